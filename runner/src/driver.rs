@@ -8,8 +8,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -18,14 +18,15 @@ use crosstab_analysis::{Code, Problem};
 use crate::guard::Guard;
 use crate::observer::{Cancel, Observer};
 use crate::plan::{Measure, Plan};
-use crate::process::{Ending, Finished, Limit, Running, Strays};
+use crate::process::{Ending, Finished, Limit, Next, Running, Strays};
 use crate::stop::{At, Result, Stop, refuse};
 use crate::suite::{Status, Test};
 use crate::tree::Copied;
 use crate::watchdog::Watchdog;
 use crate::{runners, system};
 
-pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+/// A test that has run for this long is named.
+const LONG: Duration = Duration::from_secs(10);
 /// How much of a test's output is kept.
 pub(crate) const KEPT_OUTPUT: u64 = 1 << 20;
 
@@ -100,7 +101,10 @@ pub struct Driver {
     one_plan_at_a_time: Mutex<()>,
     /// What finished tests left running. A later test may need it, so only cancelling ends it.
     strays: Mutex<Vec<Strays>>,
+    /// Whether commands may start again after Ctrl-C.
+    has_resumed: AtomicBool,
     notes: Mutex<BTreeSet<String>>,
+    long_tests: Mutex<BTreeSet<String>>,
     warnings: Mutex<BTreeSet<Problem>>,
 }
 
@@ -132,7 +136,9 @@ impl Driver {
             plan: Mutex::default(),
             one_plan_at_a_time: Mutex::default(),
             strays: Mutex::default(),
+            has_resumed: AtomicBool::new(false),
             notes: Mutex::default(),
+            long_tests: Mutex::default(),
             warnings: Mutex::default(),
         })
     }
@@ -205,8 +211,21 @@ impl Driver {
         Some(Problem::new(cause, "Make room there, or name another folder with TMPDIR."))
     }
 
-    pub(crate) fn timeout(&self) -> Duration {
-        lock(&self.plan).timeout.unwrap_or(DEFAULT_TIMEOUT)
+    /// The limit on each test's time, if the user has set one.
+    pub(crate) fn timeout(&self) -> Option<Duration> {
+        lock(&self.plan).timeout
+    }
+
+    /// Whether Ctrl-C was pressed. Running commands then end as [`Ending::Interrupted`], and so do
+    /// new ones without starting.
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.settings.cancel.is_interrupted() && !self.has_resumed.load(SeqCst)
+    }
+
+    /// Lets commands start again after Ctrl-C, for a runner that needs reruns to rank a hanging
+    /// test. Each must have a limit. Another Ctrl-C cancels them.
+    pub(crate) fn resume(&self) {
+        self.has_resumed.store(self.settings.cancel.is_interrupted(), SeqCst);
     }
 
     pub(crate) fn measure(&self) -> Measure {
@@ -275,11 +294,13 @@ impl Driver {
         command: &mut Command,
         paths: [&Path; 2],
         (limit, kept): (Limit, u64),
-        mut go_on: impl FnMut() -> bool,
+        mut next: impl FnMut() -> Next,
     ) -> Result<Finished> {
         let program = PathBuf::from(command.get_program());
         if self.settings.cancel.is_cancelled() {
             return Err(Stop::Interrupted);
+        } else if self.is_interrupted() {
+            return Ok(Finished::UNSTARTED);
         }
         self.prepare(command);
         if cfg!(windows) {
@@ -307,9 +328,16 @@ impl Driver {
             if self.original.is_some() && lock(&self.guard).ends_if_overgrown(running.group()) {
                 return Ok(Ending::Overgrown);
             }
-            if !go_on() {
-                return Ok(Ending::Stopped);
-            }
+            // The watcher must have had its say since Ctrl-C was pressed.
+            let was_interrupted = self.is_interrupted();
+            let ending = match next() {
+                Next::GoOn if was_interrupted => Ending::Interrupted(running.elapsed()),
+                Next::GoOn | Next::Hold => continue,
+                Next::Interrupt => Ending::Stopped,
+                Next::Stop => return Ok(Ending::Stopped),
+            };
+            running.interrupt(|| self.settings.cancel.is_cancelled());
+            return Ok(ending);
         };
         let ending = wait();
         running.stop();
@@ -325,12 +353,12 @@ impl Driver {
 
     /// Runs a test, keeping a bounded part of its output.
     pub(crate) fn run(&self, command: &mut Command, limit: Limit) -> Result<Finished> {
-        self.supervise(command, [&self.path(), &self.path()], (limit, KEPT_OUTPUT), || true)
+        self.supervise(command, [&self.path(), &self.path()], (limit, KEPT_OUTPUT), || Next::GoOn)
     }
 
     /// Runs a command whose output is needed whole.
     pub(crate) fn read(&self, command: &mut Command, limit: Limit) -> Result<Finished> {
-        self.supervise(command, [&self.path(), &self.path()], (limit, u64::MAX), || true)
+        self.supervise(command, [&self.path(), &self.path()], (limit, u64::MAX), || Next::GoOn)
     }
 
     /// The standard output of a tool that has to succeed.
@@ -353,29 +381,29 @@ impl Driver {
 
     /// Runs a command, passing on its output as it comes, for as long as `go_on` agrees.
     /// The result's `stdout` holds both streams.
-    pub(crate) fn relay(
+    pub(crate) fn relay<N: Into<Next>>(
         &self,
         command: &mut Command,
-        mut go_on: impl FnMut() -> bool,
+        mut go_on: impl FnMut() -> N,
     ) -> Result<Finished> {
         self.follow(command, |_| Ok(go_on()))
     }
 
     /// Likewise, but `go_on` is given the whole lines that have come since it was last called.
-    pub(crate) fn follow(
+    pub(crate) fn follow<N: Into<Next>>(
         &self,
         command: &mut Command,
-        go_on: impl FnMut(&str) -> Result<bool>,
+        go_on: impl FnMut(&str) -> Result<N>,
     ) -> Result<Finished> {
         self.follow_showing(command, |text| text.into(), go_on)
     }
 
     /// Likewise, but only what `shown` makes of those lines is passed on.
-    pub(crate) fn follow_showing(
+    pub(crate) fn follow_showing<N: Into<Next>>(
         &self,
         command: &mut Command,
         shown: fn(&str) -> Cow<'_, str>,
-        mut go_on: impl FnMut(&str) -> Result<bool>,
+        mut go_on: impl FnMut(&str) -> Result<N>,
     ) -> Result<Finished> {
         let path = self.path();
         let mut output = File::create(&path).and_then(|_| File::open(&path)).at(&path)?;
@@ -390,12 +418,12 @@ impl Driver {
             let ready = if all { pending.len() } else { lines };
             let text = String::from_utf8_lossy(pending.drain(..ready).as_slice()).into_owned();
             self.echo(&shown(&text));
-            go_on(&text)
+            go_on(&text).map(Into::into)
         };
-        let mut heard = Ok(true);
+        let mut heard = Ok(Next::GoOn);
         let finished = self.supervise(command, [&path, &path], (Limit::None, KEPT_OUTPUT), || {
             heard = pass_on(false);
-            matches!(heard, Ok(true))
+            *heard.as_ref().unwrap_or(&Next::Stop)
         });
         heard.and(pass_on(true)).and(finished)
     }
@@ -452,7 +480,46 @@ impl Driver {
 
     pub(crate) fn note_once(&self, note: String) {
         if lock(&self.notes).insert(note.clone()) {
-            self.echo(&format!("note: {note}\n"));
+            self.settings.observer.note(&note);
+        }
+    }
+
+    /// Names a test that is still running, once it has taken long.
+    pub(crate) fn still_running(&self, test: &str, elapsed: Duration) {
+        if elapsed >= LONG && lock(&self.long_tests).insert(test.into()) {
+            let seconds = elapsed.as_secs();
+            self.settings.observer.note(&format!(
+                "\"{test}\" has been running for {seconds} s. If it hangs, Ctrl-C will rank it."
+            ));
+        }
+    }
+
+    /// Says that `count` tests are about to run a second time, and for what. Nothing that they do
+    /// may change a verdict, and a runner starts them only if the plan is not for `once`.
+    pub(crate) fn announce_rerun(&self, count: usize, purpose: &str) {
+        let tests = if count == 1 { "1 test".into() } else { format!("{count} tests") };
+        let line = format!("Running {tests} again, {purpose}. --once forbids that.");
+        self.settings.observer.note(&line);
+        self.settings.observer.rerunning();
+    }
+
+    /// Gives a test of the whole run what its rerun measured, if that ended in the same way.
+    pub(crate) fn add_rerun(&self, test: &mut Test, again: Test) {
+        if test.ends_like(&again) {
+            (test.coverage, test.output) = (again.coverage, again.output);
+        } else if again.status != Status::Skipped {
+            let what = match (test.status.is_failure(), again.status.is_failure()) {
+                (true, true) => "fails in another way",
+                (true, false) => "passes",
+                (false, _) => "fails",
+            };
+            self.warn(
+                format!(
+                    "the test \"{}\" {what} when it runs alone, so its coverage is not known",
+                    test.name
+                ),
+                "Look for state that the tests share, or for timing and chance.",
+            );
         }
     }
 

@@ -16,12 +16,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::driver::Driver;
 use crate::plan::{Measure, Plan};
-use crate::process::Ending;
+use crate::process::{Ending, Next};
 use crate::stop::{At, Result, refuse};
-use crate::suite::{Measured, Round, Status, Test};
+use crate::suite::{HANGING, Measured, Round, Status, Test};
 
 /// The variable that names the file of the orders.
 pub(crate) const PLAN: &str = "CROSSTAB_PLAN";
+
+/// How long a plugin has after Ctrl-C to report what a hanging test has run.
+const TIME_TO_SAVE: Duration = Duration::from_millis(500);
 
 /// What the plugin is to do.
 #[derive(Serialize)]
@@ -35,7 +38,10 @@ struct Orders<'a> {
     done: Vec<&'a str>,
     /// The tests are cut into `share.1` parts, of which this process runs the one numbered `share.0`.
     share: (usize, usize),
-    timeout: f64,
+    timeout: Option<f64>,
+    /// A file that appears on Ctrl-C.
+    interrupt: &'a Path,
+    once: bool,
 }
 
 /// One source file's coverage.
@@ -95,6 +101,11 @@ enum Event {
         name: String,
         coverage: Files,
     },
+    /// Where a test was when it was stopped.
+    Stack {
+        name: String,
+        stack: String,
+    },
     /// The lines, branches and functions of source files, whether or not they run.
     Outline {
         files: Files,
@@ -124,6 +135,7 @@ struct Journal {
     groups: Vec<String>,
     open: BTreeMap<String, Instant>,
     more_coverage: BTreeMap<String, Coverage>,
+    stacks: BTreeMap<String, String>,
     tests: BTreeMap<String, Test>,
     outline: Coverage,
     failures: BTreeSet<String>,
@@ -176,6 +188,7 @@ impl Journal {
             Event::Ran { name, coverage } => {
                 self.more_coverage.entry(name).or_default().absorb(coverage_of(coverage, 1));
             }
+            Event::Stack { name, stack } => drop(self.stacks.insert(name, stack)),
             Event::Outline { files } => self.outline.absorb(coverage_of(files, 0)),
             Event::Warning { message, cure } => driver.warn(message, &cure),
             Event::Failure { message } => drop(self.failures.insert(message)),
@@ -202,9 +215,10 @@ impl Journal {
         }
     }
 
-    fn overdue(&self, limit: Duration) -> Vec<String> {
-        let late = self.open.iter().filter(|(_, started)| started.elapsed() > limit);
-        late.map(|(name, _)| name.clone()).collect()
+    /// The tests that have been running for longer than `limit`, each with its time.
+    fn older_than(&self, limit: Duration) -> impl Iterator<Item = (&String, Duration)> {
+        let ages = self.open.iter().map(|(name, started)| (name, started.elapsed()));
+        ages.filter(move |&(_, age)| age > limit)
     }
 }
 
@@ -235,27 +249,48 @@ impl Session<'_> {
     ) -> Result<Round> {
         let mut journal = Journal::default();
         loop {
-            let (path, plan_path) = (driver.path(), driver.path());
+            let (path, plan_path, interrupt) = (driver.path(), driver.path(), driver.path());
             let mut file = File::create(&path).and_then(|_| File::open(&path)).at(&path)?;
-            let done = journal.tests.keys().map(String::as_str).collect();
-            let timeout = driver.timeout().as_secs_f64();
             let plan = Orders {
                 journal: &path,
                 root: &driver.root,
                 only: self.plan.only.as_ref(),
                 coverage: self.plan.measure != Measure::Nothing,
                 branches: self.plan.branches,
-                done,
+                done: journal.tests.keys().map(String::as_str).collect(),
                 share: self.share,
-                timeout,
+                timeout: self.plan.timeout.map(|limit| limit.as_secs_f64()),
+                interrupt: &interrupt,
+                once: self.plan.once,
             };
             fs::write(&plan_path, serde_json::to_vec(&plan).at(&plan_path)?).at(&plan_path)?;
 
             let (before, mut hung) = (journal.tests.len(), Vec::new());
+            let mut interrupted_at = None;
             let finished = driver.relay(command.env(PLAN, &plan_path), || {
                 journal.catch_up(&mut file, driver);
-                hung = journal.overdue(driver.timeout().saturating_add(self.patience));
-                hung.is_empty()
+                if driver.is_interrupted() {
+                    let since = *interrupted_at.get_or_insert_with(|| {
+                        let hanging = journal.older_than(HANGING);
+                        hung.extend(
+                            hanging.map(|(it, age)| (it.clone(), Ending::Interrupted(age))),
+                        );
+                        let _ = File::create(&interrupt);
+                        Instant::now()
+                    });
+                    let is_saving = !hung.is_empty() && !self.patience.is_zero();
+                    return if is_saving && since.elapsed() < TIME_TO_SAVE {
+                        Next::Hold
+                    } else {
+                        Next::GoOn
+                    };
+                }
+                journal.older_than(HANGING).for_each(|(it, age)| driver.still_running(it, age));
+                if let Some(limit) = self.plan.timeout {
+                    let late = journal.older_than(limit.saturating_add(self.patience));
+                    hung.extend(late.map(|(name, _)| (name.clone(), Ending::TimedOut(limit))));
+                }
+                Next::from(hung.is_empty())
             })?;
             journal.catch_up(&mut file, driver);
             journal.unread.clear();
@@ -275,23 +310,35 @@ impl Session<'_> {
             }
             // Tests that were only running beside a hung one get another turn.
             let open = std::mem::take(&mut journal.open).into_keys();
-            let (dead, ending) = match finished.ending {
-                Ending::Stopped => (hung, Ending::TimedOut(driver.timeout())),
-                ending => (open.collect(), ending),
+            let dead = match finished.ending {
+                _ if interrupted_at.is_some() => hung,
+                Ending::Stopped => hung,
+                ending => open.map(|name| (name, ending)).collect(),
             };
-            for name in &dead {
-                let test = Test { message: ending.to_string(), ..Test::new(name, Status::Died) };
+            for (name, ending) in &dead {
+                let stack = journal.stacks.remove(name).unwrap_or_default();
+                let message = format!("{ending}\n{stack}").trim_end().to_owned();
+                let test = Test { message, ..Test::new(name, Status::Died) };
                 driver.echo("\n");
                 driver.report(&test);
-                if !journal.has_failed(name) {
+                // One that has ended since Ctrl-C keeps the verdict that its runner gave it.
+                let earlier = journal.tests.get(name).map(|earlier| earlier.status);
+                if earlier.is_none_or(|it| !it.is_failure() && interrupted_at.is_none()) {
                     journal.tests.insert(name.clone(), test);
                 }
             }
-            let cut_short = !dead.is_empty() || std::mem::take(&mut journal.dying);
-            if !cut_short || self.plan.is_one_test() || journal.tests.len() == before {
+            let has_died = !dead.is_empty() || std::mem::take(&mut journal.dying);
+            let cut_short = has_died || driver.is_interrupted();
+            let may_go_on = !(self.plan.once || self.plan.is_one_test() || driver.is_interrupted());
+            if !(has_died && may_go_on) || journal.tests.len() == before {
                 journal.gather_coverage();
+                let ending = dead.first().map_or(finished.ending, |&(_, ending)| ending);
                 return self.conclude(driver, journal, ending, cut_short);
             }
+            let runner = self.runner;
+            driver.note_once(format!(
+                "Starting {runner} again, for the tests that it did not reach. --once forbids that."
+            ));
         }
     }
 
@@ -308,6 +355,7 @@ impl Session<'_> {
         let any_failed =
             tests.iter().any(|test| test.status.is_failure()) || !journal.failures.is_empty();
         let explained = match ending {
+            _ if driver.is_interrupted() => true,
             Ending::Exited(status) if status == 0 || status == self.idle => true,
             Ending::Exited(1 | 2) => any_failed,
             Ending::Exited(status) if journal.failing_statuses.contains(&status) => any_failed,

@@ -16,11 +16,14 @@ pub trait Observer: Send + Sync {
     /// A test has ended.
     fn ended(&self, _status: Status) {}
 
-    /// What the runner printed, or a note of ours. It may hold control characters.
+    /// What the runner printed. It may hold control characters.
     fn output(&self, _text: &str) {}
 
-    /// From now on, failing tests are only being tried again.
-    fn retrying(&self) {}
+    /// A line of our own about the run, such as that some tests are running again.
+    fn note(&self, _line: &str) {}
+
+    /// The verdicts are in. What follows are reruns, whose output is of no interest.
+    fn rerunning(&self) {}
 }
 
 impl Observer for () {}
@@ -29,6 +32,7 @@ impl Observer for () {}
 #[derive(Clone, Debug, Default)]
 pub struct Cancel {
     is_cancelled: Arc<AtomicBool>,
+    is_interrupted: Arc<AtomicBool>,
     deadline: Arc<Mutex<Option<Instant>>>,
 }
 
@@ -36,6 +40,16 @@ impl Cancel {
     /// Makes what is running, and all that would follow, give [`Stop::Interrupted`](crate::Stop).
     pub fn cancel(&self) {
         self.is_cancelled.store(true, SeqCst);
+    }
+
+    /// Ends the running tests as Ctrl-C would, and has the run give its results so far.
+    pub fn interrupt(&self) {
+        self.is_interrupted.store(true, SeqCst);
+    }
+
+    /// Whether [`interrupt`](Self::interrupt) has been called.
+    pub fn is_interrupted(&self) -> bool {
+        self.is_interrupted.load(SeqCst)
     }
 
     /// Whether [`cancel`](Self::cancel) has been called, or a time limit is over.

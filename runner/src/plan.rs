@@ -36,7 +36,10 @@ pub struct Plan {
     pub branches: bool,
     /// More variables for the tests' processes.
     pub environment: Vec<(String, OsString)>,
-    /// The limit on each test's time. If absent, the test's own where it has one, or two minutes.
+    /// Whether to start nothing that only adds evidence: no test a second time, and no runner again
+    /// for the tests that a crash kept from running.
+    pub once: bool,
+    /// The limit on each test's time. If absent, only the runner's own limits hold.
     pub timeout: Option<Duration>,
 }
 
@@ -123,6 +126,7 @@ impl TestCommand {
 
 fn blame_the_disk(driver: &Driver, stop: Stop) -> Stop {
     match stop {
+        Stop::Refused(_) if driver.settings.cancel.is_interrupted() => Stop::Interrupted,
         Stop::Refused(problem) => Stop::Refused(driver.lack_of_room().unwrap_or(problem)),
         Stop::Interrupted => stop,
     }
@@ -162,7 +166,7 @@ impl Built<'_> {
         retries: u32,
     ) -> Result<BTreeMap<String, Doubt>> {
         if retries > 0 {
-            self.driver.settings.observer.retrying();
+            self.driver.settings.observer.rerunning();
         }
         let again = |only: Option<&str>| {
             let only = only.map(|name| [name.to_owned()].into()).or(plan.only.clone());

@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 
 /// How long a process has to write its coverage once it is asked to end.
 const GRACE: Duration = Duration::from_secs(3);
+/// How long tests have for their teardown once they are interrupted.
+const TEARDOWN: Duration = Duration::from_secs(10);
 /// Output beyond this means an endless loop that prints.
 pub(crate) const FLOOD: u64 = 1 << 30;
 
@@ -27,11 +29,37 @@ pub(crate) enum Limit {
     Silence(Duration),
 }
 
+impl Limit {
+    /// A limit on the whole time, if there is one.
+    pub(crate) fn total(limit: Option<Duration>) -> Self {
+        limit.map_or(Self::None, Self::Total)
+    }
+}
+
+/// What the watcher of a running command wants done with it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Next {
+    GoOn,
+    /// Go on even after Ctrl-C, since the command is still saving what its tests ran.
+    Hold,
+    /// End it as Ctrl-C would, so that its tests are torn down.
+    Interrupt,
+    Stop,
+}
+
+impl From<bool> for Next {
+    fn from(go_on: bool) -> Self {
+        if go_on { Self::GoOn } else { Self::Stop }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Ending {
     Exited(i32),
     Signalled(i32),
     TimedOut(Duration),
+    /// By Ctrl-C, after so long. With no time at all, it was never started.
+    Interrupted(Duration),
     Flooded,
     /// It took far more memory or processes than the unchanged program.
     Overgrown,
@@ -51,6 +79,9 @@ impl std::fmt::Display for Ending {
             Self::TimedOut(limit) => {
                 write!(f, "timed out after {} s {OUR_LIMIT}", limit.as_secs_f64())
             }
+            Self::Interrupted(after) => {
+                write!(f, "was hanging: it had run for {} s at Ctrl-C", after.as_secs())
+            }
             Self::Flooded => write!(f, "was stopped after printing 1 GiB"),
             Self::Overgrown => {
                 write!(f, "was stopped for taking too much memory or too many processes")
@@ -69,6 +100,14 @@ pub(crate) struct Finished {
 }
 
 impl Finished {
+    /// A command that Ctrl-C kept from starting.
+    pub(crate) const UNSTARTED: Self = Self {
+        ending: Ending::Interrupted(Duration::ZERO),
+        stdout: String::new(),
+        stderr: String::new(),
+        left_children: false,
+    };
+
     pub(crate) fn succeeded(&self) -> bool {
         self.ending == Ending::Exited(0)
     }
@@ -131,6 +170,30 @@ impl Running {
         );
     }
 
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// Sends the group what Ctrl-C in a terminal would, and waits a while for the command to end,
+    /// unless `is_cancelled`.
+    pub(crate) fn interrupt(&mut self, is_cancelled: impl Fn() -> bool) {
+        group::interrupt(&mut self.child);
+        let asked = Instant::now();
+        while self.is_running() && asked.elapsed() < TEARDOWN && !is_cancelled() {
+            sleep(Duration::from_millis(5));
+            // A shell's background jobs ignore the signal, so they are not waited for.
+            if asked.elapsed() > GRACE && !matches!(self.child.try_wait(), Ok(None)) {
+                break;
+            }
+        }
+        self.ended = !self.is_running();
+    }
+
+    /// The leader may be a shell, which ends sooner than the test under it.
+    fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None)) || group::has_members(&self.child)
+    }
+
     /// Asks the group to end, then makes it. It is signalled only while it has members, since
     /// after that another process may be given its id.
     pub(crate) fn stop(&mut self) {
@@ -139,8 +202,7 @@ impl Running {
         }
         group::terminate(&mut self.child);
         let asked = Instant::now();
-        // The leader may be a shell, which ends sooner than the test under it.
-        while matches!(self.child.try_wait(), Ok(None)) || group::has_members(&self.child) {
+        while self.is_running() {
             if asked.elapsed() > GRACE {
                 group::kill(self.child.id(), &mut self.child);
                 break;
@@ -229,6 +291,10 @@ mod group {
         has_members(leader).then(join).flatten()
     }
 
+    pub(crate) fn interrupt(child: &mut Child) {
+        let _ = kill_process_group(Pid::from_child(child), Signal::INT);
+    }
+
     pub(crate) fn terminate(child: &mut Child) {
         let _ = kill_process_group(Pid::from_child(child), Signal::TERM);
     }
@@ -256,6 +322,9 @@ mod group {
     pub(crate) fn hold(_leader: &Child) -> Option<Child> {
         None
     }
+
+    /// The console has sent its Ctrl-C to the command too.
+    pub(crate) fn interrupt(_child: &mut Child) {}
 
     pub(crate) fn terminate(child: &mut Child) {
         // `npx` and `mvn` are batch files, so the tests are never the command's own process. Its

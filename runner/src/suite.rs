@@ -2,13 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::time::Duration;
 
+use crosstab_analysis::lang::is_same_failure;
 use crosstab_analysis::{Coverage, Problem};
 use serde::Deserialize;
 
 use crate::plan::Plan;
 use crate::process::{Ending, Finished, OUR_LIMIT};
 use crate::stop::Result;
+
+/// A test that Ctrl-C ends after this long counts as hanging, and a younger one as not run.
+pub(crate) const HANGING: Duration = Duration::from_secs(1);
 
 /// How a test ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -79,11 +84,20 @@ impl Test {
         self.status.is_failure() && headline.ends_with(OUR_LIMIT)
     }
 
+    /// Whether another run of this test passed as this one did, or failed in the same way.
+    pub(crate) fn ends_like(&self, again: &Self) -> bool {
+        match (self.status, again.status) {
+            (Status::Failed, Status::Failed) => is_same_failure(&self.message, &again.message),
+            (first, second) => first == second,
+        }
+    }
+
     /// A test that had a process of its own, judged by how that ended.
     pub(crate) fn judged(name: &str, finished: Finished, coverage: Option<Measured>) -> Self {
         let status = match finished.ending {
             Ending::Exited(0) => Status::Passed,
             Ending::Exited(_) => Status::Failed,
+            Ending::Interrupted(after) if after < HANGING => Status::Skipped,
             _ => Status::Died,
         };
         let mut test = Self { output: finished.stdout, coverage, ..Self::new(name, status) };

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
 
 use crosstab_analysis::{Dataset, Input, Verdict};
 
@@ -86,12 +88,44 @@ impl Project {
         assert!(self.attempt(line).0, "{line}");
     }
 
+    fn start(&self, line: &str) -> Child {
+        let mut crosstab = self.command(env!("CARGO_BIN_EXE_crosstab"));
+        crosstab.args(shlex::split(line).unwrap()).stdin(Stdio::null());
+        crosstab.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
     pub(crate) fn crosstab(&self, line: &str) -> Ran<'_> {
-        let output = self
-            .command(env!("CARGO_BIN_EXE_crosstab"))
-            .args(shlex::split(line).unwrap())
-            .output()
-            .unwrap();
+        self.finish(line, self.start(line))
+    }
+
+    /// Presses Ctrl-C once a test has created the file `$MARKER` and has then hung for a while.
+    pub(crate) fn interrupted(&self, line: &str) -> Ran<'_> {
+        let marker = self.scratch.path().join("marker");
+        let _ = fs::remove_file(&marker);
+        let mut child = self.start(line);
+        let id = child.id().to_string();
+        std::thread::scope(|scope| {
+            while !marker.exists() && child.try_wait().unwrap().is_none() {
+                sleep(Duration::from_millis(50));
+            }
+            scope.spawn(|| {
+                sleep(Duration::from_secs(2));
+                self.command("sh").args(["-c", "kill -INT $0", &id]).status().unwrap();
+            });
+            self.finish(line, child)
+        })
+    }
+
+    /// The lines that the tests have appended to the file `$MARKER` since this was last called.
+    pub(crate) fn take_marks(&self) -> Vec<String> {
+        let marker = self.scratch.path().join("marker");
+        let marks = fs::read_to_string(&marker).unwrap_or_default();
+        let _ = fs::remove_file(marker);
+        marks.lines().map(String::from).collect()
+    }
+
+    fn finish(&self, line: &str, child: Child) -> Ran<'_> {
+        let output = child.wait_with_output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         eprintln!("$ crosstab {line}\n{stderr}{stdout}");
@@ -178,6 +212,20 @@ impl Ran<'_> {
     pub(crate) fn says(&self, text: &str) -> &Self {
         assert!(self.stderr.contains(text), "standard error lacks: {text}");
         self
+    }
+
+    /// The report of `--format json`.
+    pub(crate) fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    /// The failing tests in the JSON of `why`, each with its message.
+    pub(crate) fn failures(&self) -> BTreeMap<String, String> {
+        let answer = self.json();
+        let causes = answer["causes"].as_array().unwrap().iter();
+        let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+        let tests = causes.flat_map(|cause| cause["tests"].as_array().unwrap());
+        tests.map(|test| (text(&test["name"]), text(&test["message"]))).collect()
     }
 
     /// Each line's `ef`, `ep`, `nf` and `np`.

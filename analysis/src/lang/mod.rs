@@ -11,6 +11,7 @@ pub(crate) mod test_files;
 mod tokens;
 pub(crate) mod words;
 
+pub use stack::is_same_failure;
 pub use syntax::is_source;
 pub(crate) use syntax::{family, is_script};
 pub use test_files::is_test_path;

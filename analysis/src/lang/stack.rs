@@ -53,6 +53,18 @@ pub(crate) fn innermost_first(texts: [&str; 2]) -> Vec<Frame> {
     frames
 }
 
+/// Whether two runs of a test failed with the same kind of error at the same place. The values in
+/// their messages may differ, as times and temporary paths do.
+pub fn is_same_failure(first: &str, second: &str) -> bool {
+    let shape = |text: &str| {
+        let word = text.trim_start().split([':', ' ', '\n']).next().unwrap_or_default();
+        let class = ["Error", "Exception"].iter().any(|end| word.ends_with(end));
+        let mut frames = innermost_first([text, ""]).into_iter();
+        (class.then(|| word.to_owned()), frames.find(|(path, _)| super::is_source(path)))
+    };
+    shape(first) == shape(second)
+}
+
 /// The first lines of what a failure says, without its frames and the source that they quote.
 pub(crate) fn message_lines<'a>(message: &'a str, stack: &'a str) -> Vec<&'a str> {
     const MOST: usize = 12;
@@ -103,6 +115,14 @@ mod tests {
             frames("File \"/my shop/a.py\", line 3, in f\nb.py:7: in g"),
             ["b.py 7", "/my shop/a.py 3"]
         );
+    }
+
+    #[test]
+    fn a_failure_is_the_same_if_its_kind_and_place_are() {
+        let first = "KeyError: 'a' at 12:30\nt.py:2: in test\nlib.py:7: KeyError";
+        let is_same = |from, to| super::is_same_failure(first, &first.replace(from, to));
+        assert!(is_same("'a' at 12:30", "'b' at 12:31"));
+        assert!(!is_same("KeyError", "TypeError") && !is_same("lib.py:7", "lib.py:8"));
     }
 
     #[test]

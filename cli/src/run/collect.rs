@@ -69,7 +69,7 @@ impl SuiteArgs {
         };
         let measure = if self.trace { Measure::Trace } else { Measure::Coverage };
         command.check(driver.root(), measure)?;
-        let plan = Plan { measure, timeout: self.timeout, ..Plan::default() };
+        let plan = Plan { measure, timeout: self.timeout, once: self.once, ..Plan::default() };
         let plan = Plan { branches: self.output.is_some(), ..plan };
         Ok(Started { driver, console, command, plan })
     }

@@ -16,7 +16,7 @@ use crate::{interrupt, terminal};
 pub(super) const INTERRUPTED_STATUS: u8 = interrupt::STATUS;
 
 pub(crate) struct Console {
-    pub(super) cancel: Cancel,
+    pub(crate) cancel: Cancel,
     bar: ProgressBar,
     failures: AtomicUsize,
     /// Whether the tests' output is held back, as it is when they only run again.
@@ -40,7 +40,10 @@ impl Console {
         });
         let shared = console.clone();
         interrupt::ask_first(move || {
-            shared.cancel.cancel();
+            if shared.cancel.is_interrupted() {
+                shared.cancel.cancel();
+            }
+            shared.cancel.interrupt();
             shared.finished.get().map(std::fs::remove_dir_all).is_some()
         })?;
         Ok(console)
@@ -86,8 +89,12 @@ impl Observer for Console {
         }
     }
 
-    fn retrying(&self) {
-        self.go_quiet("Retrying");
+    fn note(&self, line: &str) {
+        self.bar.suspend(|| terminal::say(&format!("\x1b[1mnote:\x1b[0m {}", printable(line))));
+    }
+
+    fn rerunning(&self) {
+        self.go_quiet("Rerunning");
     }
 }
 

@@ -71,13 +71,17 @@ pub(crate) struct SuiteArgs {
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 
-    /// Fail a test that runs for longer than this [default: 120]
+    /// Fail a test that runs for longer than this [default: no limit]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
 
     /// Run each failing test alone up to N more times, and leave out those that are flaky
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(crate) retries: u32,
+
+    /// Run no test a second time, even if that leaves less to rank by
+    #[arg(long, conflicts_with = "retries")]
+    once: bool,
 
     /// Record paths, definitions and uses too, for `compare` and `--by path|def-use` (pytest only)
     #[arg(long)]

@@ -45,6 +45,10 @@ impl Recipe {
 }
 
 impl SuiteArgs {
+    pub(crate) fn keeps_a_pack(&self) -> bool {
+        self.output.is_some()
+    }
+
     pub(crate) fn names_a_command(&self) -> bool {
         !self.command.is_empty() || self.list.is_some()
     }

@@ -104,6 +104,7 @@ pub(super) fn run(args: &Args, kept: Option<Kept>) -> Result<ExitCode> {
         .filter(|_| !args.fresh && recipe.can_select() && !args.options.is_by_branch())
         .and_then(|kept| reuse(&kept, &recipe, &stamps));
     let mut plan = started.plan.clone();
+    plan.only_on_failure = !args.suite.keeps_a_pack();
     plan.branches |= args.options.is_by_branch();
     let order = OrderLog::ask(&started.driver, &mut plan);
 
@@ -138,5 +139,6 @@ pub(super) fn run(args: &Args, kept: Option<Kept>) -> Result<ExitCode> {
         }
         problem
     })?;
+    let status = if started.console.cancel.is_interrupted() { ExitCode::from(130) } else { status };
     Ok(saved.map(|()| status)?)
 }

@@ -89,8 +89,10 @@ impl<'a> Generic<'a> {
     }
 
     fn run_one(&self, name: &str) -> Result<Test> {
-        let (finished, coverage) =
-            self.collector.run(&mut command(&words(&self.each, name)), self.driver.timeout())?;
+        let (finished, coverage) = self.collector.run(
+            &mut command(&words(&self.each, name)),
+            self.driver.timeout().unwrap_or(std::time::Duration::MAX),
+        )?;
         let ending = finished.ending;
         let mut test = Test::judged(name, finished, coverage);
         match ending {

@@ -61,7 +61,11 @@ impl<'a> Board<'a> {
         if self.program() == "cargo" {
             probes::ask_for(self.driver, &mut command)?;
         }
-        let mut watch = Watch::new(self.program(), self.driver.timeout(), Instant::now());
+        let mut watch = Watch::new(
+            self.program(),
+            self.driver.timeout().unwrap_or(std::time::Duration::MAX),
+            Instant::now(),
+        );
         let finished = self.driver.follow_showing(&mut command, watch::without_frames, |text| {
             Ok(watch.hear(text, Instant::now()) && (watch.log.len() as u64) < FLOOD)
         })?;
@@ -141,7 +145,7 @@ impl<'a> Board<'a> {
             (Some(Reason::Silent), _) => Problem::new(
                 format!(
                     "the board said nothing for {} s, with its tests unfinished {OUR_LIMIT}",
-                    self.driver.timeout().as_secs_f64()
+                    self.driver.timeout().unwrap_or(std::time::Duration::MAX).as_secs_f64()
                 ),
                 "The test after the last that it names hangs. To rank that too, have a watchdog reset the board.",
             ),

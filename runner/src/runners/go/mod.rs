@@ -152,7 +152,10 @@ impl<'a> Go<'a> {
             (package::FOLDER, launch::RECORD.to_owned()),
             (package::PROGRAM, launch::PROGRAM.to_owned()),
             (package::PACKAGES, self.descriptions.to_string_lossy().into_owned()),
-            (package::TIMEOUT, package::duration(self.driver.timeout())),
+            (
+                package::TIMEOUT,
+                package::duration(self.driver.timeout().unwrap_or(std::time::Duration::MAX)),
+            ),
         ];
         let orders = Orders {
             then,
@@ -279,7 +282,8 @@ impl<'a> Go<'a> {
         let measured = self.driver.each(self.jobs(), &work, |(_, program, share)| {
             let mut again = Package::new(self.driver, &self.blocks, *program);
             // Parallel tests that wait for each other would wait for ever.
-            (again.serial, again.timeout) = (true, patience.min(self.driver.timeout()));
+            (again.serial, again.timeout) =
+                (true, patience.min(self.driver.timeout().unwrap_or(std::time::Duration::MAX)));
             again.run(Some(share))?;
             Ok(again.tests)
         })?;

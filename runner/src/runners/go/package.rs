@@ -78,7 +78,7 @@ impl<'a> Package<'a> {
         (path, launch): (&'a str, &'a Launch),
     ) -> Self {
         let (tests, failures, done, parents) = Default::default();
-        let (serial, timeout) = (false, driver.timeout());
+        let (serial, timeout) = (false, driver.timeout().unwrap_or(std::time::Duration::MAX));
         Self { driver, blocks, path, launch, tests, failures, done, parents, serial, timeout }
     }
 

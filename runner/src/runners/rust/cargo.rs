@@ -131,7 +131,7 @@ impl<'a> Cargo<'a> {
         if first_text(&launch.program, &["nocapture"]) == Some(None) {
             return Ok(vec![None]);
         }
-        let limit = Limit::Total(self.driver.timeout());
+        let limit = Limit::total(self.driver.timeout());
         let listed = self.driver.read(&mut self.filtered(launch, &["--list"]), limit)?;
         if listed.stderr.starts_with("error: Unrecognized option") {
             return refuse("the tests refuse their arguments", listed.stderr.trim());
@@ -156,7 +156,7 @@ impl<'a> Cargo<'a> {
         let mut ignored = String::new();
         if libtest::summary(&run.stdout).is_some_and(|summary| !summary.contains(" 0 ignored")) {
             let mut list = self.filtered(&program.launch, &["--list", "--ignored"]);
-            ignored = self.driver.read(&mut list, Limit::Total(self.driver.timeout()))?.stdout;
+            ignored = self.driver.read(&mut list, Limit::total(self.driver.timeout()))?.stdout;
         }
         let ignored: HashSet<&str> = libtest::listed(&ignored).collect();
         let status = |inner| match (failures.contains(inner), ignored.contains(inner)) {
@@ -171,13 +171,17 @@ impl<'a> Cargo<'a> {
         let mut program = launch.command(self.driver);
         let Some(inner) = &case.inner else {
             program.args(&launch.arguments);
-            let (finished, coverage) = self.collector.run(&mut program, self.driver.timeout())?;
+            let (finished, coverage) = self
+                .collector
+                .run(&mut program, self.driver.timeout().unwrap_or(std::time::Duration::MAX))?;
             return Ok(Test::judged(&case.name, finished, coverage));
         };
         // These are the options that nextest gives, so every harness that lists takes them.
         program.args(["--exact", inner, "--nocapture"]).env("RUST_TEST_THREADS", "1");
         program.args(launch.arguments.iter().filter(|word| KEPT_SWITCHES.contains(&&***word)));
-        let (mut finished, coverage) = self.collector.run(&mut program, self.driver.timeout())?;
+        let (mut finished, coverage) = self
+            .collector
+            .run(&mut program, self.driver.timeout().unwrap_or(std::time::Duration::MAX))?;
         let summary = libtest::summary(&finished.stdout);
         if summary.is_some_and(|it| it.starts_with("ok. 0 passed; 0 failed; 1 ignored;")) {
             return Ok(Test::new(&case.name, Status::Skipped));
@@ -234,7 +238,10 @@ impl<'a> Cargo<'a> {
         }
         let skips: Vec<&str> = dead.iter().flat_map(|inner| ["--skip", inner]).collect();
         let mut rest = self.filtered(&program.launch, &skips);
-        let finished = self.driver.read(&mut rest, Limit::Silence(self.driver.timeout()))?;
+        let finished = self.driver.read(
+            &mut rest,
+            Limit::Silence(self.driver.timeout().unwrap_or(std::time::Duration::MAX)),
+        )?;
         let verdicts = self.verdicts(program, &finished)?;
         // `--skip` also drops the tests whose names contain a dead one's.
         let ran = |case: &&Case| !dead.iter().any(|it| case.inner.iter().any(|i| i.contains(it)));
@@ -257,7 +264,7 @@ impl Suite for Cargo<'_> {
         let known = lock(&self.programs).clone();
         let programs;
         (programs, round.suite_failures) = match known {
-            _ if whole => self.cargo_test(Then::Watch(Some(self.driver.timeout())))?,
+            _ if whole => self.cargo_test(Then::Watch(self.driver.timeout()))?,
             Some(programs) => (programs, Vec::new()),
             None => self.cargo_test(Then::Skip)?,
         };

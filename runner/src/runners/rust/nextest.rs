@@ -170,7 +170,7 @@ impl Suite for Nextest<'_> {
         // The project's own settings override those of a tool.
         let limit = format!(
             "[profile.default]\nslow-timeout = {{ period = \"{}ms\", terminate-after = 1 }}\n",
-            self.driver.timeout().as_millis().clamp(1, 1 << 40)
+            self.driver.timeout().unwrap_or(std::time::Duration::MAX).as_millis().clamp(1, 1 << 40)
         );
         let limit = self.driver.write("nextest.toml", &limit)?;
         nextest.arg(format!("--tool-config-file=crosstab:{}", limit.display()));

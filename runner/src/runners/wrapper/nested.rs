@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::divert;
-use crate::driver::{DEFAULT_TIMEOUT, Driver, Settings, typed};
+use crate::driver::{Driver, Settings, typed};
 use crate::journal::PLAN;
 use crate::observer::Observer;
 use crate::plan::{Measure, Plan, TestCommand};
@@ -51,7 +51,8 @@ struct Orders {
     root: PathBuf,
     only: Option<BTreeSet<String>>,
     coverage: bool,
-    timeout: f64,
+    timeout: Option<f64>,
+    once: bool,
 }
 
 fn folder(driver: &Driver) -> PathBuf {
@@ -132,6 +133,10 @@ impl Observer for Printer {
     fn output(&self, text: &str) {
         let _ = io::stdout().write_all(text.as_bytes());
     }
+
+    fn note(&self, line: &str) {
+        self.output(&format!("note: {line}\n"));
+    }
 }
 
 fn append(path: &Path, lines: &[Value]) -> io::Result<()> {
@@ -175,10 +180,8 @@ fn run(
     let plan = Plan {
         only: orders.only.clone(),
         measure: if orders.coverage { Measure::Coverage } else { Measure::Nothing },
-        // The default must not override a limit that a test has of its own.
-        timeout: Duration::try_from_secs_f64(orders.timeout)
-            .ok()
-            .filter(|to| *to != DEFAULT_TIMEOUT),
+        timeout: orders.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+        once: orders.once,
         ..Plan::default()
     };
     let group = format!("{} {words:?}", driver.root.display());

@@ -167,9 +167,6 @@ impl<'a> Ctest<'a> {
         let (mut ctest, folder) = self.ctest(&self.measuring(plan, &counters))?;
         ctest.args(more).args(self.driver.settings.jobs.map(|jobs| format!("-j{jobs}")));
         let given = |name| option(&self.arguments, &[name]);
-        if given("--timeout").or(given("--preset")).is_none() {
-            ctest.arg("--timeout").arg(self.driver.timeout().as_secs_f64().to_string());
-        }
         if let Some(report) = given("--output-junit") {
             ctest.arg("--output-junit").arg(self.driver.root.join(&self.build).join(report));
         }

@@ -97,7 +97,7 @@ impl<'a> Program<'a> {
             path: path.to_owned(),
             start: Box::new(start),
             arguments,
-            timeout: driver.timeout(),
+            timeout: driver.timeout().unwrap_or(std::time::Duration::MAX),
             stops: OnceLock::new(),
             turn: driver.settings.jobs.is_none_or(|jobs| jobs == 1).then(Mutex::default),
         }

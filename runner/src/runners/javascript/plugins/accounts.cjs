@@ -191,7 +191,7 @@ class Account {
 /** A runner's own time-out cannot end a loop that never yields. This can, and the coverage survives. */
 probes.tick = () => {
   for (const account of credited()) {
-    if (account.started === undefined || uptime() - account.started < plan.timeout) continue;
+    if (account.started === undefined || uptime() - account.started < (plan.timeout ?? Infinity)) continue;
     account.timeOut = new Error(`timed out after ${plan.timeout} s`);
     throw account.timeOut;
   }

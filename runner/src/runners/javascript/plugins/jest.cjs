@@ -53,7 +53,7 @@ function bounded(run) {
   caller ??= vm.createContext({});
   caller.run = run;
   return call.runInContext(caller, {
-    timeout: Math.min(Math.ceil(plan.timeout * 1000) + 100, 2 ** 31),
+    timeout: Math.min(Math.ceil((plan.timeout ?? Infinity) * 1000) + 100, 2 ** 31),
     displayErrors: false,
   });
 }

@@ -7,7 +7,7 @@ const path = require('node:path');
 /**
  * @type {{
  *   journal: string, root: string, only: string[] | null, done: string[],
- *   coverage: boolean, timeout: number,
+ *   coverage: boolean, timeout: number | null, interrupt: string, once: boolean,
  * }}
  */
 const plan = JSON.parse(readFileSync(String(process.env.CROSSTAB_PLAN), 'utf8'));
