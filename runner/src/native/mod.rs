@@ -121,7 +121,7 @@ impl<'a> Collector<'a> {
     pub(crate) fn run(
         &self,
         command: &mut Command,
-        timeout: Duration,
+        timeout: Option<Duration>,
     ) -> Result<(Finished, Option<Measured>)> {
         self.run_in_turn(command, timeout, None)
     }
@@ -130,14 +130,14 @@ impl<'a> Collector<'a> {
     pub(crate) fn run_in_turn(
         &self,
         command: &mut Command,
-        timeout: Duration,
+        timeout: Option<Duration>,
         turn: Option<&Mutex<()>>,
     ) -> Result<(Finished, Option<Measured>)> {
         let idle = lock(&self.idle).pop();
         let folder = idle.map_or_else(|| self.driver.folder(), Ok)?;
         command.envs(self.variables(command, &folder));
         let turn = turn.map(lock);
-        let finished = self.driver.run(command, Limit::Total(timeout))?;
+        let finished = self.driver.run(command, Limit::total(timeout))?;
         drop(turn);
 
         let started =

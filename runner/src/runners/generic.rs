@@ -89,10 +89,8 @@ impl<'a> Generic<'a> {
     }
 
     fn run_one(&self, name: &str) -> Result<Test> {
-        let (finished, coverage) = self.collector.run(
-            &mut command(&words(&self.each, name)),
-            self.driver.timeout().unwrap_or(std::time::Duration::MAX),
-        )?;
+        let (finished, coverage) =
+            self.collector.run(&mut command(&words(&self.each, name)), self.driver.timeout())?;
         let ending = finished.ending;
         let mut test = Test::judged(name, finished, coverage);
         match ending {

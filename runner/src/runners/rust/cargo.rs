@@ -171,17 +171,13 @@ impl<'a> Cargo<'a> {
         let mut program = launch.command(self.driver);
         let Some(inner) = &case.inner else {
             program.args(&launch.arguments);
-            let (finished, coverage) = self
-                .collector
-                .run(&mut program, self.driver.timeout().unwrap_or(std::time::Duration::MAX))?;
+            let (finished, coverage) = self.collector.run(&mut program, self.driver.timeout())?;
             return Ok(Test::judged(&case.name, finished, coverage));
         };
         // These are the options that nextest gives, so every harness that lists takes them.
         program.args(["--exact", inner, "--nocapture"]).env("RUST_TEST_THREADS", "1");
         program.args(launch.arguments.iter().filter(|word| KEPT_SWITCHES.contains(&&***word)));
-        let (mut finished, coverage) = self
-            .collector
-            .run(&mut program, self.driver.timeout().unwrap_or(std::time::Duration::MAX))?;
+        let (mut finished, coverage) = self.collector.run(&mut program, self.driver.timeout())?;
         let summary = libtest::summary(&finished.stdout);
         if summary.is_some_and(|it| it.starts_with("ok. 0 passed; 0 failed; 1 ignored;")) {
             return Ok(Test::new(&case.name, Status::Skipped));

@@ -223,7 +223,7 @@ impl<'a> Program<'a> {
             program.args(["-r", "xml", "-o"]).arg(&report);
         }
         let (finished, coverage) =
-            self.collector.run_in_turn(&mut program, self.timeout, self.turn.as_ref())?;
+            self.collector.run_in_turn(&mut program, Some(self.timeout), self.turn.as_ref())?;
         let transcript = match self.framework {
             Framework::GoogleTest => gtest::transcript(&finished.stdout),
             _ => read_report(&report),
@@ -265,7 +265,7 @@ impl<'a> Program<'a> {
         let is_gtest = self.framework == Framework::GoogleTest;
         program.arg(if is_gtest { "--gtest_break_on_failure" } else { "--abort" });
         let (finished, coverage) =
-            self.collector.run_in_turn(&mut program, self.timeout, self.turn.as_ref())?;
+            self.collector.run_in_turn(&mut program, Some(self.timeout), self.turn.as_ref())?;
         let stopped = match finished.ending {
             Ending::Signalled(SIGTRAP) => true,
             Ending::Exited(status) => status != 0 && !is_gtest,
