@@ -86,6 +86,10 @@ enum Event {
     Start {
         name: String,
     },
+    /// What started as a test holds tests, and needs no verdict unless it starts again.
+    Group {
+        name: String,
+    },
     End {
         name: String,
         status: Status,
@@ -134,6 +138,7 @@ struct Journal {
     unread: Vec<u8>,
     groups: Vec<String>,
     open: BTreeMap<String, Instant>,
+    parents: BTreeSet<String>,
     more_coverage: BTreeMap<String, Coverage>,
     stacks: BTreeMap<String, String>,
     tests: BTreeMap<String, Test>,
@@ -169,6 +174,10 @@ impl Journal {
                 driver.expect(count);
             }
             Event::Start { name } => drop(self.open.insert(name, Instant::now())),
+            Event::Group { name } => {
+                self.open.remove(&name);
+                self.parents.insert(name);
+            }
             Event::End { name, status, message, output, coverage, keep_failure } => {
                 self.open.remove(&name);
                 if keep_failure && self.has_failed(&name) {
@@ -257,7 +266,7 @@ impl Session<'_> {
                 only: self.plan.only.as_ref(),
                 coverage: self.plan.measure != Measure::Nothing,
                 branches: self.plan.branches,
-                done: journal.tests.keys().map(String::as_str).collect(),
+                done: journal.tests.keys().chain(&journal.parents).map(String::as_str).collect(),
                 share: self.share,
                 timeout: self.plan.timeout.map(|limit| limit.as_secs_f64()),
                 interrupt: &interrupt,
