@@ -24,6 +24,7 @@ pub(crate) struct Args {
 struct Findings {
     text: String,
     missing: usize,
+    is_runner_unknown: bool,
 }
 
 impl Findings {
@@ -34,9 +35,10 @@ impl Findings {
 
     fn add(&mut self, need: &Need) {
         self.missing += usize::from(need.standing == Standing::Missing);
+        self.is_runner_unknown |= need.standing == Standing::Unknown;
         let (colour, word) = match need.standing {
             Standing::Met => (32, "ok"),
-            Standing::Doubtful => (33, "note"),
+            Standing::Doubtful | Standing::Unknown => (33, "note"),
             Standing::Missing => (31, "missing"),
         };
         let _ = writeln!(self.text, "  \x1b[{colour}m{word:<7}\x1b[0m  {}", plain(&need.finding));
@@ -119,20 +121,22 @@ fn examine(args: &Args) -> Result<ExitCode, Stop> {
         }
         (None, None) => {
             findings.heading("`crosstab why` has nothing to run");
-            let supported = crosstab_runner::supported(driver.root());
-            let cure =
-                format!("Go to the project's root, or give the command after `--`.\n{supported}");
-            findings.add(&Need::missing("nothing in this folder says how its tests are run", cure));
+            let problem = crosstab_runner::undetected(driver.root());
+            findings.add(&Need::missing(problem.cause, problem.cure));
             Vec::new()
         }
     };
     if !words.is_empty() {
         crosstab_runner::needs(&driver, &words)?.iter().for_each(|need| findings.add(need));
     } else if last.is_some() {
-        findings.add(&Need::doubtful("only a run can tell what a harness of your own needs", ""));
+        let need = Need::doubtful("only a run can tell what a harness of your own needs", "");
+        findings.add(&Need { standing: Standing::Unknown, ..need });
     }
 
     let verdict = match findings.missing {
+        0 if findings.is_runner_unknown => {
+            "Only a run can tell whether anything is missing.".into()
+        }
         0 => "Nothing is missing.".into(),
         1 => "1 thing is missing.".into(),
         count => format!("{count} things are missing."),

@@ -49,7 +49,7 @@ pub use observer::{Cancel, Observer};
 pub use order::OrderLog;
 pub use plan::{Built, Measure, Plan, TestCommand};
 pub use retries::Doubt;
-pub use runners::{Attach, RUNNERS, Runner, detect, supported};
+pub use runners::{Attach, RUNNERS, Runner, detect, supported, undetected};
 pub use stand_in::stand_in;
 pub use stop::{Result, Stop};
 pub use suite::{Measured, Round, Status, Test};

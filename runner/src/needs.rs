@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use crate::driver::{Driver, typed};
+use crate::driver::Driver;
 use crate::process::Limit;
-use crate::runners::{self, Call, Runner};
+use crate::runners::survey::Survey;
+use crate::runners::{self, Call, Runner, unsupported};
 use crate::stop::{Result, Stop};
 use crate::system;
+use crate::words::program;
 
 /// How long a tool may take to say its version.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -20,6 +22,8 @@ pub enum Standing {
     Met,
     /// It is not, or that cannot be told, but the tests may well run.
     Doubtful,
+    /// Which runner the command starts cannot be told, and so neither can what it needs.
+    Unknown,
     /// The tests cannot be measured without it.
     Missing,
 }
@@ -115,27 +119,59 @@ fn of_call(driver: &Driver, runner: &Runner, call: &Call) -> Vec<Need> {
 /// What the command that `words` spell needs. It starts tools only to ask for their versions.
 pub fn needs(driver: &Driver, words: &[String]) -> Result<Vec<Need>> {
     let (runner, call) = runners::choose(words, &driver.root)?;
+    let survey = Survey::of(words, &driver.root);
+    if let Some(problem) = unsupported::refusal(&survey, words) {
+        return Ok(vec![Need::refused(problem.into())]);
+    }
     let mut needs = of_call(driver, runner, &call);
     if runners::RUNNERS.iter().any(|known| known.name == runner.name) {
         return Ok(needs);
     }
-    // A wrapper probably starts the runners that the project's files point to, but in its own way.
-    let mut inside = runners::detect(&driver.root);
-    inside.retain(|(other, _)| other.name != runner.name);
-    inside.dedup_by_key(|(other, _)| other.language);
-    for (other, command) in &inside {
-        let is_certain = *command == typed(words.iter().map(String::as_str));
-        let (_, call) = runners::choose(&shlex::split(command).unwrap_or_default(), &driver.root)?;
-        for mut need in of_call(driver, other, &call) {
-            if need.standing == Standing::Missing && !is_certain {
-                need.standing = Standing::Doubtful;
-            }
-            needs.extend((!needs.contains(&need)).then_some(need));
-        }
+    for need in of_wrapped(driver, &survey, words)? {
+        needs.extend((!needs.contains(&need)).then_some(need));
+    }
+    if let Some(other) = survey.others.first() {
+        needs.push(Need::doubtful(unsupported::starts(&survey, words), other.cure()));
+    }
+    if survey.supported.is_empty() {
+        let (finding, cure) = match survey.others.is_empty() {
+            true => ("which test runner it starts", runners::supported(&driver.root)),
+            false => ("whether it also starts one that is supported", String::new()),
+        };
+        let need = Need::doubtful(format!("only a run can tell {finding}"), cure);
+        needs.push(Need { standing: Standing::Unknown, ..need });
+    }
+    Ok(needs)
+}
+
+/// The needs of the runners that a wrapper was seen to start, or else that the project's files
+/// point to. They are certain only for a script of package.json: others may bring their own tools.
+fn of_wrapped(driver: &Driver, survey: &Survey, words: &[String]) -> Result<Vec<Need>> {
+    let mut detected = runners::detect(&driver.root);
+    detected.retain(|(runner, _)| runners::RUNNERS.iter().any(|known| known.name == runner.name));
+    let mut inside = Vec::new();
+    for (runner, folder) in &survey.supported {
+        let usual = detected.iter().find(|(other, _)| other.name == runner.name);
+        let is_certain = ["npm", "pnpm", "yarn"].contains(&program(words))
+            && runner.language == "JavaScript"
+            && folder.as_ref() == Some(&driver.root);
+        inside.push((*runner, usual.map_or(runner.example, |(_, command)| command), is_certain));
     }
     if inside.is_empty() {
-        let finding = "only a run can tell which test runner it starts";
-        needs.push(Need::doubtful(finding, runners::supported(&driver.root)));
+        let firsts = detected.chunk_by(|(one, _), (next, _)| one.language == next.language);
+        inside.extend(firsts.map(|same| (same[0].0, same[0].1.as_str(), false)));
+    }
+    let mut needs = Vec::new();
+    for (runner, command, is_certain) in inside {
+        let (_, call) = runners::choose(&shlex::split(command).unwrap_or_default(), &driver.root)?;
+        let found = match is_certain {
+            true => (runner.needs)(driver, &call),
+            false => of_call(driver, runner, &call),
+        };
+        needs.extend(found.into_iter().map(|need| match need.standing {
+            Standing::Missing if !is_certain => Need { standing: Standing::Doubtful, ..need },
+            _ => need,
+        }));
     }
     Ok(needs)
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use crate::driver::Driver;
 use crate::retries::{self, Doubt};
 use crate::runners;
+use crate::runners::survey::Survey;
 use crate::stop::{Result, Stop, refuse};
 use crate::suite::{Round, Suite};
 
@@ -84,8 +85,13 @@ pub enum TestCommand {
 }
 
 impl TestCommand {
-    /// Refuses, before anything is built, a measure that this command's runner cannot take.
+    /// Refuses, before anything is built, a runner that is not supported or cannot take this measure.
     pub fn check(&self, root: &Path, measure: Measure) -> Result<()> {
+        if let Self::Words(words) = self
+            && let Some(problem) = runners::unsupported::refusal(&Survey::of(words, root), words)
+        {
+            return Err(problem.into());
+        }
         let traces = match self {
             Self::Words(words) => runners::choose(words, root)?.0.traces,
             Self::ListAndEach { .. } | Self::Board { .. } => false,

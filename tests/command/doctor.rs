@@ -62,10 +62,75 @@ fn a_test_script_needs_its_runner_and_a_makefile_may_bring_its_own() {
         .prints("Go 1.19.8 is older than 1.20");
     doctor(&folder, &["make", "test"])
         .exits(0)
-        .prints("note     the package jest is not installed");
+        .prints("note     the package jest is not installed")
+        .prints("Only a run can tell whether anything is missing.");
     doctor(&folder, &["npm", "test"]).exits(1).prints("missing  the package jest is not installed");
     folder.write("node_modules/jest/package.json", "{}");
     doctor(&folder, &["npm", "test"]).exits(0).prints("ok       Node.js 22.1.0");
+}
+
+/// Both `doctor` and `why` say this, and `why` starts nothing.
+#[track_caller]
+fn is_refused(folder: &Scratch, command: &[&str], texts: &[&str]) {
+    let command = if command.is_empty() { Vec::new() } else { [&["--"], command].concat() };
+    let mut why = folder.command(&[&["why"], &*command].concat());
+    let why = Done::of(why.env("PATH", folder.path("bin"))).exits(2);
+    assert!(!folder.path("calls").exists());
+    let doctor = doctor(folder, &command).exits(1).prints("1 thing is missing.");
+    texts.iter().fold((why, doctor), |(why, doctor), text| (why.says(text), doctor.prints(text)));
+}
+
+#[test]
+fn a_script_that_starts_only_an_unsupported_runner_is_refused_by_name() {
+    let folder = Scratch::with([("package.json", r#"{"scripts": {"test": "tape test.js"}}"#)]);
+    tool(&folder, "bin/npm", "");
+    for command in [&[][..], &["npm", "test"], &["npx", "tape", "test.js"]] {
+        let texts = ["tape, which crosstab does not support", "`node --test`", "c8's LCOV"];
+        is_refused(&folder, command, &texts);
+    }
+}
+
+#[test]
+fn a_script_that_may_also_start_a_supported_runner_is_not_refused() {
+    let package = r#"{"scripts": {"test": "tape a.js && node b.js", "all": "tape a.js; jest"}}"#;
+    let folder = Scratch::with([("package.json", package), ("node_modules/jest/index.js", "")]);
+    tool(&folder, "bin/npm", "");
+    tool(&folder, "bin/node", "v22.1.0");
+    doctor(&folder, &["npm", "test"])
+        .exits(0)
+        .prints("note     `npm test` uses tape")
+        .prints("Only a run can tell whether anything is missing.");
+    doctor(&folder, &["npm", "run", "all"]).exits(0).prints("ok       the package jest");
+    let mut why = folder.command(&["why", "--", "npm", "test"]);
+    Done::of(why.env("PATH", folder.path("bin"))).exits(2).says("`npm test` uses tape");
+    assert!(fs::read_to_string(folder.path("calls")).unwrap().contains("npm test"));
+}
+
+#[test]
+fn a_runner_that_is_too_old_is_refused_with_the_oldest_that_works() {
+    let folder = Scratch::with([
+        ("package.json", r#"{"scripts": {"test": "jest"}}"#),
+        ("node_modules/jest/package.json", r#"{"version": "22.4.4"}"#),
+    ]);
+    tool(&folder, "bin/npm", "");
+    for command in [&[][..], &["npx", "jest"], &["node_modules/.bin/jest"]] {
+        is_refused(&folder, command, &["Jest 22.4.4 is too old", "Jest 27"]);
+    }
+}
+
+#[test]
+fn the_runner_of_another_language_is_named_with_a_format_that_fits() {
+    for (file, command, texts) in [
+        (".rspec", &["bundle", "exec", "rspec"][..], ["RSpec", "SimpleCov"]),
+        ("phpunit.xml", &["vendor/bin/phpunit"], ["PHPUnit", "Clover"]),
+        ("Shop.csproj", &["dotnet", "test"], ["dotnet test", "Cobertura"]),
+        ("features/steps/cart.py", &["behave"], ["behave", "`pytest`"]),
+        ("pom.xml", &["mvn", "test"], ["TestNG", "JUnit 4 and 5"]),
+    ] {
+        let folder = Scratch::with([(file, "testng")]);
+        is_refused(&folder, command, &texts);
+        is_refused(&folder, &[], &texts);
+    }
 }
 
 #[test]

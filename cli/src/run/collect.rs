@@ -81,10 +81,7 @@ pub(crate) fn detected(root: &Path) -> Result<TestCommand, Problem> {
     found.dedup_by_key(|(runner, _)| runner.language);
     let mut commands = found.iter().map(|(_, command)| command);
     let Some(chosen) = commands.next() else {
-        return Err(Problem::new(
-            "nothing in this folder says how its tests are run",
-            format!("Give the command after `--`. {}", crosstab_runner::supported(root)),
-        ));
+        return Err(crosstab_runner::undetected(root));
     };
     let others: Vec<_> = commands.map(|command| format!("`{command}`")).collect();
     terminal::say(&match others.is_empty() {

@@ -8,10 +8,14 @@ mod java;
 mod javascript;
 mod python;
 pub(crate) mod rust;
+pub(crate) mod survey;
+pub(crate) mod unsupported;
 pub(crate) mod wrapper;
 
 use std::path::Path;
 use std::process::Command;
+
+use crosstab_analysis::Problem;
 
 pub(crate) use self::generic::Generic;
 use crate::driver::Driver;
@@ -108,8 +112,22 @@ pub fn detect(root: &Path) -> Vec<(&'static Runner, String)> {
     all.filter_map(|runner| Some((runner, (runner.detect)(root)?))).collect()
 }
 
-/// What Crosstab can run, for the languages of the project in `root`, or else for all.
+/// Why there is no command to run, where [`detect`] finds none.
+pub fn undetected(root: &Path) -> Problem {
+    unsupported::in_project(root).unwrap_or_else(|| {
+        let cure = "Go to the project's root, or give the command after `--`.";
+        let cause = "nothing in this folder says how its tests are run";
+        Problem::new(cause, format!("{cure}\n{}", supported(root)))
+    })
+}
+
+/// What Crosstab can run, for the languages of the project in `root`, or else for all. Where
+/// the project shows only a runner that is not supported, what to do about that.
 pub fn supported(root: &Path) -> String {
+    let is_known = RUNNERS.iter().any(|runner| (runner.detect)(root).is_some());
+    if let Some(problem) = unsupported::in_project(root).filter(|_| !is_known) {
+        return format!("It seems that {}. {}", problem.cause, problem.cure);
+    }
     let near = walkdir::WalkDir::new(root).max_depth(3).into_iter().filter_entry(|entry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0

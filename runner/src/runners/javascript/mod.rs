@@ -6,13 +6,16 @@
 mod package;
 mod plugin;
 mod rerun;
+mod versions;
 
 use std::time::Duration;
 
+pub(crate) use self::package::scripts;
 pub(crate) use self::rerun::rerun_command;
+pub(crate) use self::versions::too_old;
 use crate::driver::{Driver, command, typed};
 use crate::journal::Session;
-use crate::needs::{Need, Standing};
+use crate::needs::Need;
 use crate::plan::Plan;
 use crate::runners::{Attach, Runner};
 use crate::stop::Result;
@@ -78,15 +81,14 @@ pub(crate) const NODE_TEST: Runner = Runner {
 /// Node.js, and one of the packages that bring the runner, unless it comes with Node.js.
 fn needs(driver: &Driver, packages: &[&str]) -> Vec<Need> {
     let mut node = std::process::Command::new("node");
-    let cure = "Install Node.js 20 or later.";
-    let mut node = driver.tool("Node.js", node.arg("--version"), [20, 0], cure);
-    if driver.program("node").is_some() && node.standing == Standing::Missing {
-        node.standing = Standing::Doubtful;
-    }
+    let oldest =
+        if packages.is_empty() { versions::OLDEST_NODE_TEST } else { versions::OLDEST_NODE };
+    let cure = versions::upgrade_node(oldest);
+    let node = driver.tool("Node.js", node.arg("--version"), [oldest, 0], &cure);
     // Yarn's Plug'n'Play has no node_modules to look in.
     let is_hidden = driver.root.ancestors().any(|folder| folder.join(".pnp.cjs").exists());
     let package = packages.first().filter(|_| !is_hidden).map(|first| {
-        match packages.iter().find(|name| package::is_installed(&driver.root, name)) {
+        match packages.iter().find(|name| package::installed(&driver.root, name).is_some()) {
             Some(name) => Need::met(format!("the package {name}")),
             None => Need::missing(
                 format!("the package {first} is not installed"),
@@ -126,7 +128,7 @@ impl Suite for Node<'_> {
         plugin::attach(self.driver, &mut command)?;
         let cure = self
             .package
-            .filter(|name| !package::is_installed(&self.driver.root, name))
+            .filter(|name| package::installed(&self.driver.root, name).is_none())
             .map(|name| format!("Install it with `npm install --save-dev {name}`."));
         let session = Session {
             runner: self.runner,

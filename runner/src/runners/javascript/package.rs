@@ -1,7 +1,7 @@
 //! What a project's package.json says of its tests.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -10,11 +10,25 @@ const LOCK_FILES: [(&str, &str); 2] = [("pnpm-lock.yaml", "pnpm"), ("yarn.lock",
 const RUNNER_WORDS: [&str; 7] =
     ["vitest", "jest", "react-scripts", "mocha", "_mocha", "ts-mocha", "--test"];
 
+/// The package.json in `folder`.
+pub(super) fn manifest(folder: &Path) -> Option<Value> {
+    let text = std::fs::read_to_string(folder.join("package.json")).ok()?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
+}
+
+/// The folder of the package that `folder` lies in, and its scripts by name.
+pub(crate) fn scripts(folder: &Path) -> Option<(&Path, BTreeMap<String, String>)> {
+    let folder = folder.ancestors().find(|folder| folder.join("package.json").exists())?;
+    let manifest = manifest(folder)?;
+    let scripts = manifest["scripts"].as_object()?.iter();
+    let texts = scripts.filter_map(|(name, text)| Some((name.clone(), text.as_str()?.to_owned())));
+    Some((folder, texts.collect()))
+}
+
 /// The command for a project that uses the runner called by one of `names`: its `test` script if
 /// that starts the runner, or else `direct` if it starts none and the project depends on this one.
 pub(super) fn detect(root: &Path, names: &[&str], direct: &str) -> Option<String> {
-    let text = std::fs::read_to_string(root.join("package.json")).ok()?;
-    let package: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    let package = manifest(root)?;
     let words = words_of_test_script(&package["scripts"]);
     let starts = |names: &[&str]| names.iter().any(|name| words.contains(name));
     if starts(names) {
@@ -51,8 +65,9 @@ fn manager(root: &Path, package: &Value) -> &'static str {
     by_name.or_else(by_file).map_or("npm", |(_, manager)| manager)
 }
 
-pub(super) fn is_installed(root: &Path, name: &str) -> bool {
-    root.ancestors().any(|folder| folder.join("node_modules").join(name).exists())
+/// Where Node.js finds the package `name` from `root`.
+pub(super) fn installed(root: &Path, name: &str) -> Option<PathBuf> {
+    root.ancestors().map(|folder| folder.join("node_modules").join(name)).find(|it| it.exists())
 }
 
 #[cfg(test)]

@@ -13,10 +13,12 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files![
     "accounts.cjs",
+    "attach.cjs",
     "counters.cjs",
     "failure.cjs",
     "function-names.cjs",
     "instrument.cjs",
+    "interrupt.cjs",
     "jest.cjs",
     "journal.cjs",
     "load-hook.mjs",
@@ -24,10 +26,12 @@ const FILES: &[(&str, &str)] = files![
     "mocha.cjs",
     "node-test.cjs",
     "preload.cjs",
+    "reports.cjs",
     "rerun.cjs",
     "sandboxes.cjs",
     "scripts.cjs",
     "source-map.cjs",
+    "unmeasured.cjs",
     "v8-coverage.cjs",
     "vitest.cjs",
 ];
@@ -46,6 +50,8 @@ pub(super) fn attach(driver: &Driver, command: &mut Command) -> Result<()> {
         for (name, text) in FILES {
             fs::write(folder.join(name), text).at(&folder)?;
         }
+        fs::write(folder.join("oldest.json"), super::versions::as_json().to_string())
+            .at(&folder)?;
     }
     // Within quotes a backslash is an escape, and Windows takes forward slashes too.
     let path = folder.join("preload.cjs").to_string_lossy().into_owned();

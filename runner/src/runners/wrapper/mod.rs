@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use crosstab_analysis::Problem;
 
-use super::{Attach, RUNNERS, Runner, javascript, mentions, python, supported};
+use super::survey::Survey;
+use super::{Attach, RUNNERS, Runner, javascript, mentions, python, supported, unsupported};
 use crate::driver::{Driver, command, typed};
 use crate::journal::Session;
 use crate::plan::Plan;
@@ -75,9 +76,23 @@ impl Wrapper<'_> {
             missing: None,
         };
         let no_runner = |ending| {
-            let cause = match ending {
-                Ending::Exited(0) => format!("{name} started no test runner that crosstab knows"),
-                _ => format!("{name} {ending} before a runner that crosstab knows found any test"),
+            let survey = Survey::of(&self.words, &self.driver.root);
+            if let Some(other) = survey.others.first().filter(|_| survey.supported.is_empty()) {
+                return Problem::new(unsupported::starts(&survey, &self.words), other.cure());
+            }
+            let cause = match (ending, survey.supported.first()) {
+                (Ending::Exited(0), _) => {
+                    format!("{name} started no test runner that crosstab knows")
+                }
+                (_, Some((runner, _))) => {
+                    let cause = format!("{name} {ending}, and {} reported no test", runner.name);
+                    let cure = "If an earlier step failed, its output is above. Otherwise, check \
+                                that the script passes its environment on.";
+                    return Problem::new(cause, cure);
+                }
+                _ => format!(
+                    "{name} ran and {ending}, but started no test runner that crosstab knows"
+                ),
             };
             Problem::new(cause, supported(&self.driver.root))
         };

@@ -12,7 +12,8 @@ const { threadId } = require('node:worker_threads');
 
 const { absorb, drain, probes, records } = require('./counters.cjs');
 const { isWanted, note, plan, wellFormed } = require('./journal.cjs');
-const { isWordingFailure } = require('./failure.cjs');
+const { describe, isWordingFailure } = require('./failure.cjs');
+const { checkFromLoop, isInterrupted, onInterrupt, wasNoticed } = require('./interrupt.cjs');
 const { noteRerun } = require('./rerun.cjs');
 
 const KEPT_CHARACTERS = 1 << 20;
@@ -104,8 +105,20 @@ class Account {
   start() {
     this.started = uptime();
     checks.clear();
-    if (isWanted(this.name)) note({ event: 'start', name: this.name });
+    this.announce('start');
     return this;
+  }
+
+  /** @param {'start' | 'group'} event `group` takes back a start, for a test that turns out to hold tests. */
+  announce(event) {
+    if (isWanted(this.name) && !wasNoticed()) note({ event, name: this.name });
+  }
+
+  /** What it and the groups around it have run, as the journal takes it. */
+  records() {
+    const parts = [this.coverage];
+    for (let outer = this.parent; outer; outer = outer.parent) parts.push(outer.coverage);
+    return records(parts);
   }
 
   /** Takes the rest of the running callback, and all that it schedules, for this test, which overlaps others. */
@@ -163,13 +176,12 @@ class Account {
    * @param {string} [name]
    */
   report(status, message = '', name = this.name) {
-    if (!isWanted(name)) return;
-    /** @type {Account[]} */
-    const line = [this];
-    for (let outer = this.parent; outer; outer = outer.parent) line.push(outer);
+    // What fails after Ctrl-C does so because of it.
+    const isFailure = status === 'failed' || status === 'died';
+    if (!isWanted(name) || (isFailure ? isInterrupted() : wasNoticed())) return;
     // The code under test may have caught the error that was to end it.
     if (this.timeOut && status === 'passed') [status, message] = ['failed', this.timeOut.message];
-    const coverage = status === 'skipped' || !plan.coverage ? null : records(line.map((account) => account.coverage));
+    const coverage = status === 'skipped' || !plan.coverage ? null : this.records();
     if (status !== 'skipped') noteRerun(name, this.selection);
     if (status === 'failed' && this.started === undefined && coverage && Object.keys(coverage).length === 0) {
       return note({
@@ -188,14 +200,33 @@ class Account {
   }
 }
 
-/** A runner's own time-out cannot end a loop that never yields. This can, and the coverage survives. */
+/** A runner's own time-out cannot end a loop that never yields, nor can its handler of Ctrl-C. This can. */
 probes.tick = () => {
+  checkFromLoop();
+  if (plan.timeout === null) return;
   for (const account of credited()) {
-    if (account.started === undefined || uptime() - account.started < (plan.timeout ?? Infinity)) continue;
+    if (account.started === undefined || uptime() - account.started < plan.timeout) continue;
     account.timeOut = new Error(`timed out after ${plan.timeout} s`);
     throw account.timeOut;
   }
 };
+
+/** The tests that have started and not ended. */
+const running = () => [...open].filter(({ started }) => started !== undefined);
+
+/**
+ * Tells the journal what the running tests have run so far, and where a loop is.
+ * @param {boolean} isInTest
+ */
+function saveRunning(isInTest) {
+  settleAll();
+  for (const account of running()) {
+    if (plan.coverage) note({ event: 'ran', name: account.name, coverage: account.records() });
+    noteRerun(account.name, account.selection);
+  }
+  const stack = wellFormed(describe(new Error('')).replace(/^\n/, ''));
+  if (isInTest) for (const { name } of credited()) note({ event: 'stack', name, stack });
+}
 
 probes.enter = (site) => {
   if (wording > 0) return void wording++;
@@ -219,24 +250,26 @@ function skip(name) {
 /**
  * Reports the tests that are running as the process exits, and says whether there were any.
  * @param {number} status
+ * @param {boolean} [isWorker] Whether the runner takes any exit of this process for a failure.
  */
-function reportExit(status) {
-  const running = [...open].filter(({ started }) => started !== undefined);
-  for (const account of running.toReversed()) {
-    const isInnermost = !running.some(({ parent }) => parent === account);
-    account.end(
-      status !== 0 && isInnermost ? 'died' : 'skipped',
-      `called process.exit, or ended the process, with status ${status}`,
-    );
-    if (status !== 0 || !isInnermost) continue;
-    const message = `the process exited with status 0 during the test "${account.name}"`;
-    note({
-      event: 'warning',
-      message,
-      cure: 'That test has no verdict, and those after it did not run. Look for a call of process.exit.',
-    });
+function reportExit(status, isWorker = false) {
+  const tests = running();
+  if (isInterrupted()) return true;
+  for (const account of [...tests].reverse()) {
+    if (tests.some(({ parent }) => parent === account)) {
+      account.close();
+    } else if (status !== 0 || isWorker) {
+      account.end('died', `called process.exit, or ended the process, with status ${status}`);
+    } else {
+      account.end('skipped');
+      note({
+        event: 'warning',
+        message: `the process exited with status 0 during the test "${account.name}"`,
+        cure: 'That test has no verdict, and those after it did not run. Look for a call of process.exit.',
+      });
+    }
   }
-  return running.length > 0;
+  return tests.length > 0;
 }
 
 const watched = new WeakSet();
@@ -248,6 +281,7 @@ const watched = new WeakSet();
 function host(global) {
   const file = `${plan.journal}.${process.pid}.${threadId}`;
   children ??= openSync(file, 'w+');
+  onInterrupt(saveRunning);
   global.process.env.CROSSTAB_NODE_PARENT = process.env.CROSSTAB_NODE_PARENT = file;
   if (watched.has(global.console)) return;
   watched.add(global.console);

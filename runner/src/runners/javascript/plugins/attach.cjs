@@ -1,10 +1,11 @@
-// Node.js loads this into every process of the user's command, through NODE_OPTIONS. It finds out what the process is, and
-// leaves package managers and other tools as they are.
+// Finds out what a process is, and leaves package managers and other tools as they are.
 'use strict';
 
-const { appendFileSync, existsSync, realpathSync } = require('node:fs');
+const { appendFileSync, existsSync } = require('node:fs');
 const Module = require('node:module');
 const { isMainThread } = require('node:worker_threads');
+
+const { isPartial } = require('./journal.cjs');
 
 /** The runners' modules that are changed as they load, by the ends of their paths. */
 const PATCHES = /** @type {const} */ ([
@@ -12,18 +13,24 @@ const PATCHES = /** @type {const} */ ([
   [/\/jest-config\/build\/index\.js$/, './jest.cjs', 'patchConfig'],
   [/\/jest-runner\/build\/index\.js$/, './jest.cjs', 'patchRunner'],
   [/\/jest-circus\/(build\/)?runner\.js$/, './jest.cjs', 'patchCircus'],
+  [/\/@jest\/test-result\/build\/index\.js$/, './jest.cjs', 'patchResults'],
+]);
+const PATCHES_OF_PARTIAL_RUNS = /** @type {const} */ ([
+  [/\/c8\/lib\/parse-args\.js$/, './reports.cjs', 'patchC8'],
+  [/\/nyc\/index\.js$/, './reports.cjs', 'patchNyc'],
 ]);
 
 function patchRunnersAsTheyLoad() {
   const prototype = /** @type {any} */ (Module.prototype);
   const { _compile: compile } = prototype;
+  const patches = [...PATCHES, ...(isPartial ? PATCHES_OF_PARTIAL_RUNS : [])];
   prototype._compile = function (
     /** @type {string} */ code,
     /** @type {string} */ file,
     /** @type {unknown[]} */ ...rest
   ) {
     const result = compile.call(this, code, file, ...rest);
-    const [, adapter, patch] = PATCHES.find(([pattern]) => pattern.test(file.replaceAll('\\', '/'))) ?? [];
+    const [, adapter, patch] = patches.find(([pattern]) => pattern.test(file.replaceAll('\\', '/'))) ?? [];
     if (adapter && patch) this.exports = require(adapter)[patch](this.exports, file);
     return result;
   };
@@ -39,9 +46,8 @@ function workFor(parent) {
   process.on('exit', () => existsSync(parent) && appendFileSync(parent, exported()));
 }
 
-function attach() {
-  const script = process.argv[1] ?? '';
-  const main = existsSync(script) ? realpathSync(script) : script;
+/** @param {string} main The real path of the process's script. */
+function attach(main) {
   const program = main.replaceAll('\\', '/');
   if (process.env.CROSSTAB_NODE_PARENT) {
     if (isMainThread) workFor(process.env.CROSSTAB_NODE_PARENT);
@@ -51,15 +57,17 @@ function attach() {
   const readsCoverage = program.endsWith('/c8/bin/c8.js') || process.execArgv.includes('--experimental-test-coverage');
   if (readsCoverage && !process.env.NODE_TEST_CONTEXT) require('./v8-coverage.cjs').mendFiles();
   if (program.endsWith('/vitest/vitest.mjs')) {
-    if (isMainThread) require('./vitest.cjs').adjustArguments();
+    if (!isMainThread) return;
+    require('./vitest.cjs').addArguments();
+    require('./unmeasured.cjs').watchVitest();
   } else if (process.env.VITEST && (!isMainThread || /\/(tinypool|vitest)\/dist\//.test(program))) {
     // A thread does not know its script yet.
     require('./vitest.cjs').attach();
   } else {
     patchRunnersAsTheyLoad();
+    if (isPartial) require('./reports.cjs').discardDestinations();
     if (isMainThread) require('./node-test.cjs').attachIfNeeded(main);
   }
 }
 
-// A program that a test left running may outlive the plan.
-if (existsSync(process.env.CROSSTAB_PLAN ?? '')) attach();
+module.exports = { attach };

@@ -28,6 +28,12 @@ const WORDING =
 /** The function that holds the counters of a project's own Istanbul. */
 const FOREIGN_COUNTER = /^cov_[a-z\d]{8,}\(\)/;
 
+/**
+ * The start of a line, up to the end of a call that finds its own text by its column: to write an inline snapshot there,
+ * or to quote a failed assertion that has no message. Nothing is inserted within it.
+ */
+const PINNED = /^.{0,200}(?:InlineSnapshot\(|(?<![.\w])assert(?:\.ok)?\([^,\n]*\))/gm;
+
 /** @type {{ parse(code: string, options: object): Node } | undefined} */
 let acorn;
 
@@ -88,6 +94,9 @@ function isCounted(node) {
 const operands = (node) =>
   node.type === 'LogicalExpression' ? [...operands(node.left), ...operands(node.right)] : [node];
 
+/** A count for where an endless run may come by. One pass in 64 looks at the clock. */
+const ticking = (/** @type {string} */ counter) => `++${counter}&63||__xt.tick()`;
+
 class Instrumenter {
   /** @type {import('./source-map.cjs').Insertion[]} Of two at one offset, the one made first comes first. */
   insertions = [];
@@ -109,6 +118,20 @@ class Instrumenter {
     this.id = id;
     this.code = code;
     this.locate = locate;
+    this.pins = /InlineSnapshot\(|assert[.(]/.test(code) ? [...code.matchAll(PINNED)] : [];
+  }
+
+  /** @param {number[]} offsets */
+  #isPinned(...offsets) {
+    return this.pins.some(({ index, 0: text }) => offsets.some((at) => index <= at && at < index + text.length));
+  }
+
+  /**
+   * Whether counters may go around each of these.
+   * @param {(Node | null)[]} nodes
+   */
+  #areFree(...nodes) {
+    return this.pins.length === 0 || nodes.every((node) => !node || !this.#isPinned(node.start, node.end));
   }
 
   /** @type {(at: number, text: string) => void} */
@@ -148,10 +171,11 @@ class Instrumenter {
   /**
    * Gives a counter for each way of a branch in turn.
    * @param {Node} node
+   * @param {(Node | null)[]} arms
    * @returns {() => string | undefined}
    */
-  #ways(node) {
-    const place = this.#place(node);
+  #ways(node, arms) {
+    const place = this.#areFree(...arms) && this.#place(node);
     if (!place) return () => undefined;
     const { blocks, branches } = this.#outline(place.file);
     const block = blocks.get(place.line) ?? 0;
@@ -163,9 +187,9 @@ class Instrumenter {
     };
   }
 
-  /** @type {(node: Node, counter: string | undefined) => void} */
-  #expression(node, counter) {
-    if (counter) this.#insert(node.start, `(${counter}++,`);
+  /** @type {(node: Node, counter: string | false | undefined, repeats?: boolean) => void} */
+  #expression(node, counter, repeats = false) {
+    if (counter) this.#insert(node.start, `(${repeats ? ticking(counter) : `${counter}++`},`);
     this.visit(node);
     if (counter) this.#insert(node.end, ')');
   }
@@ -173,13 +197,13 @@ class Instrumenter {
   /**
    * @param {Node[]} statements
    * @param {number} start Where the first counter goes.
-   * @param {boolean} [repeats] Whether an endless run may come this way. One pass in 1,024 then looks at the clock.
+   * @param {boolean} [repeats] Whether an endless run may come this way.
    */
   #statements(statements, start, repeats = false) {
     let at = start;
     for (const statement of statements) {
-      const counter = isCounted(statement) && this.#lineCounter(statement);
-      if (counter) this.#insert(at, repeats ? `;++${counter}&1023||__xt.tick();` : `;${counter}++;`);
+      const counter = isCounted(statement) && !this.#isPinned(at) && this.#lineCounter(statement);
+      if (counter) this.#insert(at, repeats ? `;${ticking(counter)};` : `;${counter}++;`);
       repeats &&= !counter;
       this.visit(statement);
       at = statement.end;
@@ -193,12 +217,13 @@ class Instrumenter {
    * @param {boolean} repeats
    */
   #body(body, way, repeats) {
+    if (!this.#areFree(body)) return this.visit(body);
     const braced = body.type === 'BlockStatement';
     const start = body.start + Number(braced);
     if (!braced) this.#insert(start, '{');
     if (way) this.#insert(start, `${way}++;`);
     const statements = braced ? body.body : [body];
-    if (repeats && !statements.some(isCounted)) this.#insert(start, `++${this.#counter()}&1023||__xt.tick();`);
+    if (repeats && !statements.some(isCounted)) this.#insert(start, `${ticking(this.#counter())};`);
     this.#statements(statements, start, repeats);
     if (!braced) this.#insert(body.end, '}');
   }
@@ -218,7 +243,7 @@ class Instrumenter {
     this.#inNamedFunction ||= Boolean(name);
     for (const parameter of node.params) this.visit(parameter);
     if (node.expression) {
-      this.#expression(body, this.#lineCounter(body));
+      this.#expression(body, this.#areFree(body) && this.#lineCounter(body), true);
     } else {
       /** @type {Node[]} */
       const statements = body.body.filter((/** @type {Node} */ statement) => !statement.directive);
@@ -226,6 +251,7 @@ class Instrumenter {
       // Within `try`, a function declaration would change its scope.
       const words =
         (WORDING.test(name) || (this.gettersWord && parent.kind === 'get')) &&
+        this.#areFree(body) &&
         !node.async &&
         !node.generator &&
         statements.every(({ type }) => type !== 'FunctionDeclaration');
@@ -263,7 +289,7 @@ class Instrumenter {
         this.#function(node);
         break;
       case 'IfStatement': {
-        const way = this.#ways(node);
+        const way = this.#ways(node, [node.consequent, node.alternate]);
         const [taken, other] = [way(), way()];
         this.visit(node.test);
         this.#body(node.consequent, taken, false);
@@ -281,7 +307,7 @@ class Instrumenter {
         this.#body(node.body, undefined, true);
         break;
       case 'SwitchStatement': {
-        const way = this.#ways(node);
+        const way = this.#ways(node, node.cases.map((/** @type {Node} */ one) => one.consequent[0] ?? one));
         this.visit(node.discriminant);
         for (const { test, consequent, end } of node.cases) {
           const [counter, start] = [way(), consequent[0]?.start ?? end];
@@ -292,29 +318,29 @@ class Instrumenter {
         break;
       }
       case 'ConditionalExpression': {
-        const way = this.#ways(node);
+        const way = this.#ways(node, [node.consequent, node.alternate]);
         this.visit(node.test);
         for (const arm of [node.consequent, node.alternate]) this.#expression(arm, way());
         break;
       }
       case 'LogicalExpression': {
-        const way = this.#ways(node);
+        const way = this.#ways(node, operands(node));
         for (const operand of operands(node)) this.#expression(operand, way());
         break;
       }
       case 'AssignmentPattern':
         this.visit(node.left);
-        this.#expression(node.right, takesName(node.right) ? undefined : this.#ways(node)());
+        this.#expression(node.right, takesName(node.right) ? undefined : this.#ways(node, [node.right])());
         break;
       case 'PropertyDefinition':
         this.visit(node.key);
-        if (node.value) this.#expression(node.value, takesName(node.value) ? undefined : this.#lineCounter(node.value));
+        if (node.value) this.#expression(node.value, !takesName(node.value) && this.#areFree(node.value) && this.#lineCounter(node.value));
         break;
       case 'VariableDeclaration':
         // The statement's own counter stands for its first variable.
         node.declarations.forEach((/** @type {Node} */ one, /** @type {number} */ index) => {
           const counted = index > 0 && one.init && one.id.type === 'Identifier' && !takesName(one.init);
-          const counter = counted && this.#lineCounter(one.init);
+          const counter = counted && this.#areFree(one.init, one) && this.#lineCounter(one.init);
           if (counter) this.#insert(one.init.start, `(${counter}++,`);
           this.visit(one);
           if (counter) this.#insert(one.end, ')');

@@ -1,17 +1,19 @@
 // Follows jest-circus through its events. A file that does not load, or whose `afterAll` fails, is a failing test.
 'use strict';
 
-const { existsSync, readFileSync } = require('node:fs');
+const { existsSync, readFileSync, writeFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { isGeneratorFunction } = require('node:util').types;
 const vm = require('node:vm');
 
 const { Account, host, reportExit, skip } = require('./accounts.cjs');
 const { describe } = require('./failure.cjs');
-const { Names, isFileNeeded, isNeeded, jobs, note, plan, relative } = require('./journal.cjs');
+const { Names, isFileNeeded, isNeeded, isPartial, jobs, note, plan, relative } = require('./journal.cjs');
+const { JEST_SETTINGS } = require('./reports.cjs');
 const { literally } = require('./rerun.cjs');
 const sandboxes = require('./sandboxes.cjs');
 const scripts = require('./scripts.cjs');
+const { reportJestFile } = require('./unmeasured.cjs');
 
 /**
  * @typedef {{ name: string, parent?: Node, children?: Node[], mode?: string, concurrent?: boolean, fn: Function, errors: unknown[] }} Node
@@ -41,19 +43,29 @@ function fileName(project, file) {
 /** @type {(node: Node) => string[]} */
 const titlesOf = (node) => (node.parent ? [...titlesOf(node.parent), node.name] : []);
 
+/** Marks the result of a file whose tests were followed, on its way from a worker. */
+const FOLLOWED = 'followedByCrosstab';
+
+/**
+ * A file that says the same of a test file that threw, and so has no result to mark.
+ * @param {string} file
+ */
+const failedMark = (file) => `${plan.journal}.${require('node:crypto').createHash('sha1').update(file).digest('hex')}`;
+
 const call = new vm.Script('run()', { filename: __filename });
 /** @type {vm.Context | undefined} */
 let caller;
 
 /**
- * Calls a test's body, and ends it if it never yields, even in code that has no counters. The coverage survives.
+ * Calls a test's body, and ends it at the user's time limit, even in code that has no counters. The coverage survives.
  * @param {() => unknown} run
  */
 function bounded(run) {
+  if (plan.timeout === null) return run();
   caller ??= vm.createContext({});
   caller.run = run;
   return call.runInContext(caller, {
-    timeout: Math.min(Math.ceil((plan.timeout ?? Infinity) * 1000) + 100, 2 ** 31),
+    timeout: Math.min(Math.ceil(plan.timeout * 1000) + 100, 2 ** 31),
     displayErrors: false,
   });
 }
@@ -111,7 +123,7 @@ class Recorder {
 
   #wrapBodies() {
     for (const test of this.#names.keys()) {
-      if (!test.fn || isGeneratorFunction(test.fn)) continue;
+      if (!test.fn || isGeneratorFunction(test.fn) || (plan.timeout === null && !test.concurrent)) continue;
       test.fn = new Proxy(test.fn, {
         apply: (body, self, values) => {
           const run = () => bounded(() => Reflect.apply(body, self, values));
@@ -207,7 +219,8 @@ function patchCircus(exports, circus) {
       recorder.handle(event, state);
       return inner?.(event, state);
     };
-    process.on('exit', reportExit);
+    const onExit = (/** @type {number} */ status) => reportExit(status, /jest-worker/.test(process.argv[1]));
+    process.on('exit', onExit);
     try {
       const result = await (exports.default ?? exports)(settings, project, environment, runtime, file, ...rest);
       const isEmpty = result.testResults.length === 0;
@@ -220,12 +233,13 @@ function patchCircus(exports, circus) {
             ? 'Your test suite must contain at least one test.'
             : undefined,
       );
-      return result;
+      return Object.assign(result, { [FOLLOWED]: true });
     } catch (error) {
       recorder.finish(error);
+      writeFileSync(failedMark(file), '');
       throw error;
     } finally {
-      process.off('exit', reportExit);
+      process.off('exit', onExit);
     }
   };
   return exports.default ? { __esModule: true, default: runFile } : runFile;
@@ -251,7 +265,20 @@ function patchRunner(exports) {
 }
 
 /**
- * Has Jest run once and write no coverage report, and numbers the projects that nothing else tells apart.
+ * Sees each file's result in Jest's own process, before any reporter does.
+ * @param {any} exports
+ */
+function patchResults(exports) {
+  const addResult = (/** @type {unknown} */ all, /** @type {any} */ result) => {
+    if (!result[FOLLOWED] && !existsSync(failedMark(result.testFilePath))) reportJestFile(result);
+    delete result[FOLLOWED];
+    return exports.addResult(all, result);
+  };
+  return { __esModule: true, ...exports, addResult };
+}
+
+/**
+ * Has Jest run once, and numbers the projects that nothing else tells apart.
  * @param {any} exports
  */
 function patchConfig(exports) {
@@ -260,12 +287,10 @@ function patchConfig(exports) {
     const settings = await exports.readConfigs({ ...options, watch: false, watchAll: false, ...workers }, ...rest);
     /** @type {Project[]} */
     const projects = settings.configs;
-    if (projects.some(({ testRunner }) => !testRunner.includes('jest-circus'))) {
-      note({
-        event: 'error',
-        message:
-          'crosstab needs jest-circus, the test runner of Jest 27 and later. Add `--testRunner=jest-circus/runner` to the command.',
-      });
+    if (projects.every(({ testRunner }) => /jest-jasmine2/.test(testRunner))) {
+      const cure = 'Remove `testRunner` from the settings, or add `--testRunner=jest-circus/runner` to the command.';
+      note({ event: 'error', message: `crosstab cannot follow jest-jasmine2, and needs jest-circus. ${cure}` });
+      process.exit(1);
     }
     /** @type {(one: Project, other: Project) => boolean} */
     const alike = (one, other) =>
@@ -276,10 +301,11 @@ function patchConfig(exports) {
       projects.some((other) => alike(one, other)) ? [[one.id ?? one.name, at + 1]] : [],
     );
     process.env.CROSSTAB_JEST_PROJECTS = JSON.stringify(Object.fromEntries(numbers));
+    if (!isPartial) return settings;
     // A project's own settings must stay as they are: they are the key to Jest's cache of compiled files.
-    return { ...settings, globalConfig: Object.freeze({ ...settings.globalConfig, coverageReporters: ['none'] }) };
+    return { ...settings, globalConfig: Object.freeze({ ...settings.globalConfig, ...JEST_SETTINGS }) };
   };
   return { __esModule: true, ...exports, readConfigs };
 }
 
-module.exports = { patchCircus, patchConfig, patchRunner };
+module.exports = { patchCircus, patchConfig, patchResults, patchRunner };

@@ -15,6 +15,8 @@ const plan = JSON.parse(readFileSync(String(process.env.CROSSTAB_PLAN), 'utf8'))
 const jobs = Number(process.env.CROSSTAB_JOBS ?? 0);
 const done = new Set(plan.done);
 const only = plan.only && new Set(plan.only);
+/** Whether this runs only some of the command's tests, beside a whole run. */
+const isPartial = only !== null || done.size > 0;
 // Tests may replace what is global while they run.
 const { stringify } = JSON;
 /** @type {number | undefined} */
@@ -79,4 +81,4 @@ class Names {
   }
 }
 
-module.exports = { Names, isFileNeeded, isNeeded, isWanted, jobs, note, plan, relative, wellFormed };
+module.exports = { Names, isFileNeeded, isNeeded, isPartial, isWanted, jobs, note, plan, relative, wellFormed };

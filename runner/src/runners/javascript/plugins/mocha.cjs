@@ -5,7 +5,7 @@ const path = require('node:path');
 
 const { Account, host, reportExit, skip } = require('./accounts.cjs');
 const { describe } = require('./failure.cjs');
-const { Names, isNeeded, isWanted, note, plan, relative, wellFormed } = require('./journal.cjs');
+const { Names, isNeeded, isPartial, isWanted, note, plan, relative, wellFormed } = require('./journal.cjs');
 const loaders = require('./loaders.cjs');
 const { literally } = require('./rerun.cjs');
 const scripts = require('./scripts.cjs');
@@ -40,7 +40,7 @@ class Recorder {
     const on = (event, listener) => void runner.prependListener(event, listener);
     const onExit = (/** @type {number} */ status) => {
       if (this.#current?.status !== 'skipped') this.#finish();
-      reportExit(status);
+      reportExit(status, 'MOCHA_WORKER_ID' in process.env);
     };
     on('start', () => {
       this.#select(runner.suite, new Names());
@@ -184,6 +184,8 @@ function patchMocha(Mocha) {
   }
   const { run: runFiles } = Mocha.prototype;
   Mocha.prototype.run = function (/** @type {unknown[]} */ ...values) {
+    // The project's reporter may write a file.
+    if (isPartial && !isRunning && !this.isWorker) this.reporter('spec');
     const runner = runFiles.apply(this, values);
     // Mocha's exit status is the number of failures.
     return runner.prependListener('end', () => note({ event: 'exit', status: Math.min(runner.failures, 255) }));

@@ -123,7 +123,11 @@ class Recorder {
     this.#accounts.set(test, account);
     this.#anyTest = true;
     if (test.reportedType === 'suite') return run();
-    note({ event: 'found', group: name, count: Number(isNeeded(name, [])) });
+    // A test that holds tests is only a group, and the first of them takes its place in the count.
+    const isWithinTest = account.parent?.started !== undefined;
+    const isFirst = isWithinTest && test.parent.subtests[0] === test;
+    note({ event: 'found', group: name, count: Number(isNeeded(name, []) && !isFirst) });
+    if (isWithinTest) account.parent?.announce('group');
     account.start();
     return test.parent.concurrency > 1 ? account.within(run, test) : run();
   }
@@ -146,11 +150,17 @@ class Recorder {
     const { error } = test;
     const failed = !test.passed && !test.skipped && !test.isTodo;
     this.#anyFailure ||= failed;
-    // Such a test is about to fail for its subtests' sake alone.
-    const holdsFailure = test.subtests.some(({ passed, isTodo }) => !passed && !isTodo);
-    if (failed && error?.failureType !== 'subtestsFailed') account.end('failed', this.describe(error?.cause ?? error));
-    else if (test.reportedType === 'suite') account.close();
-    else account.end(failed || holdsFailure || test.skipped || test.isTodo ? 'skipped' : 'passed');
+    if (failed && error?.failureType !== 'subtestsFailed') {
+      account.end('failed', this.describe(error?.cause ?? error));
+    } else if (test.reportedType === 'suite' || test.subtests.length > 0) {
+      account.close();
+      if (account.started !== undefined) account.announce('group');
+    } else {
+      account.end(test.skipped || test.isTodo ? 'skipped' : 'passed');
+    }
+    // From here the test around it may hang or crash by itself.
+    const outer = this.#accounts.get(test.parent);
+    if (outer?.started !== undefined && outer.openWithin === 0 && !outer.isCut) outer.announce('start');
   }
 }
 

@@ -65,7 +65,7 @@ function mendFiles() {
   /** @type {Map<string, string> | undefined} */
   let scripts;
   const stored = () => {
-    const names = fs.readdirSync(__dirname).filter((name) => name.endsWith('.json'));
+    const names = fs.readdirSync(__dirname).filter((name) => /^f[\da-f]+\.json$/.test(name));
     const all = names.map((name) => JSON.parse(readFileSync(path.join(__dirname, name), 'utf8')));
     return new Map(all.map(({ file, code }) => [file, code]));
   };

@@ -4,27 +4,34 @@
 const { readFileSync } = require('node:fs');
 const path = require('node:path');
 
-const { Names, isFileNeeded, isNeeded, isWanted, jobs, note, plan, relative, wellFormed } = require('./journal.cjs');
+const { Names, isFileNeeded, isNeeded, isPartial, isWanted, jobs, note, plan, relative, wellFormed } = require('./journal.cjs');
 const { literally } = require('./rerun.cjs');
 
 /**
  * @typedef {{ state?: string, errors?: unknown[] }} Result
  * @typedef {{
  *   type: string, name: string, mode: string, concurrent?: boolean, result?: Result,
- *   suite?: Task, file: Task, tasks?: Task[], filepath: string,
+ *   suite?: Task, file: Task, tasks?: Task[], filepath: string, pool?: string, projectName?: string,
  * }} Task
  */
 
-/** Has Vitest's own process run once, with the plan's number of workers, on the files that the plan needs. */
-function adjustArguments() {
-  const words = process.argv.splice(2).filter((word) => !/^(-w|--watch(=true)?)$/.test(word));
-  if (/^(bench|init|list|related|typecheck)$/.test(words[0])) return void process.argv.push(...words);
-  if (/^(run|watch|dev)$/.test(words[0])) words.shift();
-  const files = new Set(
-    plan.only?.map((name) => path.resolve(plan.root, name.replace(/^\[.*?\] /, '').split('::')[0])),
-  );
-  const workers = jobs && !words.some((word) => /^--max-?workers/i.test(word)) ? [`--maxWorkers=${jobs}`] : [];
-  process.argv.push('run', ...files, ...workers, ...words);
+/**
+ * Has Vitest's own process run once, with the plan's number of workers, on the files that the plan needs. Only Vitest can
+ * tell its subcommand from a filter or an option's value, so the user's words stay where they are and ours follow them.
+ */
+function addArguments() {
+  const given = process.argv.splice(2);
+  const rest = given.includes('--') ? given.splice(given.indexOf('--')) : [];
+  // After `run`, `--watch` would outweigh `--run`.
+  const once = given.map((word, at) => (given[at + 1] === 'false' ? word : word.replace(/^(-w|--watch(=true)?)$/, '--run')));
+  const words = isPartial ? require('./reports.cjs').vitestWords(once) : once;
+  const has = (/** @type {RegExp} */ option) => words.some((word) => option.test(word));
+  if (jobs && !has(/^--max-?workers/i)) words.push(`--maxWorkers=${jobs}`);
+  // A filter would change which files a shard has.
+  const names = has(/^--shard/) ? [] : (plan.only ?? []);
+  const files = new Set(names.map((name) => path.resolve(plan.root, name.replace(/^\[.*?\] /, '').split('::')[0])));
+  if (!has(/^--run$/) || files.size > 0) words.push('--run');
+  process.argv.push(...words, ...files, ...rest);
 }
 
 /**
@@ -72,7 +79,7 @@ function record(runner) {
       const needed = task.tasks
         ? select(task, `${wellFormed(prefix + task.name)} > `, [...groups, name], unique)
         : Number(isNeeded(name, groups));
-      if (needed === 0 && (plan.only || plan.done.length > 0)) Object.assign(task, { mode: 'skip' });
+      if (needed === 0 && isPartial) Object.assign(task, { mode: 'skip' });
       count += needed;
     }
     return count;
@@ -166,10 +173,17 @@ function record(runner) {
     if (retry > 0) accounts.get(test)?.retry();
     cutOnFailure(test);
   });
-  on('onAfterRunTask', (/** @type {Task} */ test) => {
-    end(test);
-    names.delete(test);
-  });
+  // A project's own runner may change the verdict here.
+  const { onAfterRunTask } = runner;
+  runner.onAfterRunTask = async (/** @type {Task} */ test) => {
+    accounts.get(test)?.cut();
+    try {
+      return await onAfterRunTask?.call(runner, test);
+    } finally {
+      end(test);
+      names.delete(test);
+    }
+  };
   on('onAfterRunFiles', () => {
     accounts.forEach((account, task) => (typeof task === 'string' || task.tasks ? account.close() : end(task)));
     for (const [task, name] of names) if (!task.tasks && isWanted(name)) skip(name);
@@ -179,34 +193,34 @@ function record(runner) {
   });
 }
 
-/** @type {Set<object>} `Object.prototype` of this thread, and of each sandbox of the `vm` pools. */
-const prototypes = new Set([Object.prototype]);
+/** @type {Map<ObjectConstructor, Function>} `Object` of this thread and of each sandbox, while its method is replaced. */
+const replaced = new Map();
 
 /**
- * Vitest has no way to name a runner from outside a project's settings. But it gives each runner, the project's own too, an
- * `onTaskUpdate` method just before the tests, and this catches that assignment. It is gone by the time they run.
+ * Vitest has no way to name a runner from outside a project's settings. But it gives each runner, the project's own too, its
+ * loader of modules through `Object.defineProperty`, and this catches that call. It is gone by the time the tests run.
+ * @param {ObjectConstructor} [holder]
  */
-function awaitRunner() {
-  /** @type {(this: Record<string, any>, value: unknown) => void} */
-  function set(value) {
-    Object.defineProperty(this, 'onTaskUpdate', { value, writable: true, enumerable: true, configurable: true });
-    if (!this.importFile) return;
-    for (const prototype of prototypes) Reflect.deleteProperty(prototype, 'onTaskUpdate');
-    prototypes.clear();
-    prototypes.add(Object.prototype);
-    record(this);
-  }
-  // oxlint-disable-next-line no-extend-native
-  for (const prototype of prototypes) Object.defineProperty(prototype, 'onTaskUpdate', { set, configurable: true });
+function awaitRunner(holder = Object) {
+  if (replaced.has(holder)) return;
+  replaced.set(holder, holder.defineProperty);
+  holder.defineProperty = new Proxy(holder.defineProperty, {
+    apply(define, self, values) {
+      const [target, key] = values;
+      if ((key === '__vitest_executor' || key === 'moduleRunner') && target.importFile && replaced.size > 0) {
+        replaced.forEach((original, one) => Reflect.set(one, 'defineProperty', original));
+        replaced.clear();
+        record(target);
+      }
+      return Reflect.apply(define, self, values);
+    },
+  });
 }
 
 function attach() {
   require('./loaders.cjs').attach();
-  require('./sandboxes.cjs').attach((global) => {
-    prototypes.add(global.Object.prototype);
-    awaitRunner();
-  });
+  require('./sandboxes.cjs').attach((global) => awaitRunner(global.Object));
   awaitRunner();
 }
 
-module.exports = { adjustArguments, attach };
+module.exports = { addArguments, attach };

@@ -1,0 +1,92 @@
+// Passes on the verdicts of tests that ran where no plug-in is, as in a browser, from what the runner's own process learns.
+'use strict';
+
+const { describe } = require('./failure.cjs');
+const { isInterrupted } = require('./interrupt.cjs');
+const { Names, isWanted, note, relative, wellFormed } = require('./journal.cjs');
+
+/**
+ * @typedef {{ name: string, status: string, message: string }} Verdict
+ * @typedef {import('./vitest.cjs').Task} Task
+ */
+
+const MEASURED_POOLS = new Set(['forks', 'threads', 'vmForks', 'vmThreads']);
+const WORKER_DIED = /child process exceptions|jest worker process/;
+
+/**
+ * @param {string} group
+ * @param {Verdict[]} verdicts
+ * @param {string} where What ran them.
+ */
+function report(group, verdicts, where) {
+  if (verdicts.length === 0 || isInterrupted()) return;
+  note({ event: 'found', group, count: verdicts.length });
+  note({
+    event: 'warning',
+    message: `crosstab cannot measure the tests that run in ${where}`,
+    cure: 'Their verdicts count, but they point to no lines. Run a failing one in Node.js to have it ranked.',
+  });
+  for (const { name, status, message } of verdicts.filter((verdict) => isWanted(verdict.name)))
+    note({ event: 'end', name, status, message: wellFormed(message), output: '', coverage: null, keep_failure: true });
+}
+
+/**
+ * The result of a file that jest-circus did not run.
+ * @param {{
+ *   testFilePath: string, displayName?: { name: string }, testExecError?: unknown,
+ *   testResults: { fullName?: string, title: string, status: string, failureMessages?: string[] }[],
+ * }} result
+ */
+function reportJestFile({ testFilePath, displayName, testExecError, testResults }) {
+  const group = [displayName?.name, relative(testFilePath)].filter(Boolean).join(' ');
+  const names = new Names();
+  const verdicts = testResults.map(({ fullName, title, status, failureMessages }) => ({
+    name: names.next(`${group}::${fullName || title}`),
+    status: status === 'passed' || status === 'failed' ? status : 'skipped',
+    message: status === 'failed' ? describe((failureMessages ?? []).join('\n')) : '',
+  }));
+  report(group, verdicts, "a runner of Jest's other than jest-circus");
+  const cause = testExecError ? describe(testExecError).split('\n')[0] : '';
+  // The test that ended a worker is the failure.
+  if (cause && !WORKER_DIED.test(cause) && !isInterrupted())
+    note({ event: 'failure', message: wellFormed(`${group} failed outside any test: ${cause}`) });
+}
+
+/** @param {Task} file */
+function reportVitestFile(file) {
+  const group = (file.projectName ? `[${file.projectName}] ` : '') + relative(file.filepath);
+  const names = new Names();
+  /** @type {(task: Task, name: string, prefix: string) => Verdict[]} */
+  const verdicts = (task, name, prefix) => {
+    const message = (task.result?.errors ?? []).map((error) => describe(error)).join('\n');
+    const state = task.result?.state;
+    const own = { name, status: state === 'pass' ? 'passed' : state === 'fail' ? 'failed' : 'skipped', message };
+    if (!task.tasks) return [state === 'fail' ? own : { ...own, message: '' }];
+    const inner = task.tasks.flatMap((one) => verdicts(one, names.next(prefix + one.name), `${prefix}${one.name} > `));
+    return message ? [own, ...inner] : inner;
+  };
+  const where = { browser: 'browser mode', typescript: 'type checker' }[String(file.pool)] ?? `pool ${file.pool}`;
+  report(group, verdicts(file, group, `${group}::`), `Vitest's ${where}`);
+}
+
+/**
+ * A reporter that is named on Vitest's command line would replace those of the project's settings. But Vitest enters each
+ * file's task in a `WeakMap`, and keeps the results there.
+ */
+function watchVitest() {
+  /** @type {Map<string, Task>} */
+  const files = new Map();
+  // oxlint-disable-next-line no-extend-native
+  WeakMap.prototype.set = new Proxy(WeakMap.prototype.set, {
+    apply(set, self, values) {
+      const [task, entry] = values;
+      const isFile = entry instanceof Object && Object.hasOwn(entry, 'task') && entry.task === task && task.filepath;
+      if (isFile && task.pool && !MEASURED_POOLS.has(task.pool))
+        files.set(`${task.pool} ${task.projectName} ${task.filepath}`, task);
+      return Reflect.apply(set, self, values);
+    },
+  });
+  process.on('exit', () => files.forEach(reportVitestFile));
+}
+
+module.exports = { reportJestFile, watchVitest };
