@@ -8,8 +8,9 @@ use crosstab_analysis::Problem;
 use crosstab_analysis::write::plain;
 use crosstab_runner::{Driver, Need, Settings, Standing, Stop};
 
+use crate::settings::{self, ProjectSettings};
 use crate::why::kept::{self, Kept};
-use crate::{page, since, terminal, tool_environment};
+use crate::{git, page, terminal, tool_environment};
 
 #[derive(clap::Args)]
 #[command(after_help = "It runs no test. Exit status: 0 if nothing is missing, 1 if something is.")]
@@ -56,8 +57,8 @@ fn last_run(kept: Option<&Kept>) -> Need {
     match kept {
         Some(kept) => {
             let verdict = if kept.notes.failed { "failed" } else { "passed" };
-            let since = if kept.is_current() { "" } else { ", and files have changed since" };
-            Need::met(format!("the last run {verdict}{since}"))
+            let age = indicatif::HumanDuration(kept.ended.elapsed().unwrap_or_default());
+            Need::met(format!("the last run {verdict}, {age} ago"))
         }
         None if kept::written_last(Path::new(".")).exists() => Need::doubtful(
             "the last run is damaged or of another version",
@@ -71,7 +72,7 @@ fn last_run(kept: Option<&Kept>) -> Need {
 }
 
 fn git() -> Need {
-    match since::unignored_files(Path::new(".")) {
+    match git::unignored_files(Path::new(".")) {
         Some(_) => Need::met("git tells what changed"),
         None => Need::doubtful(
             "git is missing, or this is no repository",
@@ -93,8 +94,11 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Problem> {
 
 fn examine(args: &Args) -> Result<ExitCode, Stop> {
     let settings = Settings { environment: tool_environment::undone(), ..Settings::default() };
-    let driver = Driver::new(Path::new("."), settings)?;
-    let (kept, mut findings) = (Kept::load(), Findings::default());
+    let project = ProjectSettings::load()?;
+    let is_set = args.command.is_empty() && project.settings.names_a_command();
+    let folder = if is_set { &project.folder } else { Path::new(".") };
+    let driver = Driver::new(folder, settings)?;
+    let (kept, mut findings) = (Kept::load(folder), Findings::default());
 
     findings.heading(&format!("In {}", driver.root().display()));
     let mut found = crosstab_runner::detect(driver.root());
@@ -104,16 +108,23 @@ fn examine(args: &Args) -> Result<ExitCode, Stop> {
     }
     [last_run(kept.as_ref()), git(), the_page()].iter().for_each(|need| findings.add(need));
 
-    let last = kept.as_ref().map(|kept| &kept.recipe).filter(|last| last.typed().is_some());
+    let last =
+        if is_set { Some(&project.settings) } else { kept.as_ref().map(|kept| &kept.recipe) };
+    let last = last.filter(|last| last.names_a_command());
     let words = match (last, found.first()) {
         _ if !args.command.is_empty() => {
             findings.heading(&format!("To run {}", typed(&args.command)));
             args.command.clone()
         }
         (Some(last), _) => {
-            let command = last.typed().unwrap_or_default();
-            findings.heading(&format!("`crosstab why` would run the last command: {command}"));
-            last.words().into()
+            let command = last.typed_command().unwrap_or_default();
+            let which = if is_set {
+                &format!("the command in {}", settings::FILE)
+            } else {
+                "the last command"
+            };
+            findings.heading(&format!("`crosstab why` would run {which}: {command}"));
+            last.command.clone()
         }
         (None, Some((_, command))) => {
             findings.heading(&format!("`crosstab why` would run: {command}"));

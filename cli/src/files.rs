@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crosstab_analysis::{Input, Open, Problem, SourceTree};
 use tempfile::NamedTempFile;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::interrupt;
+use crate::{git, interrupt};
 
 struct OnDisk<P>(P);
 
@@ -44,6 +44,25 @@ impl Read for Spool {
 
 pub(crate) fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The path without `.`, and without a folder that `..` leaves again.
+pub(crate) fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        match part == Component::ParentDir && tidy.file_name().is_some() {
+            true => drop(tidy.pop()),
+            false => tidy.push(part),
+        }
+    }
+    tidy
+}
+
+/// The way from `folder` to `path`. Both are absolute, and have no link in them.
+pub(crate) fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
 }
 
 pub(crate) fn unreadable(path: &Path, error: impl std::fmt::Display) -> Problem {
@@ -125,11 +144,15 @@ fn walk(root: &Path, seen: &mut HashSet<PathBuf>) -> Result<Vec<Input>, Problem>
 /// Where `why` keeps its last run.
 pub(crate) const KEPT_FOLDER: &str = ".crosstab";
 
-/// Creates that folder below the current one, hidden from git.
-pub(crate) fn kept_folder() -> Result<&'static Path, Problem> {
-    let folder = Path::new(KEPT_FOLDER);
-    fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
-    write(&folder.join(".gitignore"), b"*\n").map(|()| folder)
+/// Creates that folder below `root`, hidden from git.
+pub(crate) fn kept_folder(root: &Path) -> Result<PathBuf, Problem> {
+    let folder = tidy(&root.join(KEPT_FOLDER));
+    fs::create_dir_all(&folder).map_err(|error| unwritable(&folder, error))?;
+    let hidden = folder.join(".gitignore");
+    if !hidden.exists() {
+        write(&hidden, b"*\n")?;
+    }
+    Ok(folder)
 }
 
 /// Folders of other people's files or of another run, which would be taken for results.
@@ -147,13 +170,18 @@ fn is_partial(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(PARTIAL.as_bytes())
 }
 
-/// A folder of sources. No path or link leads out of it.
-pub(crate) struct Sources(PathBuf);
+/// A folder of sources.
+pub(crate) struct Sources {
+    /// Where files are named from. It is absolute, and has no link in it.
+    pub(crate) folder: PathBuf,
+    /// That folder or one above it. No path or link leads out of it.
+    pub(crate) bound: PathBuf,
+}
 
 impl Sources {
     pub(crate) fn new(folder: &Path) -> Result<Self, Problem> {
         match folder.canonicalize() {
-            Ok(real) if real.is_dir() => Ok(Self(real)),
+            Ok(real) if real.is_dir() => Ok(Self { bound: real.clone(), folder: real }),
             Ok(_) => {
                 Err(Problem::new("it is not a folder", "Give the folder that holds the sources.")
                     .in_file(slashed(folder)))
@@ -162,20 +190,35 @@ impl Sources {
         }
     }
 
-    /// Its path from the root of its Git repository, with a slash after it, or nothing.
-    pub(crate) fn path_in_repository(&self) -> String {
-        let root = self.0.ancestors().find(|folder| folder.join(".git").exists());
-        let below = root.and_then(|root| self.0.strip_prefix(root).ok()).map(slashed);
-        below.filter(|below| !below.is_empty()).map(|below| below + "/").unwrap_or_default()
+    /// The files of the whole repository that `folder` is a part of, named from `folder`.
+    pub(crate) fn of_repository(folder: &Path) -> Result<Self, Problem> {
+        let Self { folder, .. } = Self::new(folder)?;
+        Ok(Self { bound: git::project_root(&folder).unwrap_or(&folder).into(), folder })
+    }
+
+    /// Its path from the root of its Git repository, if it is in one.
+    pub(crate) fn path_in_repository(&self) -> PathBuf {
+        git::root(&self.folder).map(|root| relative(&self.folder, root)).unwrap_or_default()
+    }
+
+    /// The name of the file at this absolute path.
+    pub(crate) fn name(&self, path: &Path) -> String {
+        slashed(&relative(path, &self.folder))
     }
 }
 
 impl SourceTree for Sources {
     fn get(&self, path: &str) -> Option<Input> {
-        let path = self.0.join(path);
+        let path = self.folder.join(path);
         let about = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
-        let real = path.canonicalize().ok().filter(|real| real.starts_with(&self.0))?;
+        let real = path.canonicalize().ok().filter(|real| real.starts_with(&self.bound))?;
         Some(Input::new(slashed(&real), about.len(), OnDisk(real)))
+    }
+
+    fn above(&self, path: &str) -> Option<String> {
+        let real = self.folder.join(path).canonicalize().ok()?;
+        let is_above = real.starts_with(&self.bound) && !real.starts_with(&self.folder);
+        (is_above && real.is_file()).then(|| self.name(&real))
     }
 
     fn paths(&self) -> Vec<String> {
@@ -190,14 +233,16 @@ impl SourceTree for Sources {
                     || is_foreign(entry.file_name())
                     || entry.file_name() == "target")
         };
-        let entries = WalkDir::new(&self.0)
+        let entries = WalkDir::new(&self.folder)
             .same_file_system(true)
             // The order of names, without parsing both paths for every comparison.
             .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
             .into_iter()
             .filter_entry(is_own);
         let files = entries.flatten().take(MOST).filter(|entry| !entry.file_type().is_dir());
-        files.filter_map(|entry| entry.path().strip_prefix(&self.0).ok().map(slashed)).collect()
+        files
+            .filter_map(|entry| entry.path().strip_prefix(&self.folder).ok().map(slashed))
+            .collect()
     }
 }
 

@@ -15,8 +15,8 @@ use crosstab_runner::{Cancel, Result, Settings, Stop, TestCommand};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::files::{self, Output, Sources};
-use crate::run::collect::detected;
 use crate::run::seconds;
+use crate::run::suite::detected;
 use crate::{interrupt, terminal};
 
 #[derive(clap::Args)]
@@ -87,6 +87,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Problem> {
 fn make(args: &Args) -> Result<()> {
     // Refuse now what would otherwise be refused only after the last trial.
     drop(Output::create(&args.output)?);
+    crate::pack::check_replaceable(&args.output)?;
     if let Some(folder) = &args.patches {
         std::fs::create_dir_all(folder).map_err(|error| files::unwritable(folder, error))?;
     }

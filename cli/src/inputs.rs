@@ -74,7 +74,7 @@ pub(crate) struct Verdicts {
     pass: Vec<String>,
     /// Leave these tests out
     #[arg(long, value_name = "PATTERN")]
-    ignore: Vec<String>,
+    pub(crate) ignore: Vec<String>,
 }
 
 impl Verdicts {

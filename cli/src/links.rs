@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crosstab_analysis::{Dataset, SourceTree};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use crate::files::Sources;
+use crate::files::{Sources, tidy};
 
 /// Names the address of a place, with `{path}` and `{line}` in it.
 const TEMPLATE: &str = "CROSSTAB_LINK";
@@ -36,26 +36,25 @@ pub(crate) fn path_in_address(path: &Path) -> String {
 }
 
 impl Links {
-    /// To those of the dataset's files that are in `folder`.
-    pub(crate) fn of(data: &Dataset, folder: &Path) -> Self {
-        Self::new(folder, |sources| data.paths_in(sources))
+    /// To those of the dataset's files that are among the sources.
+    pub(crate) fn of(data: &Dataset, sources: &Sources) -> Self {
+        Self::new(sources, || data.paths_in(sources))
     }
 
     /// To the files in `folder`, by their paths there.
     pub(crate) fn below(folder: &Path) -> Self {
         let same = |path: String| (path.clone(), path);
-        Self::new(folder, |sources| sources.paths().into_iter().map(same).collect())
+        let Ok(sources) = Sources::new(folder) else { return Self::default() };
+        Self::new(&sources, || sources.paths().into_iter().map(same).collect())
     }
 
-    fn new(folder: &Path, paths: impl FnOnce(&Sources) -> BTreeMap<String, String>) -> Self {
+    fn new(sources: &Sources, paths: impl FnOnce() -> BTreeMap<String, String>) -> Self {
         if !supports_hyperlinks::on(supports_hyperlinks::Stream::Stdout) {
             return Self::default();
         }
-        let (Ok(sources), Ok(root)) = (Sources::new(folder), folder.canonicalize()) else {
-            return Self::default();
-        };
         let own = std::env::var(TEMPLATE).ok().filter(|own| !own.is_empty());
-        let files = paths(&sources).into_iter().map(|(name, path)| (name, root.join(path)));
+        let files =
+            paths().into_iter().map(|(name, path)| (name, tidy(&sources.folder.join(path))));
         Self { template: own.unwrap_or(DEFAULT_TEMPLATE.into()), files: files.collect() }
     }
 

@@ -4,6 +4,7 @@ mod compare;
 mod doctor;
 mod evaluate;
 mod files;
+mod git;
 mod inject;
 mod inputs;
 mod interrupt;
@@ -11,10 +12,11 @@ mod links;
 mod locate;
 mod lsp;
 mod methods;
-mod output;
 mod pack;
 mod page;
+mod pipeline;
 mod run;
+mod settings;
 mod since;
 mod terminal;
 mod tool_environment;
@@ -67,7 +69,7 @@ fn main() -> ExitCode {
     let done = |result: Result<(), Problem>| result.map(|()| ExitCode::SUCCESS);
     let result = match Command::parse() {
         Command::Why(args) => why::run(args),
-        Command::Locate(args) => done(locate::run(args)),
+        Command::Locate(args) => locate::run(&args),
         Command::Run(args) => run::run(args),
         Command::Evaluate(args) => done(evaluate::run(&args)),
         Command::Inject(args) => inject::run(&args),

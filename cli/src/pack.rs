@@ -1,5 +1,7 @@
 //! `crosstab pack`.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crosstab_analysis::write::plain;
@@ -47,6 +49,9 @@ pub(crate) fn run(mut args: Args) -> Result<(), Problem> {
     args.reading = args.reading.with_sources(args.source.as_deref());
     let is_tcm = args.output.extension().is_some_and(|extension| extension == "tcm");
     let format = args.format.unwrap_or(if is_tcm { Format::Tcm } else { Format::Xtab });
+    if format == Format::Xtab && args.output.extension().is_none_or(|ending| ending != "xtab") {
+        check_replaceable(&args.output)?;
+    }
     let options = args.reading.options(Keep::Counts);
     // An earlier pack in the input folder is no input.
     let mut inputs = files::inputs(&args.inputs)?;
@@ -105,4 +110,19 @@ fn prepared(mut data: Dataset, args: &Args) -> Result<Dataset, Problem> {
 /// Writes one dataset as an `.xtab` file.
 pub(crate) fn save(data: &Dataset, path: &Path) -> Result<(), Problem> {
     files::write(path, &Pack::of(data)?)
+}
+
+/// Refuses to put a pack in the place of any other file, which a slip of the hand may have named.
+pub(crate) fn check_replaceable(path: &Path) -> Result<(), Problem> {
+    let mut head = Vec::new();
+    if path.is_file() {
+        let read = File::open(path).and_then(|file| file.take(8).read_to_end(&mut head));
+        read.map_err(|error| files::unreadable(path, error))?;
+    }
+    if head.is_empty() || Pack::is_one(&head) {
+        return Ok(());
+    }
+    let refused =
+        Problem::new("it exists and is not a pack", "Name another file, or delete this one.");
+    Err(refused.in_file(files::slashed(path)))
 }

@@ -1,12 +1,13 @@
 //! Finds the lines that a change touched, by asking git or reading a diff.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use crosstab_analysis::change::{Changed, read_diff, read_diffs};
-use crosstab_analysis::{Problem, ProblemKind};
+use crosstab_analysis::{Dataset, Problem, ProblemKind};
 
-use crate::{files, terminal};
+use crate::files::{self, Sources};
+use crate::{git, terminal};
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "A recent change")]
@@ -29,7 +30,7 @@ impl Options {
     /// unread, since it may be a pipe.
     pub(crate) fn check(&self, folder: &Path) -> Result<(), Problem> {
         match (&self.since, &self.diff) {
-            (Some(revision), _) => since(revision, folder).map(drop),
+            (Some(revision), _) => differences(folder, revision).map(drop),
             (None, Some(path)) if path != Path::new("-") => {
                 path.metadata().map(drop).map_err(|error| files::unreadable(path, error))
             }
@@ -42,29 +43,38 @@ impl Options {
         self.diff.is_none().then_some(self.since.as_deref())
     }
 
-    /// The change that the arguments name, if they name one. `folder` holds the sources.
-    pub(crate) fn read(&self, folder: &Path) -> Result<Option<Changed>, Problem> {
+    /// Takes this revision, unless the arguments name a change.
+    pub(crate) fn default_to(&mut self, revision: Option<String>) {
+        self.since = self.since.take().or(revision.filter(|_| self.diff.is_none()));
+    }
+
+    /// The change that the arguments name. If they name none, this branch's if it `wants_branch`.
+    pub(crate) fn read(
+        &self,
+        data: &Dataset,
+        sources: &Sources,
+        wants_branch: bool,
+    ) -> Result<Option<Changed>, Problem> {
         let changed = match (&self.since, &self.diff) {
-            (Some(revision), _) => since(revision, folder)?,
+            (Some(revision), _) => since(revision, data, sources)?,
             (None, Some(path)) => read_diffs(&files::inputs(std::slice::from_ref(path))?)?,
-            (None, None) => return Ok(None),
+            (None, None) => {
+                let base = wants_branch.then(|| branch_base(&sources.bound)).flatten();
+                return Ok(base.and_then(|base| since(&base, data, sources).ok()));
+            }
         };
         if changed.is_empty() {
-            let note = Problem::new("the change touches no line of code", "");
+            let note = Problem::new("the change touches no line of code that was measured", "");
             terminal::warn(&[note.of_kind(ProblemKind::Note)]);
         }
         Ok(Some(changed))
     }
 }
 
-/// The uncommitted work below `folder` and the branch's own commits, if git tracks files there.
-pub(crate) fn on_this_branch(folder: &Path) -> Option<Changed> {
-    since(&branch_base(folder)?, folder).ok()
-}
-
 /// The revision before the branch's own commits, if git tracks files in `folder`.
 pub(crate) fn branch_base(folder: &Path) -> Option<String> {
-    let ask = |arguments: &[&str]| git(folder, arguments, "").ok().filter(|said| !said.is_empty());
+    let ask =
+        |arguments: &[&str]| git::text(folder, arguments, "").ok().filter(|said| !said.is_empty());
     ask(&["ls-files"])?;
     let target = std::env::var("GITHUB_BASE_REF").ok().filter(|branch| !branch.is_empty());
     let trunks =
@@ -83,65 +93,47 @@ pub(crate) fn branch_base(folder: &Path) -> Option<String> {
     Some(base.as_deref().map_or("HEAD", str::trim).into())
 }
 
-/// The files below `folder` that git tracks or would track, if it is in a repository.
-pub(crate) fn unignored_files(folder: &Path) -> Option<Vec<String>> {
-    let listing =
-        git(folder, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"], "");
-    Some(listing.ok()?.split_terminator('\0').map(String::from).collect())
+/// The lines of the dataset's files that differ between the revision and the files as they are now.
+fn since(revision: &str, data: &Dataset, sources: &Sources) -> Result<Changed, Problem> {
+    // Git's paths are exact, so a namesake in another folder is not taken for a measured file.
+    let names = data.paths_in(sources);
+    let real = |path: &String| sources.folder.join(path).canonicalize().ok();
+    let measured: BTreeMap<PathBuf, &String> =
+        names.iter().filter_map(|(name, path)| Some((real(path)?, name))).collect();
+    let mut changed = Changed::new();
+    for (at, (folder, revision)) in
+        git::with_submodules(&sources.bound, revision).iter().enumerate()
+    {
+        let name = |path: &str| measured.get(&folder.join(path)).map(|&name| name.clone());
+        let (edited, untracked) = match differences(folder, revision) {
+            // A shallow submodule may lack the commit.
+            Err(_) if at > 0 => continue,
+            found => found?,
+        };
+        changed.extend(edited.into_iter().filter_map(|(path, lines)| Some((name(&path)?, lines))));
+        for path in untracked.split_terminator('\0') {
+            if let Some(name) = name(path)
+                && let Ok(bytes) = std::fs::read(folder.join(path))
+            {
+                let lines = bytes.split_inclusive(|&byte| byte == b'\n').count() as u32;
+                changed.insert(name, (1..=lines).collect());
+            }
+        }
+    }
+    Ok(changed)
 }
 
-/// The lines below `folder` that differ between the revision and the files as they are now.
-fn since(revision: &str, folder: &Path) -> Result<Changed, Problem> {
-    let untracked = git(
+/// The lines below `folder` that differ from the revision, and git's list of untracked files.
+fn differences(folder: &Path, revision: &str) -> Result<(Changed, String), Problem> {
+    let untracked = git::text(
         folder,
         &["ls-files", "-z", "--others", "--exclude-standard"],
         "Run it in the project's repository, or name that with --source.",
     )?;
     // With whole files as context, comments can be told from code. The rest overrides the user's settings.
     let plain = "diff --unified=10000000 --relative --find-renames --no-color --no-ext-diff --no-textconv \
-                 --submodule=short --src-prefix=a/ --dst-prefix=b/ --end-of-options";
+                 --ignore-submodules=all --src-prefix=a/ --dst-prefix=b/ --end-of-options";
     let arguments: Vec<&str> = plain.split_whitespace().chain([revision, "--"]).collect();
-    let mut changed =
-        read_diff(&git(folder, &arguments, "Give --since a commit, a branch or a tag.")?)?;
-
-    /// A larger file is no source.
-    const MOST_BYTES: u64 = 1 << 20;
-    for path in untracked.split_terminator('\0') {
-        let file = folder.join(path);
-        if file.metadata().is_ok_and(|about| about.is_file() && about.len() <= MOST_BYTES)
-            && let Ok(bytes) = std::fs::read(file)
-            && !bytes.contains(&0)
-        {
-            let lines = bytes.split_inclusive(|&byte| byte == b'\n').count() as u32;
-            changed.insert(path.into(), (1..=lines).collect());
-        }
-    }
-    Ok(changed)
-}
-
-pub(crate) fn git(folder: &Path, arguments: &[&str], cure: &str) -> Result<String, Problem> {
-    Ok(String::from_utf8_lossy(&git_bytes(folder, arguments, cure)?).into_owned())
-}
-
-pub(crate) fn git_bytes(folder: &Path, arguments: &[&str], cure: &str) -> Result<Vec<u8>, Problem> {
-    let done = Command::new("git")
-        .arg("-C")
-        .arg(folder)
-        .args(arguments)
-        .env_remove("GIT_DIFF_OPTS")
-        .env("GIT_OPTIONAL_LOCKS", "0")
-        .stdin(Stdio::null())
-        .output();
-    let done = done.map_err(|error| {
-        Problem::new(
-            format!("--since cannot run git: {error}"),
-            "Install git, or give the change with --diff FILE.",
-        )
-    })?;
-    if !done.status.success() {
-        let said = String::from_utf8_lossy(&done.stderr);
-        let said = said.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
-        return Err(Problem::new(format!("git cannot say what changed: {said}"), cure));
-    }
-    Ok(done.stdout)
+    let diff = git::text(folder, &arguments, "Give --since a commit, a branch or a tag.")?;
+    Ok((read_diff(&diff)?, untracked))
 }

@@ -87,8 +87,12 @@ pub(crate) const COMMAND: Wording = Wording {
         ),
         (
             Code::FailureWithoutCoverage,
-            "A test that crashes writes no coverage: call __gcov_dump() from a signal handler, or use \
-             `crosstab run`. If it did run code, check that its coverage file is here and named after it.",
+            "A test that crashes may write no coverage, unless it runs under `crosstab run`. If it did \
+             run code, check that its coverage file is here and named after it.",
+        ),
+        (
+            Code::NotRanked,
+            "Give FILE:LINE as the ranking shows it. Test code needs --keep-test-code.",
         ),
         (
             Code::PassWithoutCoverage,

@@ -95,8 +95,10 @@ impl Lab {
         let path = self.path(file);
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
         let real = existing.unwrap_or(&path).canonicalize()?;
-        let climbs = Path::new(file).components().any(|part| part.as_os_str() == "..");
-        match !climbs && real.starts_with(self.driver.scratch()) {
+        // Where a folder that is not there yet leads up again cannot be looked at.
+        let new = existing.and_then(|existing| path.strip_prefix(existing).ok());
+        let climbs = new.is_none_or(|new| new.components().any(|part| part.as_os_str() == ".."));
+        match !climbs && self.driver.copy().is_some_and(|copy| real.starts_with(copy)) {
             true => Ok(path),
             false => Err(io::Error::other("it leads out of the project")),
         }

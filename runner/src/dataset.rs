@@ -72,6 +72,8 @@ impl Round {
         for path in self.files {
             builder.add_input(input(path.to_string_lossy().into_owned(), path)?);
         }
-        Ok(builder.finish()?)
+        let mut data = builder.finish()?;
+        self.orders.into_iter().for_each(|(test, visits)| data.set_visits(&test, visits));
+        Ok(data)
     }
 }

@@ -148,6 +148,11 @@ impl Driver {
         &self.root
     }
 
+    /// The top of the copy that the root lies in, if it does.
+    pub fn copy(&self) -> Option<&Path> {
+        self.original.as_ref().map(|copied| &*copied.to)
+    }
+
     /// What it was made with.
     pub fn settings(&self) -> &Settings {
         &self.settings
@@ -183,18 +188,12 @@ impl Driver {
     /// Does `work` with the plan's variables, time limit and measure in force.
     pub(crate) fn following<T>(&self, plan: &Plan, work: impl FnOnce() -> T) -> T {
         let _turn = lock(&self.one_plan_at_a_time);
-        let done = self.switched_to(plan, work);
+        *lock(&self.plan) = plan.clone();
+        let done = work();
+        *lock(&self.plan) = Plan::default();
         if self.original.is_some() {
             lock(&self.strays).drain(..).for_each(Strays::end);
         }
-        done
-    }
-
-    /// Likewise, for a runner that needs another plan in the course of one.
-    pub(crate) fn switched_to<T>(&self, plan: &Plan, work: impl FnOnce() -> T) -> T {
-        let before = std::mem::replace(&mut *lock(&self.plan), plan.clone());
-        let done = work();
-        *lock(&self.plan) = before;
         done
     }
 
@@ -226,6 +225,10 @@ impl Driver {
     /// test. Each must have a limit. Another Ctrl-C cancels them.
     pub(crate) fn resume(&self) {
         self.has_resumed.store(self.settings.cancel.is_interrupted(), SeqCst);
+    }
+
+    pub(crate) fn is_rerunning(&self) -> bool {
+        lock(&self.plan).is_rerun
     }
 
     pub(crate) fn measure(&self) -> Measure {
@@ -533,10 +536,13 @@ impl Driver {
         lock(&self.warnings).insert(warning);
     }
 
-    /// Gives the warnings so far. If the run was cancelled, it ends what the tests left running.
+    /// Gives the warnings so far. After Ctrl-C, it ends what the tests left running.
     pub fn finish(&self) -> Result<BTreeSet<Problem>> {
-        if self.settings.cancel.is_cancelled() {
+        let cancel = &self.settings.cancel;
+        if cancel.is_cancelled() || cancel.is_interrupted() {
             lock(&self.strays).drain(..).for_each(Strays::end);
+        }
+        if cancel.is_cancelled() {
             return Err(Stop::Interrupted);
         }
         Ok(std::mem::take(&mut lock(&self.warnings)))

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crosstab_analysis::{Coverage, Problem};
+use crosstab_analysis::{Coverage, Problem, Visit};
 use serde::{Deserialize, Serialize};
 
 use crate::driver::Driver;
@@ -34,6 +34,8 @@ struct Orders<'a> {
     only: Option<&'a BTreeSet<String>>,
     coverage: bool,
     branches: bool,
+    order: bool,
+    rerun: bool,
     /// Tests that have run already.
     done: Vec<&'a str>,
     /// The tests are cut into `share.1` parts, of which this process runs the one numbered `share.0`.
@@ -42,6 +44,7 @@ struct Orders<'a> {
     /// A file that appears on Ctrl-C.
     interrupt: &'a Path,
     once: bool,
+    only_on_failure: bool,
 }
 
 /// One source file's coverage.
@@ -105,6 +108,11 @@ enum Event {
         name: String,
         coverage: Files,
     },
+    /// By file, when a test ran each line.
+    Order {
+        name: String,
+        files: BTreeMap<String, Vec<Visit>>,
+    },
     /// Where a test was when it was stopped.
     Stack {
         name: String,
@@ -113,6 +121,10 @@ enum Event {
     /// The lines, branches and functions of source files, whether or not they run.
     Outline {
         files: Files,
+    },
+    /// A runner with a driver of its own has begun or ended. It heeds Ctrl-C by itself.
+    Nested {
+        running: bool,
     },
     /// Something could mislead, but fails nothing.
     Warning {
@@ -141,6 +153,7 @@ struct Journal {
     parents: BTreeSet<String>,
     more_coverage: BTreeMap<String, Coverage>,
     stacks: BTreeMap<String, String>,
+    orders: BTreeMap<String, BTreeMap<String, Vec<Visit>>>,
     tests: BTreeMap<String, Test>,
     outline: Coverage,
     failures: BTreeSet<String>,
@@ -148,6 +161,7 @@ struct Journal {
     failing_statuses: BTreeSet<i32>,
     /// Whether a test has reported its own death, which may have ended the runner too.
     dying: bool,
+    nested_runners: i32,
 }
 
 impl Journal {
@@ -197,6 +211,8 @@ impl Journal {
             Event::Ran { name, coverage } => {
                 self.more_coverage.entry(name).or_default().absorb(coverage_of(coverage, 1));
             }
+            Event::Order { name, files } => drop(self.orders.insert(name, files)),
+            Event::Nested { running } => self.nested_runners += if running { 1 } else { -1 },
             Event::Stack { name, stack } => drop(self.stacks.insert(name, stack)),
             Event::Outline { files } => self.outline.absorb(coverage_of(files, 0)),
             Event::Warning { message, cure } => driver.warn(message, &cure),
@@ -264,18 +280,21 @@ impl Session<'_> {
                 journal: &path,
                 root: &driver.root,
                 only: self.plan.only.as_ref(),
-                coverage: self.plan.measure != Measure::Nothing,
+                coverage: matches!(self.plan.measure, Measure::Coverage | Measure::Trace),
+                order: self.plan.measure == Measure::Order,
+                rerun: self.plan.is_rerun,
                 branches: self.plan.branches,
                 done: journal.tests.keys().chain(&journal.parents).map(String::as_str).collect(),
                 share: self.share,
                 timeout: self.plan.timeout.map(|limit| limit.as_secs_f64()),
                 interrupt: &interrupt,
                 once: self.plan.once,
+                only_on_failure: self.plan.only_on_failure,
             };
             fs::write(&plan_path, serde_json::to_vec(&plan).at(&plan_path)?).at(&plan_path)?;
 
             let (before, mut hung) = (journal.tests.len(), Vec::new());
-            let mut interrupted_at = None;
+            let (started, mut interrupted_at) = (Instant::now(), None);
             let finished = driver.relay(command.env(PLAN, &plan_path), || {
                 journal.catch_up(&mut file, driver);
                 if driver.is_interrupted() {
@@ -288,11 +307,17 @@ impl Session<'_> {
                         Instant::now()
                     });
                     let is_saving = !hung.is_empty() && !self.patience.is_zero();
-                    return if is_saving && since.elapsed() < TIME_TO_SAVE {
+                    return if is_saving && since.elapsed() < TIME_TO_SAVE
+                        || journal.nested_runners > 0
+                    {
                         Next::Hold
                     } else {
                         Next::GoOn
                     };
+                }
+                if self.plan.measure == Measure::Order {
+                    let is_late = self.plan.timeout.is_some_and(|limit| started.elapsed() > limit);
+                    return if is_late { Next::Interrupt } else { Next::GoOn };
                 }
                 journal.older_than(HANGING).for_each(|(it, age)| driver.still_running(it, age));
                 if let Some(limit) = self.plan.timeout {
@@ -327,12 +352,14 @@ impl Session<'_> {
             for (name, ending) in &dead {
                 let stack = journal.stacks.remove(name).unwrap_or_default();
                 let message = format!("{ending}\n{stack}").trim_end().to_owned();
-                let test = Test { message, ..Test::new(name, Status::Died) };
-                driver.echo("\n");
-                driver.report(&test);
-                // One that has ended since Ctrl-C keeps the verdict that its runner gave it.
                 let earlier = journal.tests.get(name).map(|earlier| earlier.status);
-                if earlier.is_none_or(|it| !it.is_failure() && interrupted_at.is_none()) {
+                // One that has passed since Ctrl-C was not hanging.
+                let has_passed = interrupted_at.is_some() && earlier == Some(Status::Passed);
+                if !has_passed && !journal.has_failed(name) {
+                    let coverage = journal.tests.remove(name).and_then(|earlier| earlier.coverage);
+                    let test = Test { message, coverage, ..Test::new(name, Status::Died) };
+                    driver.echo("\n");
+                    driver.report(&test);
                     journal.tests.insert(name.clone(), test);
                 }
             }
@@ -363,8 +390,17 @@ impl Session<'_> {
         let runner = self.runner;
         let any_failed =
             tests.iter().any(|test| test.status.is_failure()) || !journal.failures.is_empty();
+        let is_idle = ending == Ending::Exited(self.idle) && self.idle != 0;
+        if is_idle
+            && tests.is_empty()
+            && !any_failed
+            && self.plan.only.is_none()
+            && self.share.1 == 1
+        {
+            return refuse("no test ran", "Check the command's folder, paths and filters.");
+        }
         let explained = match ending {
-            _ if driver.is_interrupted() => true,
+            _ if driver.is_interrupted() || self.plan.measure == Measure::Order => true,
             Ending::Exited(status) if status == 0 || status == self.idle => true,
             Ending::Exited(1 | 2) => any_failed,
             Ending::Exited(status) if journal.failing_statuses.contains(&status) => any_failed,
@@ -391,6 +427,7 @@ impl Session<'_> {
             tests,
             outline: Measured::counts(journal.outline),
             suite_failures,
+            orders: journal.orders,
             ..Round::default()
         })
     }

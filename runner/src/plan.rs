@@ -1,12 +1,11 @@
 //! What to run: the user's command, and a plan for its tests.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::driver::Driver;
-use crate::retries::{self, Doubt};
 use crate::runners;
 use crate::runners::survey::Survey;
 use crate::stop::{Result, Stop, refuse};
@@ -22,6 +21,8 @@ pub enum Measure {
     Coverage,
     /// Paths, definitions and uses. Few runners can.
     Trace,
+    /// The order of the lines, in a rerun under pytest. The plan's `timeout` is for the whole run.
+    Order,
 }
 
 /// One run of a suite. By default, all its tests with coverage.
@@ -40,6 +41,8 @@ pub struct Plan {
     /// Whether to start nothing that only adds evidence: no test a second time, and no runner again
     /// for the tests that a crash kept from running.
     pub once: bool,
+    /// Whether the whole suite has just run, so that its reports must not be replaced.
+    pub is_rerun: bool,
     /// The limit on each test's time. If absent, only the runner's own limits hold.
     pub timeout: Option<Duration>,
 }
@@ -54,7 +57,8 @@ impl Plan {
         self.only.as_ref().is_none_or(|names| names.contains(name))
     }
 
-    pub(crate) fn needs_coverage(&self, any_failed: bool) -> bool {
+    /// Whether the tests must be measured, given how they did.
+    pub fn needs_coverage(&self, any_failed: bool) -> bool {
         self.measure != Measure::Nothing && (any_failed || !self.only_on_failure)
     }
 
@@ -163,22 +167,28 @@ impl Built<'_> {
         (0..times).map(|_| self.run(plan)).collect()
     }
 
-    /// The failures of `first`, a run of `plan`, that its coverage cannot explain. Each failing
-    /// test runs alone up to `retries` more times.
-    pub fn doubts(
-        &self,
-        plan: &Plan,
-        first: &Round,
-        retries: u32,
-    ) -> Result<BTreeMap<String, Doubt>> {
-        if retries > 0 {
-            self.driver.settings.observer.rerunning();
-        }
-        let again = |only: Option<&str>| {
+    /// Runs the named test of `plan` again alone, or with no name all its tests.
+    pub(crate) fn retrier(&self, plan: &Plan) -> impl FnMut(Option<&str>) -> Result<Round> {
+        self.driver.note_once("Running the failing tests again, as --retries asks.".into());
+        self.driver.settings.observer.rerunning();
+        move |only| {
             let only = only.map(|name| [name.to_owned()].into()).or(plan.only.clone());
-            self.run(&Plan { only, measure: Measure::Nothing, ..plan.clone() })
-        };
-        retries::doubts(again, first, retries)
+            self.run(&Plan { only, measure: Measure::Nothing, is_rerun: true, ..plan.clone() })
+        }
+    }
+
+    /// Runs a few failing tests of `round` again, where that can tell the order of their lines.
+    /// `took` is the time of the whole run.
+    pub fn add_order(&self, round: &mut Round, took: Duration) -> Result<()> {
+        if self.driver.is_interrupted() || round.failing().next().is_none() {
+            return Ok(());
+        }
+        runners::python::add_order(self.driver, round, took)
+    }
+
+    /// Whether the user's command has an exit status of its own, which says if the suite passed.
+    pub(crate) fn has_own_status(&self) -> bool {
+        matches!(self.command, TestCommand::Words(_))
     }
 
     /// The shell command that runs just these tests without Crosstab, from the root.

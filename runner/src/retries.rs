@@ -12,18 +12,16 @@ use crate::suite::{Round, Status};
 
 /// Why a failure is not ranked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Doubt {
+pub(crate) enum Doubt {
     /// Both fails and passes.
     Flaky,
     /// Fails among the others and passes alone.
     PassesAlone,
-    /// Fails alone and passes among the others.
-    FailsAlone,
 }
 
 impl Doubt {
-    /// Says so of the test `name`, which was tried up to `retries` more times.
-    pub fn warning(self, name: &str, retries: u32) -> Problem {
+    /// Says so of the test `name`.
+    pub(crate) fn warning(self, name: &str) -> Problem {
         let (what, cure) = match self {
             Self::Flaky => {
                 ("is flaky", "It both failed and passed: look for timing, chance or the network.")
@@ -32,24 +30,13 @@ impl Doubt {
                 "fails with the others but passes when it runs alone",
                 "Look for state that the tests share.",
             ),
-            Self::FailsAlone => (
-                "passes with the others but fails when it runs alone",
-                "Look for state that it needs from them.",
-            ),
         };
-        let hint =
-            if retries == 0 { " Pass --retries 2 to check that it is not just flaky." } else { "" };
-        Problem::new(
-            format!("the test \"{name}\" {what}, and is left out"),
-            format!("{cure}{hint}"),
-        )
+        Problem::new(format!("the test \"{name}\" {what}, and is left out"), cure)
     }
 }
 
-/// Whether the test failed in either way that the round ran it.
 fn failed(round: &Round, name: &str) -> bool {
-    round.tests.iter().any(|test| test.name == name && test.status.is_failure())
-        || round.together.get(name).is_some_and(|status| status.is_failure())
+    round.failing().any(|failing| failing == name)
 }
 
 /// The tests of `first` whose verdicts cannot be trusted. `run` runs the named test alone, or
@@ -60,11 +47,7 @@ pub(crate) fn doubts(
     retries: u32,
 ) -> Result<BTreeMap<String, Doubt>> {
     let mut doubts = BTreeMap::new();
-    for test in &first.tests {
-        let together = first.together.get(&test.name).copied();
-        if !test.status.is_failure() && !together.is_some_and(Status::is_failure) {
-            continue;
-        }
+    for test in first.tests.iter().filter(|test| test.status.is_failure()) {
         let (mut passes, mut failures) = (false, false);
         for _ in 0..retries {
             let again = run(Some(&test.name))?;
@@ -74,17 +57,14 @@ pub(crate) fn doubts(
                 break;
             }
         }
-        let doubt = match (test.status.is_failure(), passes, failures) {
-            (_, true, true) | (false, _, true) => Doubt::Flaky,
-            (false, _, false) | (true, true, false) => Doubt::PassesAlone,
-            (true, false, _) if together == Some(Status::Passed) => Doubt::FailsAlone,
-            (true, false, _) => continue,
-        };
-        doubts.insert(test.name.clone(), doubt);
+        if passes {
+            let doubt = if failures { Doubt::Flaky } else { Doubt::PassesAlone };
+            doubts.insert(test.name.clone(), doubt);
+        }
     }
     // A test that failed once and then passed alone may just be flaky. It depends on the others
     // only if it fails again among them.
-    if retries > 0 && doubts.values().any(|&doubt| doubt == Doubt::PassesAlone) {
+    if doubts.values().any(|&doubt| doubt == Doubt::PassesAlone) {
         let second = run(None)?;
         for (name, doubt) in &mut doubts {
             if *doubt == Doubt::PassesAlone && !failed(&second, name) {
@@ -105,27 +85,22 @@ mod tests {
     }
 
     /// One test, whose verdicts in the suite and alone are spelt out as `p` and `f`.
-    fn doubt(in_suite: &str, together: Option<char>, alone: &str) -> Option<Doubt> {
+    fn doubt(in_suite: &str, alone: &str) -> Option<Doubt> {
         let mut letters = [alone.chars(), in_suite.chars()];
         let mut run = |only: Option<&str>| {
             let letter = letters[usize::from(only.is_none())].next().unwrap();
             Ok(Round { tests: vec![Test::new("t", status(letter))], ..Round::default() })
         };
-        let mut first = run(None).unwrap();
-        first.together.extend(together.map(|letter| ("t".to_owned(), status(letter))));
+        let first = run(None).unwrap();
         doubts(run, &first, alone.len() as u32).unwrap().remove("t")
     }
 
     #[test]
     fn tells_steady_flaky_and_order_dependent_failures_apart() {
-        assert_eq!(doubt("p", None, "ff"), None);
-        assert_eq!(doubt("f", None, "ff"), None);
-        assert_eq!(doubt("f", Some('f'), ""), None);
-        assert_eq!(doubt("f", None, "fp"), Some(Doubt::Flaky));
-        assert_eq!(doubt("fp", None, "pp"), Some(Doubt::Flaky));
-        assert_eq!(doubt("p", Some('f'), "f"), Some(Doubt::Flaky));
-        assert_eq!(doubt("ff", None, "pp"), Some(Doubt::PassesAlone));
-        assert_eq!(doubt("p", Some('f'), ""), Some(Doubt::PassesAlone));
-        assert_eq!(doubt("f", Some('p'), "ff"), Some(Doubt::FailsAlone));
+        assert_eq!(doubt("p", "ff"), None);
+        assert_eq!(doubt("f", "ff"), None);
+        assert_eq!(doubt("f", "fp"), Some(Doubt::Flaky));
+        assert_eq!(doubt("fp", "pp"), Some(Doubt::Flaky));
+        assert_eq!(doubt("ff", "pp"), Some(Doubt::PassesAlone));
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crosstab_analysis::lang::is_same_failure;
-use crosstab_analysis::{Coverage, Problem};
+use crosstab_analysis::{Coverage, Problem, Visit};
 use serde::Deserialize;
 
 use crate::plan::Plan;
@@ -129,6 +129,8 @@ pub struct Round {
     pub tests: Vec<Test>,
     /// Where `tests` ran apart but the user's command runs them in one process: how each did there.
     pub together: BTreeMap<String, Status>,
+    /// For some failing tests, by file, the order in which they ran their lines.
+    pub orders: BTreeMap<String, BTreeMap<String, Vec<Visit>>>,
     /// Coverage and traces that name their tests themselves.
     pub files: Vec<PathBuf>,
     /// Coverage that lists every line with a count of zero, for tests that list only what they ran.

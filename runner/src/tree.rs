@@ -9,10 +9,6 @@ use walkdir::WalkDir;
 
 use crate::stop::{At, Result};
 
-/// The files by which a folder above the tests' own may have a say in them.
-const MANIFESTS: &str = "Cargo.toml package.json go.mod go.work pom.xml settings.gradle \
-    settings.gradle.kts CMakeLists.txt pyproject.toml setup.cfg tox.ini pytest.ini conftest.py";
-
 /// A project, and its copy.
 pub(crate) struct Copied {
     pub(crate) from: PathBuf,
@@ -20,16 +16,16 @@ pub(crate) struct Copied {
 }
 
 impl Copied {
-    /// Copies `root` into `scratch`, or the workspace around it if its repository has one.
+    /// Copies `root` into `scratch`, or the repository around it.
     pub(crate) fn new(root: &Path, scratch: &Path) -> Result<Self> {
         let repository = root.ancestors().position(|folder| folder.join(".git").exists());
         let around = root.ancestors().take(repository.map_or(0, |depth| depth + 1));
         // A project that lies in another's build folder or cache is no member of it.
         let is_apart = |folder: &Path| folder != root && (is_left_out(folder) || is_shared(folder));
         let around = around.take_while(|folder| !is_apart(folder));
-        let has_manifest =
-            |folder: &&Path| MANIFESTS.split_whitespace().any(|name| folder.join(name).exists());
-        let from = around.filter(has_manifest).last().unwrap_or(root).to_owned();
+        let is_home = |folder: &&Path| std::env::home_dir().is_some_and(|home| home == **folder);
+        let top = around.last().filter(|top| top.join(".git").exists() && !is_home(top));
+        let from = top.unwrap_or(root).to_owned();
         let to = scratch.join("copy").join(from.file_name().unwrap_or_default());
         copy(&from, &to, scratch)?;
         Ok(Self { from, to })
@@ -182,7 +178,7 @@ mod tests {
     }
 
     #[test]
-    fn a_member_is_copied_with_its_workspace() {
+    fn a_package_is_copied_with_its_repository() {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().canonicalize().unwrap();
         for file in ["repo/.git/HEAD", "repo/all/Cargo.toml", "repo/all/one/Cargo.toml"] {
@@ -190,8 +186,8 @@ mod tests {
             fs::write(top.join(file), "").unwrap();
         }
         let copied = Copied::new(&top.join("repo/all/one"), &top.join("scratch")).unwrap();
-        assert_eq!(copied.twin(&top.join("repo/all/one")), top.join("scratch/copy/all/one"));
-        assert!(top.join("scratch/copy/all/Cargo.toml").exists());
+        assert_eq!(copied.twin(&top.join("repo/all/one")), top.join("scratch/copy/repo/all/one"));
+        assert!(top.join("scratch/copy/repo/all/Cargo.toml").exists());
 
         let apart = top.join("repo/all/target/other");
         fs::create_dir_all(&apart).unwrap();

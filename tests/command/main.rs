@@ -1,5 +1,6 @@
 //! End-to-end tests of the command, which need nothing but the command.
 
+mod settings;
 mod support;
 
 mod board;

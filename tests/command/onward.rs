@@ -106,7 +106,7 @@ fn every_command_opens_its_result_and_still_prints_it() {
         .exits(1)
         .says("no browser could be started")
         .says(".crosstab/page.html yourself");
-    run(&scratch, "why --last").exits(1).says("Add --open to see this in a browser.");
+    run(&scratch, "why --last").exits(1).says("`crosstab why --last --open` shows this");
     inside(
         &run(&scratch, "run -f html --list 'echo good' --each '[ {test} = good ] && ./program'")
             .exits(0)
@@ -171,4 +171,23 @@ fn places_are_hyperlinks_only_where_a_terminal_has_them() {
     with(&scratch, &own, "locate shop.xtab")
         .prints("/shop/pricing.py:36\x1b\\shop/pricing.py:36-39\x1b]8;;");
     assert!(!with(&scratch, &own, "locate shop.xtab -f csv").exits(0).stdout.contains('\x1b'));
+}
+
+#[test]
+fn the_page_has_no_output_of_a_passing_test_and_no_text_of_an_ignored_file() {
+    let scratch = crate::support::with_program();
+    scratch.write("page.html", PAGE);
+    let packed = |line: &str| {
+        let (pack, _) = inside(&run(&scratch, line).exits(1).stdout);
+        let pack = crosstab_analysis::Input::from_bytes("page", pack);
+        let data = crosstab_analysis::Dataset::read(vec![pack], &Default::default()).unwrap();
+        (data.has_sources(), data.output_of("good").is_some())
+    };
+    let tests = "--list 'echo good; echo bad' --each 'echo said; ./program {test}'";
+    assert_eq!(packed(&format!("why -f html -o all.xtab {tests}")), (true, false));
+    scratch.write(".gitignore", "program.rs\n");
+    std::process::Command::new("git").arg("init").arg(scratch.path("")).output().unwrap();
+    for line in [&format!("run -f html {tests}"), "why --last -f html", "why all.xtab -f html"] {
+        assert_eq!(packed(line), (false, false), "{line}");
+    }
 }

@@ -261,3 +261,12 @@ fn the_sample_pack_with_evidence_opens_whole() {
         assert!(kinds.contains(&kind), "{kind} is not in {kinds:?}");
     }
 }
+
+#[test]
+fn advice_on_a_failure_without_coverage_fits_the_language() {
+    for (file, is_c) in [("a.py", false), ("a.ts", false), ("a.cpp", true)] {
+        let table = format!("test,{file}:1,result\na,1,fail\nb,0,fail\nc,1,pass\n");
+        let done = Scratch::with([("runs.csv", table)]).crosstab(&["why", "runs.csv"]);
+        assert_eq!(done.says("have no coverage").stderr.contains("__gcov_dump"), is_c, "{file}");
+    }
+}

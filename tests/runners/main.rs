@@ -1,6 +1,7 @@
 //! Tests `crosstab run` with the real runners and compilers.
 //! Each of `scripts/suite-full/50-run-*` installs those of one language, and runs its modules.
 
+mod agreement;
 mod cargo;
 mod ctest;
 mod decoders;
@@ -19,4 +20,6 @@ mod switch;
 mod tiny;
 mod unittest;
 mod why;
+mod why_harmless;
+mod why_repository;
 mod wrappers;

@@ -51,6 +51,17 @@ impl Project {
         project
     }
 
+    /// A project with these files, each with its path and its text.
+    pub(crate) fn of(files: &[(&str, &str)]) -> Self {
+        let project = Self::empty();
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap()).into_owned()
+    }
+
     pub(crate) fn with(mut self, variable: &'static str, value: impl Into<PathBuf>) -> Self {
         self.environment.push((variable, value.into()));
         self
@@ -73,6 +84,12 @@ impl Project {
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.path("")).env("MARKER", self.scratch.path().join("marker"));
+        command.env_remove("CI").env_remove("GITHUB_BASE_REF");
+        for name in
+            ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"]
+        {
+            command.env(name, "test");
+        }
         command.env_remove("CARGO_TARGET_DIR").envs(self.environment.iter().cloned());
         command
     }
@@ -96,6 +113,19 @@ impl Project {
 
     pub(crate) fn crosstab(&self, line: &str) -> Ran<'_> {
         self.finish(line, self.start(line))
+    }
+
+    /// Runs a shell line in which `crosstab` is the command under test.
+    pub(crate) fn sh(&self, line: &str) -> Ran<'_> {
+        let mut shell = self.command("sh");
+        let script = format!("crosstab() {{ \"$0\" \"$@\"; }}\n{line}");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_crosstab")]).stdin(Stdio::null());
+        self.finish(line, shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+    }
+
+    /// Makes the project a repository, with all its files in one commit.
+    pub(crate) fn commit(&self) {
+        self.shell("git init -qb main && git add -A && git commit -qm base");
     }
 
     /// Presses Ctrl-C once a test has created the file `$MARKER` and has then hung for a while.
@@ -211,6 +241,12 @@ impl Ran<'_> {
     #[track_caller]
     pub(crate) fn says(&self, text: &str) -> &Self {
         assert!(self.stderr.contains(text), "standard error lacks: {text}");
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn prints(&self, text: &str) -> &Self {
+        assert!(self.stdout.contains(text), "standard output lacks: {text}");
         self
     }
 

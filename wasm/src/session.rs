@@ -5,11 +5,8 @@ use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
 use crosstab_analysis::compare::{Comparison, Study, Version};
-use crosstab_analysis::locate::Report;
-use crosstab_analysis::why::Answer;
-use crosstab_analysis::{
-    Case, Dataset, Input, Located, Open, Pack, Problem, Query, ReadOptions, Reword, evaluate,
-};
+use crosstab_analysis::why::{Answer, Request};
+use crosstab_analysis::{Case, Dataset, Input, Open, Pack, Problem, ReadOptions, Reword, evaluate};
 use crosstab_session::input_at;
 use js_sys::{JSON, Object};
 use serde::Serialize;
@@ -77,7 +74,7 @@ impl Session {
     /// The ranking, as `crosstab locate --format json` gives it.
     #[wasm_bindgen(unchecked_return_type = "Report")]
     pub fn locate(&mut self, options: Option<LocateOptions>) -> Result<JsValue, JsValue> {
-        worded(self.rank(fields(options.map(Into::into))?)?.1)
+        worded(self.answer(fields(options.map(Into::into))?, false)?.ranking)
     }
 
     /// The failing tests by likely fault and what to read for each, as `crosstab why --format json`
@@ -86,8 +83,7 @@ impl Session {
     pub fn why(&mut self, options: Option<LocateOptions>) -> Result<JsValue, JsValue> {
         let mut fields = fields(options.map(Into::into))?;
         fields.entry("method").or_insert("evidence".into());
-        let (located, report) = self.rank(fields)?;
-        worded(Answer::new(&located, report).map_err(throw)?)
+        worded(self.answer(fields, true)?)
     }
 
     /// Methods measured on the cases among the files, as `crosstab evaluate --format json` gives
@@ -137,21 +133,16 @@ impl Session {
         worded(Comparison::new(&before, &after).map_err(throw)?)
     }
 
-    fn rank(&mut self, mut fields: Map<String, Value>) -> Result<(Located, Report), JsValue> {
-        let top: Option<usize> = take(&mut fields, "top")?;
-        let explain: Option<Vec<String>> = take(&mut fields, "explain")?;
-        let query: Query = serde_json::from_value(fields.into()).map_err(bad_options)?;
-        let located = Located::new(self.data()?, &query).map_err(throw)?;
-        let mut report = located.report(top);
-        for name in explain.unwrap_or_default() {
-            let positions = located.find(&name);
-            if positions.is_empty() {
-                let cure = "Name it as a suspect's `element` does, or as FILE:LINE.";
-                return Err(throw(Problem::new(format!("{name} is not in the ranking"), cure)));
-            }
-            report.explanations.extend(positions.into_iter().filter_map(|at| located.explain(at)));
-        }
-        Ok((located, report))
+    fn answer(
+        &mut self,
+        mut fields: Map<String, Value>,
+        wants_causes: bool,
+    ) -> Result<Answer, JsValue> {
+        let top = take(&mut fields, "top")?;
+        let explain = take(&mut fields, "explain")?.unwrap_or_default();
+        let query = serde_json::from_value(fields.into()).map_err(bad_options)?;
+        let request = Request { query, top, explain, wants_causes, ..Request::default() };
+        request.answer(&self.data()?).map_err(throw)
     }
 
     fn inputs(&self) -> Vec<Input> {

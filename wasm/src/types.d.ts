@@ -141,6 +141,7 @@ export interface Answer extends Report {
   changed: { file: string; lines: CodeLine[] }[];
   /** Only the command knows how to run tests, so here these are null and 0. */
   rerun: string | null;
+  provisional: boolean;
   reused: number;
   /** Null unless a pack holds experiments. */
   experiments: Experiments | null;

@@ -67,10 +67,12 @@ codes! {
     /// Some coverage matches no test result.
     CoverageWithoutResult => "Give the results of the same run, or give each of these a verdict.",
     /// A failing test has no coverage.
-    FailureWithoutCoverage => "A test that crashes writes no coverage: call __gcov_dump() from a signal \
-        handler. If it did run code, check that its coverage file is here and named after it.",
+    FailureWithoutCoverage => "A test that crashes may write no coverage. If it did run code, \
+        check that its coverage file is here and named after it.",
     /// A passing test has no coverage.
     PassWithoutCoverage => "If they did run measured code, add their coverage, or leave them out.",
+    /// The element to explain is not in the ranking.
+    NotRanked => "Name it as a suspect's `element` does, or as FILE:LINE.",
     /// No test passed.
     NoPass => "Add the passing tests. Until then, the method ochiai ranks by how many failing tests ran a line.",
     /// All the code that was measured is test code.

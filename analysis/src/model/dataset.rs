@@ -114,9 +114,9 @@ impl Dataset {
         self.files.iter().any(|file| file.text.is_some())
     }
 
-    /// The path and present text of each file that differs in `tree` from the copy that is held.
+    /// The path of each file that differs in `tree` from the copy that is held.
     #[doc(hidden)]
-    pub fn edited_sources(&self, tree: &dyn SourceTree) -> Vec<(String, String)> {
+    pub fn edited_sources(&self, tree: &dyn SourceTree) -> Vec<String> {
         sources::edited(self, tree)
     }
 

@@ -90,11 +90,6 @@ impl File {
         self.found_at.as_deref().unwrap_or(&self.path)
     }
 
-    /// As a reader gives it, before any source is found.
-    pub(crate) fn without_text(&self) -> Self {
-        Self { found_at: None, text: None, ..self.clone() }
-    }
-
     /// Merges in the source that another input has of the same file.
     pub(crate) fn absorb(&mut self, other: Self) -> Result<(), Problem> {
         if self

@@ -22,6 +22,13 @@ pub trait SourceTree {
 
     /// The path of every file. It is asked for once at most, when `get` has not found a file.
     fn paths(&self) -> Vec<String>;
+
+    /// For a tree that reaches above its folder: the path, with `..`, at which `get` has the file
+    /// that this absolute or climbing path names.
+    #[doc(hidden)]
+    fn above(&self, _path: &str) -> Option<String> {
+        None
+    }
 }
 
 /// Files go by their paths below the folder that they were given in.
@@ -45,6 +52,9 @@ pub(crate) struct Finder<'a> {
 impl Finder<'_> {
     /// The path in the tree that ends most like `path`, if just one does.
     pub(crate) fn find(&self, path: &str) -> Option<String> {
+        if let Some(found) = (!paths::stays_inside(path)).then(|| self.tree.above(path)).flatten() {
+            return Some(found);
+        }
         let direct = paths::tails(path)
             .filter(|tail| paths::stays_inside(tail))
             .find(|tail| self.tree.get(tail).is_some());
@@ -141,12 +151,12 @@ fn text_at(tree: &dyn SourceTree, path: &str) -> Option<String> {
     source_text(&tree.get(path)?).ok()
 }
 
-pub(super) fn edited(data: &Dataset, tree: &dyn SourceTree) -> Vec<(String, String)> {
+pub(super) fn edited(data: &Dataset, tree: &dyn SourceTree) -> Vec<String> {
     let held = data.files.iter().filter_map(|file| file.found_at.as_ref().zip(file.text.as_ref()));
     let edit = |(path, held): (&String, &Arc<str>)| {
-        let is_inside = !paths::is_absolute(path) && !path.split('/').any(|part| part == "..");
+        let is_inside = paths::stays_inside(path) || tree.above(path).is_some();
         let now = is_inside.then(|| text_at(tree, path))??;
-        (!now.lines().eq(held.lines())).then(|| (path.clone(), now))
+        (!now.lines().eq(held.lines())).then(|| path.clone())
     };
     let mut edits: Vec<_> = held.chain(&data.test_sources).filter_map(edit).collect();
     edits.sort();

@@ -161,7 +161,7 @@ impl Page {
         let others = Some(format!("Then: {}. ", others.join(", "))).filter(|_| !others.is_empty());
         match &cause.confidence {
             _ if cause.functions.is_empty() => self.paragraph(
-                "No ranked code ran, so the fault is in the test, or in code that was not measured.",
+                "No ranked code is known to have run. The fault may be in the test, or in code that was not measured.",
             ),
             Some(confidence) => self.paragraph(&(others.unwrap_or_default() + &confidence.text)),
             None => others.iter().for_each(|others| self.paragraph(others.trim_end())),
@@ -216,10 +216,8 @@ impl Answer {
         let named: usize = self.causes.iter().map(|cause| cause.tests.len()).sum();
         let failed = count(named.max(tests.failed as usize), "test");
         let mut summary = format!("{failed} failed, {} passed", tests.passed);
-        summary.extend(
-            (self.reused > 0).then(|| format!(" ({} reused from the last run)", self.reused)),
-        );
         summary.extend((tests.skipped > 0).then(|| format!(", {} skipped", tests.skipped)));
+        summary.extend(self.provisional.then_some(", before Ctrl-C"));
         let causes = self.causes.len();
         summary
             .extend((causes > 1).then(|| format!(". There seem to be {causes} separate faults")));

@@ -3,6 +3,7 @@
 use super::Selection;
 use crate::base::codes::Code;
 use crate::base::problem::{Problem, ProblemKind, Result, count, listed};
+use crate::lang::family;
 use crate::model::{Dataset, Hits, Kind, NONE, Verdict};
 
 /// Checks the verdicts. `uncovered` are the failing tests with no coverage, and `failing` counts the rest.
@@ -42,17 +43,14 @@ pub(super) fn tests(
         let problem = match uncovered {
             [] => Problem::new("no test failed, so there is no fault to locate", "")
                 .of_kind(ProblemKind::NoFailure),
-            _ => Problem::coded(
-                Code::FailureWithoutCoverage,
-                format!("no failing test has any coverage: {}", names()),
-            ),
+            _ => without_coverage(data, format!("no failing test has any coverage: {}", names())),
         };
         return Err(problem.with_also(unmatched));
     }
     warnings.extend(unmatched);
     if !uncovered.is_empty() {
-        warnings.push(Problem::coded(
-            Code::FailureWithoutCoverage,
+        warnings.push(without_coverage(
+            data,
             format!("these failing tests have no coverage, and are left out: {}", names()),
         ));
     }
@@ -72,6 +70,14 @@ pub(super) fn tests(
         warnings.push(Problem::coded(Code::NoPass, cause));
     }
     Ok(())
+}
+
+fn without_coverage(data: &Dataset, cause: String) -> Problem {
+    let mut problem = Problem::coded(Code::FailureWithoutCoverage, cause);
+    if data.files.iter().any(|file| family(&file.path) == "c") {
+        problem.cure += " In C and C++, call __gcov_dump() from a signal handler.";
+    }
+    problem
 }
 
 /// Checks what the tests ran of the units.

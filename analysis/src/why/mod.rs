@@ -4,20 +4,20 @@
 mod findings;
 mod leads;
 mod report;
-mod reuse;
+mod request;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crosstab_core::evidence::Certainty;
 pub use report::{Answer, Cause, ChangedFile, CodeLine, Confidence, Cure, Failure, Findings, Lead};
-pub use reuse::Reuse;
+pub use request::{Request, Trim};
 
 use crate::base::problem::Result;
 use crate::evidence::TestFiles;
 use crate::lang::stack;
 use crate::locate::{Located, Report};
 use crate::method::Basis;
-use crate::model::Verdict;
+use crate::model::{Test, Verdict};
 
 /// The failing tests of one cause whose own code is searched for the line that failed.
 const PLACED: usize = 50;
@@ -46,22 +46,16 @@ impl Answer {
         for failure in causes.iter_mut().flat_map(|cause| cause.tests.iter_mut().take(PLACED)) {
             failure.place = files.failed_at(tests[&*failure.name]);
         }
-        Ok(Self {
-            ranking,
-            passed: false,
-            causes,
-            changed: changed(located),
-            rerun: None,
-            reused: 0,
-            experiments: findings::of(located),
-        })
+        let (changed, experiments) = (changed(located), findings::of(located));
+        Ok(Self { causes, changed, experiments, ..Self::of_ranking(ranking) })
     }
 
-    /// The answer when no test failed.
-    pub fn without_failure(ranking: Report) -> Self {
+    /// The answer that has only a ranking of failures.
+    fn of_ranking(ranking: Report) -> Self {
         Self {
             ranking,
-            passed: true,
+            passed: false,
+            provisional: false,
             causes: Vec::new(),
             changed: Vec::new(),
             rerun: None,
@@ -125,7 +119,10 @@ fn cause(located: &Located) -> Cause {
 }
 
 fn failure(located: &Located, test: usize) -> Failure {
-    let own = &located.selection.data.tests[test];
+    failure_of(&located.selection.data.tests[test])
+}
+
+fn failure_of(own: &Test) -> Failure {
     let message = stack::message_lines(&own.message, &own.stack).join("\n");
     Failure { name: own.name.clone(), message, place: None, rerun: None }
 }

@@ -16,13 +16,16 @@ pub struct Answer {
     pub ranking: Report,
     /// Whether the tests passed. A run can fail with no failing test, as a warning then says.
     pub passed: bool,
+    /// Whether the run was interrupted, so that some tests are missing.
+    #[serde(default)]
+    pub provisional: bool,
     /// The failing tests by likely fault, the largest group first.
     pub causes: Vec<Cause>,
     /// Every line that the change touched and a failing test ran, the most suspect file first.
     pub changed: Vec<ChangedFile>,
     /// The shell command that runs all the failing tests, if the runner is known.
     pub rerun: Option<String>,
-    /// How many passing tests were not run again, because no edit could affect them.
+    /// Always 0: every verdict comes from one run.
     pub reused: usize,
     /// What experiments showed, if any were made.
     pub experiments: Option<Findings>,

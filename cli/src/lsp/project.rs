@@ -68,7 +68,7 @@ impl Project {
             let unreadable = || {
                 Problem::new("the kept run is damaged or of another version", "Run `crosstab why`.")
             };
-            self.run = Run::new(root, Kept::load_in(root).ok_or_else(unreadable)?, earlier)?;
+            self.run = Run::new(root, Kept::load(root).ok_or_else(unreadable)?, earlier)?;
         }
         Ok(true)
     }
@@ -80,7 +80,7 @@ impl Run {
             return Ok(None);
         }
         let (mut session, view) = (Session::default(), kept.ranked.view.clone());
-        session.add_bytes("last.xtab", kept.pack());
+        session.add_bytes("last.xtab", kept.pack()?);
         session.ask(&ask::Open(Job::Locate, None))?;
         let mut run = Self {
             causes: session.ask(&ask::Why(view.clone()))?.causes,
@@ -88,7 +88,7 @@ impl Run {
             view,
             sources: root.join(&kept.ranked.sources),
             texts: BTreeMap::new(),
-            command: kept.recipe.typed(),
+            command: kept.recipe.typed_command(),
             cleared: BTreeSet::new(),
             marks: Vec::new(),
         };

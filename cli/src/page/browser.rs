@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// Writes the page beside the last run, since a sandboxed browser may not see the temporary
 /// folder. That one serves only where the current folder cannot be written.
 pub(super) fn keep(page: &str) -> Result<PathBuf, Problem> {
-    let beside = files::kept_folder().and_then(|folder| {
+    let beside = files::kept_folder(Path::new(".")).and_then(|folder| {
         let path = std::path::absolute(folder.join("page.html"))?;
         files::write(&path, page.as_bytes()).map(|()| path)
     });

@@ -141,13 +141,13 @@ pub(crate) fn show(page: Option<String>, prints: bool, opens: bool) -> Result<()
 }
 
 /// The line after a report that tells of the page.
-pub(crate) fn mention() {
-    terminal::say("\x1b[2mAdd --open to see this in a browser.\x1b[0m");
+pub(crate) fn mention(how: &str) {
+    terminal::say(&format!("\x1b[2m{how} this in a browser.\x1b[0m"));
 }
 
 /// Likewise after a table, unless a program is reading that.
 pub(crate) fn offer(is_table: bool) {
     if is_table && std::io::stdout().is_terminal() {
-        mention();
+        mention("Add --open to see");
     }
 }

@@ -1,5 +1,6 @@
 //! The terminal's side of a run: the progress bar, the runner's output, and Ctrl-C.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::SeqCst;
@@ -13,11 +14,11 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::{interrupt, terminal};
 
-pub(super) const INTERRUPTED_STATUS: u8 = interrupt::STATUS;
-
 pub(crate) struct Console {
-    pub(crate) cancel: Cancel,
+    pub(super) cancel: Cancel,
     bar: ProgressBar,
+    /// Where the runner's output goes, if not to the terminal.
+    log: Option<File>,
     failures: AtomicUsize,
     /// Whether the tests' output is held back, as it is when they only run again.
     quiet: AtomicBool,
@@ -26,14 +27,15 @@ pub(crate) struct Console {
 }
 
 impl Console {
-    /// Takes over Ctrl-C.
-    pub(super) fn new() -> Result<Arc<Self>, Problem> {
+    /// Takes over Ctrl-C. The first ends the tests and lets the run be ranked, and a second gives up.
+    pub(super) fn new(log: Option<File>) -> Result<Arc<Self>, Problem> {
         let style =
             ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {elapsed} {wide_msg}");
         let console = Arc::new(Self {
             cancel: Cancel::default(),
             bar: ProgressBar::hidden()
                 .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())),
+            log,
             failures: AtomicUsize::new(0),
             quiet: AtomicBool::new(false),
             finished: OnceLock::new(),
@@ -47,12 +49,6 @@ impl Console {
             shared.finished.get().map(std::fs::remove_dir_all).is_some()
         })?;
         Ok(console)
-    }
-
-    /// Shows `doing` before the bar, and no more of the tests' output.
-    pub(crate) fn go_quiet(&self, doing: &'static str) {
-        self.quiet.store(true, SeqCst);
-        self.bar.set_prefix(doing);
     }
 
     pub(crate) fn finish(&self, scratch: PathBuf) {
@@ -81,12 +77,16 @@ impl Observer for Console {
     }
 
     fn output(&self, text: &str) {
-        if !self.quiet.load(SeqCst) {
-            // With standard error closed there is nobody to tell.
-            self.bar.suspend(|| {
-                drop(io::stderr().write_all(terminal::inert(&printable(text)).as_bytes()))
-            });
+        if self.quiet.load(SeqCst) {
+            return;
         }
+        // With standard error closed there is nobody to tell.
+        let _ = match self.log.as_ref() {
+            Some(mut log) => log.write_all(printable(text).as_bytes()),
+            None => self
+                .bar
+                .suspend(|| io::stderr().write_all(terminal::inert(&printable(text)).as_bytes())),
+        };
     }
 
     fn note(&self, line: &str) {
@@ -94,7 +94,8 @@ impl Observer for Console {
     }
 
     fn rerunning(&self) {
-        self.go_quiet("Rerunning");
+        self.quiet.store(true, SeqCst);
+        self.bar.set_prefix("Rerunning");
     }
 }
 

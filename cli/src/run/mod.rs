@@ -1,9 +1,7 @@
 //! `crosstab run`: runs a test suite with coverage for each test, and then locates.
 
-pub(crate) mod collect;
 mod console;
-pub(crate) mod recipe;
-mod report;
+pub(crate) mod suite;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -12,6 +10,10 @@ use std::time::Duration;
 
 use crosstab_analysis::Problem;
 use crosstab_runner::Stop;
+
+use crate::interrupt;
+use crate::pipeline::{self, Options, Preset};
+use crate::settings::ProjectSettings;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +27,7 @@ Examples:
   crosstab run --elf tests.elf -- probe-rs run --chip nRF52840_xxAA tests.elf
   crosstab run --list './tests --list' --each './tests {test}'
 
-Exit status: 0 if the tests passed, 1 if some failed, 2 if they could not be run or ranked.";
+Exit status: 0 if the tests passed, 1 if some failed, 2 if they could not be run.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -34,62 +36,55 @@ pub(crate) struct Args {
     suite: SuiteArgs,
 
     #[command(flatten)]
-    locate: crate::locate::Options,
-}
-
-impl Args {
-    /// Whether coverage is needed even if every test passes.
-    fn keeps_a_green_run(&self) -> bool {
-        self.suite.output.is_some() || self.locate.format == crate::locate::Format::Html
-    }
+    options: Options,
 }
 
 /// Which tests to run, and how.
 #[derive(clap::Args, Clone)]
 pub(crate) struct SuiteArgs {
-    /// The command that runs your tests [default: worked out from the project's files]
+    /// The command that runs your tests [default: from crosstab.toml, or worked out from the project's files]
     #[arg(trailing_var_arg = true, conflicts_with_all = ["list", "each"])]
-    command: Vec<String>,
+    pub(crate) command: Vec<String>,
 
     /// For another harness: a shell command that prints one test's name on each line
     #[arg(long, value_name = "COMMAND", requires = "each")]
-    list: Option<String>,
+    pub(crate) list: Option<String>,
 
     /// For another harness: the command that runs the test named {test}
     #[arg(long, value_name = "COMMAND", requires = "list")]
-    each: Option<String>,
+    pub(crate) each: Option<String>,
 
     /// For firmware: its ELF file, or a folder of them. The command prints the board's log
     #[arg(long, value_name = "FILE", requires = "command", conflicts_with = "list")]
-    elf: Vec<PathBuf>,
+    pub(crate) elf: Vec<PathBuf>,
 
     /// Keep the run in this .xtab file, with its sources and each test's output
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub(crate) output: Option<PathBuf>,
 
     /// How many tests to run at once [default: as the runner does]
     #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    pub(crate) jobs: Option<NonZeroUsize>,
 
     /// Fail a test that runs for longer than this [default: no limit]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
+    pub(crate) timeout: Option<Duration>,
 
     /// Run each failing test alone up to N more times, and leave out those that are flaky
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub(crate) retries: u32,
+    #[arg(long, value_name = "N")]
+    pub(crate) retries: Option<u32>,
 
     /// Run no test a second time, even if that leaves less to rank by
     #[arg(long, conflicts_with = "retries")]
-    once: bool,
+    pub(crate) once: bool,
 
     /// Record paths, definitions and uses too, for `compare` and `--by path|def-use` (pytest only)
     #[arg(long)]
-    trace: bool,
+    pub(crate) trace: bool,
 
     /// Have gcov or llvm-cov export each test's coverage, which is slower than reading it directly
     #[arg(long)]
-    compiler_tools: bool,
+    pub(crate) compiler_tools: bool,
 }
 
 pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -98,12 +93,20 @@ pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode, Problem> {
-    args.locate.check()?;
-    exit_status(args.suite.start().and_then(|mut started| {
-        started.plan.only_on_failure = !args.keeps_a_green_run();
-        started.plan.branches |= args.locate.is_by_branch();
-        let collected = started.collect(&args.suite)?;
-        report::show(collected, &args)
+    let Args { mut suite, mut options } = args;
+    (options.preset, options.project) = (Preset::Run, Some(".".into()));
+    let project = ProjectSettings::load()?;
+    if !suite.names_a_command() {
+        project.announce();
+    }
+    project.fill(&mut suite, &mut options);
+    options.check()?;
+    exit_status(suite.start(&options, None).and_then(|started| {
+        let mut loaded = pipeline::from_suite(&started, &options)?;
+        // The run may have been long, so its result is shown even if it cannot be kept.
+        let saved = loaded.save(suite.output.as_deref());
+        let status = pipeline::show(loaded, &options)?;
+        Ok(saved.map(|()| status)?)
     }))
 }
 
@@ -114,7 +117,7 @@ pub(crate) fn exit_status(done: Result<ExitCode, Stop>) -> Result<ExitCode, Prob
         Err(Stop::Refused(problem)) => Err(problem),
         Err(Stop::Interrupted) => {
             crate::terminal::say("Interrupted.");
-            Ok(ExitCode::from(console::INTERRUPTED_STATUS))
+            Ok(ExitCode::from(interrupt::STATUS))
         }
     }
 }

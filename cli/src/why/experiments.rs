@@ -1,6 +1,5 @@
 //! `why --experiments`: the arguments, the progress bar and Ctrl-C.
 
-use std::path::Path;
 use std::time::Duration;
 
 use crosstab_analysis::write::plain;
@@ -10,15 +9,15 @@ use crosstab_runner::{Cancel, Settings};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::bases;
-use crate::locate::Options;
-use crate::run::collect::Started;
+use crate::pipeline::Options;
+use crate::run::suite::Started;
 use crate::{interrupt, terminal};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Experiments")]
 #[group(id = "experiment-options")]
 pub(super) struct Args {
-    /// Undo edits and mutate suspects in a copy of the project, for up to 30 seconds or so many.
+    /// Undo edits and mutate suspects in a copy of the project, within this many seconds [default: 30].
     /// This runs your tests on broken code
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "30", value_parser = crate::run::seconds)]
@@ -34,12 +33,17 @@ impl Args {
         self.experiments.is_some()
     }
 
+    /// Takes this command to build with, unless the arguments name one.
+    pub(super) fn default_to(&mut self, build: Option<String>) {
+        self.build = self.build.take().or(build);
+    }
+
     /// Gives a failed run, which has its sources and its change, the experiments that are wanted.
     pub(super) fn add_to(&self, data: &mut Dataset, started: &Started, options: &Options) {
         let has_failure = data.tests().any(|test| test.verdict == Verdict::Failed);
         let Some(budget) = self.experiments.filter(|_| has_failure) else { return };
         let bases = match options.change.revision() {
-            Some(named) => bases::of(named),
+            Some(named) => options.sources().and_then(|sources| bases::of(&sources, named)),
             None => Err(Problem::new("a diff from a file cannot be undone", "Use --since.")),
         };
         let bases = bases.unwrap_or_else(|problem| {
@@ -61,7 +65,7 @@ impl Args {
         };
         let (cancel, query) = (Cancel::default(), options.query());
         let inquiry = Inquiry {
-            root: Path::new("."),
+            root: options.project_folder(),
             command: started.command.clone(),
             build_command: self.build.clone(),
             settings: Settings { cancel: cancel.clone(), ..started.driver.settings().clone() },

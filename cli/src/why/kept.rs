@@ -1,62 +1,27 @@
-//! The last run, kept in `.crosstab` below the current folder. It is a cache: one that is missing,
-//! damaged or of another version only means that all the tests run.
+//! The last run, kept in `.crosstab` below the folder in which it ran. It answers only when it is
+//! asked for, so one that is missing or damaged never keeps the tests from running.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use crosstab_analysis::locate::Totals;
-use crosstab_analysis::why::Answer;
-use crosstab_analysis::{Dataset, Input, Pack, Problem, ReadOptions};
+use crosstab_analysis::{Dataset, Input, Pack, Problem, ProblemKind, ReadOptions};
 use crosstab_session::View;
 use serde::{Deserialize, Serialize};
 
-use super::stamps::Stamps;
 use crate::files::{self, KEPT_FOLDER};
-use crate::locate::Options;
-use crate::run::recipe::Recipe;
+use crate::pipeline::{self, Notes, Options};
+use crate::settings::Settings;
+use crate::terminal;
 
 const PACK: &str = "last.xtab";
 const NOTES: &str = "last.json";
-
-/// What a run knew beside its dataset.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Notes {
-    /// Whether the bare command would have failed.
-    pub(crate) failed: bool,
-    /// How many passing tests came from the run before.
-    pub(super) reused: usize,
-    /// The command for all the failing tests, and for each of the first few alone.
-    pub(crate) rerun_all: Option<String>,
-    pub(super) rerun_each: BTreeMap<String, String>,
-}
-
-impl Notes {
-    pub(super) fn add_to(&self, answer: &mut Answer) {
-        (answer.reused, answer.rerun) = (self.reused, self.rerun_all.clone());
-        answer.passed &= !self.failed;
-        for test in answer.causes.iter_mut().flat_map(|cause| &mut cause.tests) {
-            test.rerun = self.rerun_each.get(&test.name).cloned();
-        }
-    }
-
-    /// What to say when there is no failure to rank.
-    pub(super) fn verdict(&self, tests: &Totals) -> String {
-        match tests.passed {
-            passed if self.failed => {
-                format!("The run failed, but no failure is left to rank; {passed} passed.\n")
-            }
-            1 => "The 1 test passed.\n".into(),
-            passed => format!("All {passed} tests passed.\n"),
-        }
-    }
-}
 
 /// How the run was ranked, so that an editor can mark what the terminal did.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Ranked {
     pub(crate) view: View,
-    /// The folder of the sources.
+    /// The folder of the sources, from that of the run.
     pub(crate) sources: PathBuf,
 }
 
@@ -67,77 +32,77 @@ pub(crate) fn written_last(root: &Path) -> PathBuf {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Kept {
-    version: String,
-    pub(crate) recipe: Recipe,
-    /// Absent if sources changed while the tests ran.
-    pub(super) stamps: Option<Stamps>,
+    pub(crate) recipe: Settings,
     pub(crate) notes: Notes,
     pub(crate) ranked: Ranked,
     /// The pack's own checksum, so that these notes are never taken for another run's.
     checksum: Vec<u8>,
+    /// Where the tests ran.
     #[serde(skip)]
-    pack: Vec<u8>,
+    pub(super) folder: PathBuf,
+    /// The pack's date.
+    #[serde(skip, default = "SystemTime::now")]
+    pub(crate) ended: SystemTime,
 }
 
 fn checksum(pack: &[u8]) -> Vec<u8> {
     pack[pack.len().saturating_sub(4)..].into()
 }
 
+fn damaged() -> Problem {
+    Problem::new("the kept run is damaged", "Run `crosstab why`, which replaces it.")
+}
+
 impl Kept {
-    pub(super) fn new(
-        data: &Dataset,
-        recipe: Recipe,
-        stamps: Option<Stamps>,
-        notes: Notes,
-    ) -> Self {
-        let pack = Pack::uncompressed(data);
-        let version = env!("CARGO_PKG_VERSION").into();
-        Self {
-            version,
-            recipe,
-            stamps,
-            notes,
-            ranked: Ranked::default(),
-            checksum: checksum(&pack),
-            pack,
+    pub(super) fn new(folder: &Path, recipe: Settings, notes: Notes) -> Self {
+        let (ranked, checksum) = Default::default();
+        Self { recipe, notes, ranked, checksum, folder: folder.into(), ended: SystemTime::now() }
+    }
+
+    /// All but the pack.
+    pub(crate) fn load(folder: &Path) -> Option<Self> {
+        let kept = serde_json::from_slice(&fs::read(written_last(folder)).ok()?).ok()?;
+        let ended = folder.join(KEPT_FOLDER).join(PACK).metadata().and_then(|it| it.modified());
+        Some(Self { folder: folder.into(), ended: ended.unwrap_or(SystemTime::UNIX_EPOCH), ..kept })
+    }
+
+    /// The latest of the runs that are kept in these folders, with its dataset.
+    pub(super) fn newest_in(folders: [&Path; 2]) -> Result<(Self, Dataset), Problem> {
+        let Some(kept) = folders.into_iter().filter_map(Self::load).max_by_key(|kept| kept.ended)
+        else {
+            return Err(match folders.iter().any(|folder| written_last(folder).exists()) {
+                true => damaged(),
+                false => Problem::new("no run is kept in this folder", "Run `crosstab why` first."),
+            });
+        };
+        let input = Input::from_bytes(format!("{KEPT_FOLDER}/{PACK}"), kept.pack()?);
+        let data = Dataset::read(vec![input], &ReadOptions::default()).map_err(|_| damaged())?;
+        Ok((kept, data))
+    }
+
+    pub(crate) fn pack(&self) -> Result<Vec<u8>, Problem> {
+        let pack = fs::read(self.folder.join(KEPT_FOLDER).join(PACK)).ok();
+        pack.filter(|pack| checksum(pack) == self.checksum).ok_or_else(damaged)
+    }
+
+    /// Keeps the run, whose outputs are dropped already. Failing to is only worth a note.
+    pub(super) fn keep(self, data: &Dataset, options: &Options) {
+        if let Err(problem) = self.write(data, options) {
+            let cause = format!("this run is not kept: {}", problem.cause);
+            terminal::warn(&[Problem::new(cause, problem.cure).of_kind(ProblemKind::Note)]);
         }
     }
 
-    /// Notes how these options rank the run. What they cannot do is reported with the answer.
-    pub(super) fn ranked_with(self, data: &Dataset, options: &Options) -> Self {
-        let view = crate::page::view(data, &options.query()).unwrap_or_default();
-        Self { ranked: Ranked { view, sources: options.source_folder().into() }, ..self }
-    }
-
-    pub(crate) fn pack(&self) -> &[u8] {
-        &self.pack
-    }
-
-    pub(crate) fn load() -> Option<Self> {
-        Self::load_in(Path::new("."))
-    }
-
-    pub(crate) fn load_in(root: &Path) -> Option<Self> {
-        let read = |name: &str| fs::read(root.join(KEPT_FOLDER).join(name)).ok();
-        let kept = Self { pack: read(PACK)?, ..serde_json::from_slice(&read(NOTES)?).ok()? };
-        Some(kept).filter(|kept| {
-            kept.version == env!("CARGO_PKG_VERSION") && kept.checksum == checksum(&kept.pack)
-        })
-    }
-
-    pub(super) fn save(&self) -> Result<(), Problem> {
-        let folder = files::kept_folder()?;
-        files::write(&folder.join(PACK), &self.pack)?;
-        files::write(&folder.join(NOTES), &serde_json::to_vec(self).unwrap_or_default())
-    }
-
-    /// Whether no file of the project has changed since.
-    pub(crate) fn is_current(&self) -> bool {
-        self.stamps.as_ref().is_some_and(|stamps| *stamps == Stamps::now())
-    }
-
-    pub(super) fn dataset(&self) -> Result<Dataset, Problem> {
-        let input = Input::from_bytes(format!("{KEPT_FOLDER}/{PACK}"), self.pack.clone());
-        Dataset::read(vec![input], &ReadOptions::default())
+    fn write(mut self, data: &Dataset, options: &Options) -> Result<(), Problem> {
+        let folder = files::kept_folder(&self.folder)?;
+        let pack = Pack::quickly(&pipeline::publishable(data, options))?;
+        // What the options cannot do is reported with the answer.
+        self.ranked.view = crate::page::view(data, &options.query()).unwrap_or_default();
+        self.ranked.sources =
+            files::relative(&options.sources()?.folder, &self.folder.canonicalize()?);
+        self.checksum = checksum(&pack);
+        files::write(&folder.join(PACK), &pack)?;
+        fs::File::options().write(true).open(folder.join(PACK))?.set_modified(self.ended)?;
+        files::write(&folder.join(NOTES), &serde_json::to_vec(&self).unwrap_or_default())
     }
 }

@@ -3,40 +3,40 @@
 mod bases;
 mod experiments;
 pub(crate) mod kept;
-mod stamps;
-mod testing;
+mod saves;
 mod watch;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use crosstab_analysis::why::Answer;
-use crosstab_analysis::{Dataset, Keep, Problem, ProblemKind, Verdict};
+use crosstab_analysis::write::plain;
+use crosstab_analysis::{Dataset, Problem};
+use crosstab_runner::Result;
+use indicatif::HumanDuration;
 
-use self::kept::{Kept, Notes};
-use crate::files::Sources;
+use self::kept::Kept;
 use crate::inputs::Reading;
-use crate::locate::{self, Format, Options};
-use crate::output::{self, Shown};
-use crate::run::SuiteArgs;
-use crate::{files, terminal};
+use crate::pipeline::{self, Loaded, Options, Preset};
+use crate::run::suite::Started;
+use crate::run::{SuiteArgs, exit_status};
+use crate::settings::{ProjectSettings, Settings};
+use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
-  crosstab why                       the last command again, or the one that the project's files suggest
+  crosstab why                       the command in crosstab.toml, or the last one, or a likely one
   crosstab why -- pytest tests/
   crosstab why --experiments         test the suspects: undo edits, and run mutants
   crosstab why --watch               again on each save
-  crosstab why --open                in a browser
+  crosstab why --last --open         the last run, in a browser
   crosstab why artifacts.zip         coverage and results that you already have
   crosstab why --explain cart.py:36  from the last run, which is kept in .crosstab
 
-Exit status: 0 if the tests passed, 1 if some failed, 2 if they could not be run or ranked.";
+Exit status: 0 if the tests passed, 1 if some failed, 2 if they could not be run.";
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("method", |method| method.default_value("evidence")))]
+#[command(mut_arg("method", |method| method.help("How to rank; `crosstab methods` lists them [default: evidence]")))]
 #[command(mut_arg("since", |since| since.help("Weigh what changed since this git revision [default: where the branch began]")))]
 #[command(mut_arg("command", |command| command.trailing_var_arg(false).last(true)))]
 pub(crate) struct Args {
@@ -46,7 +46,7 @@ pub(crate) struct Args {
     /// Answer from the last run, and do not run the suite
     #[arg(long, conflicts_with_all = ["command", "list", "fresh"])]
     last: bool,
-    /// Run every test, whatever the last run could save
+    /// With --watch, do not run the tests that failed first. With --explain, run the suite
     #[arg(long)]
     fresh: bool,
     /// Answer again whenever a file of the project is saved, until Ctrl-C
@@ -65,88 +65,112 @@ pub(crate) struct Args {
     reading: Reading,
 }
 
-pub(crate) fn run(args: Args) -> Result<ExitCode, Problem> {
-    args.options.check()?;
+pub(crate) fn run(mut args: Args) -> Result<ExitCode, Problem> {
+    args.options.preset = Preset::Why;
+    let project = ProjectSettings::load()?;
+    args.experiments.default_to(project.settings.build.clone());
     if !args.inputs.is_empty() {
+        project.fill(&mut args.suite, &mut args.options);
+        args.options.project = None;
         return from_inputs(&args);
     }
-    if args.watch {
-        return watch::run(&args);
+    let explains = args.options.explains() && !args.experiments.are_wanted();
+    if args.last || explains && !(args.fresh || args.watch || args.suite.names_a_command()) {
+        match Kept::newest_in([Path::new("."), &project.folder]) {
+            Ok((kept, data)) => return exit_status(from_kept(kept, data, args, &project)),
+            Err(problem) if args.last => return Err(problem),
+            Err(_) => {}
+        }
     }
-    let kept = Kept::load();
-    if args.last && kept.is_none() {
-        return Err(Problem::new("no run is kept in this folder", "Run `crosstab why` first."));
+    let remembered = args.choose_command(&project);
+    args.options.check()?;
+    match args.watch {
+        true => watch::run(&args, &remembered),
+        false => exit_status(args.suite.start(&args.options, None).and_then(|started| {
+            test(&args, &started, &remembered).and_then(|loaded| show(loaded, &args))
+        })),
     }
-    // Another view of the same answer needs no new run.
-    let may_show = !args.fresh && !args.suite.names_a_command();
-    let is_view = |kept: &Kept| {
-        args.last
-            || args.options.explains() && !args.experiments.are_wanted()
-            || (args.options.format != Format::Table || args.options.open) && kept.is_current()
-    };
-    match kept {
-        Some(kept) if may_show && is_view(&kept) => from_kept(kept, &args),
-        kept => crate::run::exit_status(testing::run(&args, kept)),
+}
+
+impl Args {
+    /// Fills in the project's settings, or else the last run's. Returns what to remember of this run.
+    fn choose_command(&mut self, project: &ProjectSettings) -> Settings {
+        self.options.project = Some(".".into());
+        let is_open = !self.suite.names_a_command() && !project.settings.names_a_command();
+        if let Some(last) = is_open.then(|| Kept::load(Path::new("."))).flatten() {
+            let (command, options) = (last.recipe.typed_command(), last.recipe.typed_options());
+            command
+                .inspect(|it| terminal::say(&format!("Running the last command: {}", plain(it))));
+            if !options.is_empty() {
+                terminal::say(&format!("With the last run's options: {}", plain(&options)));
+            }
+            last.recipe.fill(&mut self.suite, &mut self.options);
+        }
+        let mut remembered = Settings::remembered(&self.suite, &self.options);
+        if !self.suite.names_a_command() {
+            project.announce();
+            remembered = remembered.with_command_of(&project.settings);
+        }
+        project.fill(&mut self.suite, &mut self.options);
+        remembered
     }
 }
 
 fn from_inputs(args: &Args) -> Result<ExitCode, Problem> {
-    let inputs = files::inputs(&args.inputs).map_err(|mut problem| {
-        problem.cure += " A test command goes after --, as in `crosstab why -- pytest`.";
-        problem
-    })?;
-    let mut data = args.reading.read(inputs, args.case.as_deref(), Keep::Counts)?;
-    // The lines of today's diff mean nothing for sources that a pack has had since another day.
-    let has_own_sources = data.has_sources();
-    args.options.attach_sources(&mut data)?;
-    args.options.record_change(&mut data, !has_own_sources)?;
-    args.suite.save(&data)?;
-    show(data, &args.options, &Notes::default())
+    args.options.check()?;
+    let mut loaded =
+        pipeline::from_inputs(&args.inputs, args.case.as_deref(), &args.reading, &args.options)?;
+    loaded.save(args.suite.output.as_deref())?;
+    pipeline::show(loaded, &args.options)
 }
 
-fn from_kept(kept: Kept, args: &Args) -> Result<ExitCode, Problem> {
-    let mut data = kept.dataset()?;
-    terminal::say("This is the last run. `crosstab why` runs the tests again.");
-    args.options.attach_sources(&mut data)?;
-    args.options.record_change(&mut data, false)?;
-    let notes = kept.notes.clone();
+fn from_kept(
+    kept: Kept,
+    data: Dataset,
+    mut args: Args,
+    project: &ProjectSettings,
+) -> Result<ExitCode> {
+    args.options.project = Some(kept.folder.clone());
+    kept.recipe.clone().fill(&mut args.suite, &mut args.options);
+    project.fill(&mut args.suite, &mut args.options);
+    args.options.project = Some(kept.folder.clone());
+    args.options.check()?;
+    let age = HumanDuration(kept.ended.elapsed().unwrap_or_default());
+    terminal::say(&format!(
+        "This is the last run, from {age} ago. `crosstab why` runs the tests again."
+    ));
+    let mut loaded = pipeline::from_kept(data, kept.notes.clone(), &args.options)?;
     if args.experiments.are_wanted() {
-        if let Some((path, _)) = data.edited_sources(&Sources::new(Path::new("."))?).first() {
-            let cause = "it has changed since the last run, so experiments would not fit that";
-            return Err(Problem::new(cause, "Leave out --last.").in_file(path));
+        if let Some(path) = loaded.data.edited_sources(&args.options.sources()?).first() {
+            let cause = "it has changed since the last run, which experiments need as it was";
+            return Err(Problem::new(cause, "Leave out --last.").in_file(path).into());
         }
-        let tested = testing::experiment_on(&mut data, kept, args);
-        if let Err(stop) = tested {
-            return crate::run::exit_status(Err(stop));
-        }
+        let started = args.suite.start(&args.options, None)?;
+        started.finish()?;
+        args.experiments.add_to(&mut loaded.data, &started, &args.options);
+        kept.keep(&loaded.data, &args.options);
     }
-    args.suite.save(&data)?;
-    show(data, &args.options, &notes)
+    show((loaded.save(args.suite.output.as_deref()), loaded), &args)
 }
 
-/// Prints the answer for a dataset that has its sources and its change, and gives the exit status.
-fn show(data: Dataset, options: &Options, notes: &Notes) -> Result<ExitCode, Problem> {
-    let page = options.page(&data)?;
-    let (data, query) = (Arc::new(data), options.query());
-    let mut answer = match locate::rank(&data, options, &query) {
-        Ok((located, report)) => Answer::new(&located, report)?,
-        Err(problem) => {
-            terminal::warn(data.warnings());
-            if problem.kind != ProblemKind::NoFailure {
-                return Err(problem);
-            }
-            let with = |verdict| data.tests().filter(|test| test.verdict == verdict).count();
-            let (passed, skipped) = (with(Verdict::Passed), with(Verdict::Skipped));
-            Answer::without_failure(options.empty_report(passed, skipped, data.warnings())?)
-        }
-    };
-    notes.add_to(&mut answer);
-    let has_failures = answer.ranking.tests.failed > 0;
-    output::show(
-        Shown::Answer(&answer, notes.verdict(&answer.ranking.tests)),
-        &data,
-        page,
-        options,
-    )?;
-    Ok(if has_failures || notes.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+/// A run, and whether the pack that `--output` asks for was written.
+type Tested = (Result<(), Problem>, Loaded);
+
+/// Runs the whole suite and any experiments, and keeps the run.
+fn test(args: &Args, started: &Started, remembered: &Settings) -> Result<Tested> {
+    let mut loaded = pipeline::from_suite(started, &args.options)?;
+    if !started.is_interrupted() {
+        args.experiments.add_to(&mut loaded.data, started, &args.options);
+    }
+    let saved = loaded.save(args.suite.output.as_deref());
+    let notes = loaded.notes.clone().unwrap_or_default();
+    Kept::new(args.options.project_folder(), remembered.clone(), notes)
+        .keep(&loaded.data, &args.options);
+    Ok((saved, loaded))
+}
+
+/// The answer comes first, so that it is not lost with an output that cannot be written.
+fn show((saved, loaded): Tested, args: &Args) -> Result<ExitCode> {
+    let status = pipeline::show(loaded, &args.options)?;
+    Ok(saved.map(|()| status)?)
 }

@@ -1,94 +1,115 @@
 //! `why --watch`: answers, waits for a file to be saved, and answers again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::io::IsTerminal;
+use std::path::Path;
 use std::process::ExitCode;
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
-use crosstab_analysis::Problem;
-use crosstab_analysis::lang::is_source;
 use crosstab_analysis::write::plain;
-use crosstab_runner::Stop;
+use crosstab_analysis::{Problem, Verdict};
+use crosstab_runner::{Measure, Plan, Result, Status, Stop, TestCommand};
 
-use super::kept::Kept;
-use super::stamps::Stamps;
-use super::{Args, testing};
-use crate::locate::Format;
-use crate::{interrupt, terminal};
+use super::Args;
+use super::saves::Saves;
+use crate::pipeline::Format;
+use crate::run::exit_status;
+use crate::run::suite::Started;
+use crate::settings::Settings;
+use crate::{files, interrupt, terminal};
 
-/// The least time between two looks at the files.
-const PAUSE: Duration = Duration::from_millis(200);
-/// A source that changes during this many runs in a row is taken to be written by the tests.
-const GENERATED_AFTER: u32 = 3;
+const LOG: &str = "watch.log";
+/// The lines of the log that are shown with an error.
+const LAST_LINES: usize = 30;
 
-pub(super) fn run(args: &Args) -> Result<ExitCode, Problem> {
+/// What the last answer leaves for the next.
+#[derive(Default)]
+struct Last {
+    failing: Vec<String>,
+    measured: Vec<String>,
+}
+
+pub(super) fn run(args: &Args, remembered: &Settings) -> Result<ExitCode, Problem> {
     if args.options.format == Format::Html {
         let cure = "Use --open, which writes the page anew for each answer.";
         return Err(Problem::new("--watch would print one page after another", cure));
     }
-    let mut streaks = BTreeMap::new();
+    let log = files::kept_folder(args.options.project_folder())?.join(LOG);
+    let (mut saves, mut last) = (Saves::watch(args.options.sources()?)?, Last::default());
     loop {
-        let before = Stamps::now();
-        match testing::run(args, Kept::load()) {
-            Ok(_) => {}
+        match answer(args, remembered, &log, &mut last) {
+            Ok(()) => {}
             // The next save may mend it, as it does a syntax error.
-            Err(Stop::Refused(problem)) => terminal::error(&problem),
-            interrupted => return crate::run::exit_status(interrupted),
+            Err(Stop::Refused(problem)) => {
+                show_end_of(&log);
+                terminal::error(&problem);
+            }
+            Err(stop) => return exit_status(Err(stop)),
         }
         interrupt::ask_first(|| true)?;
-        terminal::say("\x1b[2mWaiting for a file to be saved. Ctrl-C ends.\x1b[0m");
-        let after = Stamps::now();
-        let mut saved = saved_meanwhile(before.differences(&after), &mut streaks);
+        let mut saved = saves.during_the_run()?;
+        terminal::say(&format!(
+            "\x1b[2mWaiting for a file to be saved. Ctrl-C ends. The runner's output is in {}.\x1b[0m",
+            plain(&files::slashed(&log))
+        ));
         if saved.is_empty() {
-            saved = wait_for_a_save(&after);
+            saved = saves.wait(&last.measured)?;
         }
         announce(&saved);
     }
 }
 
-/// Of the files that `changed` while the tests ran, those that the user seems to have saved.
-/// `streaks` has the number of runs in a row during which each source changed.
-fn saved_meanwhile(
-    mut changed: BTreeSet<String>,
-    streaks: &mut BTreeMap<String, u32>,
-) -> BTreeSet<String> {
-    changed.retain(|path| is_source(path));
-    streaks.retain(|path, _| changed.contains(path));
-    changed.retain(|path| {
-        let streak = streaks.entry(path.clone()).or_default();
-        *streak += 1;
-        if *streak == GENERATED_AFTER {
-            let path = plain(path);
-            terminal::say(&format!("The tests seem to write {path}, so that starts no new run."));
-        }
-        *streak < GENERATED_AFTER
-    });
-    changed
-}
-
-/// Returns once files differ from `known` and have stopped changing, since a formatter or a
-/// checkout may follow the first write.
-fn wait_for_a_save(known: &Stamps) -> BTreeSet<String> {
-    let (mut last, mut pause) = (known.clone(), PAUSE);
-    loop {
-        sleep(pause);
-        let (started, now) = (Instant::now(), Stamps::now());
-        // In a large project, looking takes at most a tenth of a core.
-        pause = PAUSE.max(9 * started.elapsed());
-        let (saved, moving) = (known.differences(&now), last.differences(&now));
-        // A log that never rests must not hold back a saved source.
-        let is_saved_source = |path: &String| is_source(path) && !moving.contains(path);
-        let has_settled = moving.is_empty()
-            || saved.iter().any(is_saved_source) && !moving.iter().any(|path| is_source(path));
-        if has_settled && !saved.is_empty() {
-            return saved;
-        }
-        last = now;
+fn answer(args: &Args, remembered: &Settings, log: &Path, last: &mut Last) -> Result<()> {
+    let start = || {
+        let file = File::create(log).map_err(|error| files::unwritable(log, error))?;
+        args.suite.start(&args.options, Some(file))
+    };
+    if !(last.failing.is_empty() || args.fresh || args.suite.once) {
+        try_failing_first(&start()?, &last.failing)?;
     }
+    let started = start()?;
+    let (saved, loaded) = super::test(args, &started, remembered)?;
+    let failing = loaded.data.tests().filter(|test| test.verdict == Verdict::Failed);
+    last.failing = failing.map(|test| test.name).collect();
+    last.measured.extend(loaded.data.texts().map(|(path, _)| path.to_owned()));
+    last.measured.sort();
+    last.measured.dedup();
+    super::show((saved, loaded), args)?;
+    if started.is_interrupted() { Err(Stop::Interrupted) } else { Ok(()) }
 }
 
-fn announce(saved: &BTreeSet<String>) {
+/// Gives a quick word on the tests that failed last. It decides nothing, since a test may do
+/// otherwise alone.
+fn try_failing_first(started: &Started, failing: &[String]) -> Result<()> {
+    // A board runs all its tests or none.
+    if matches!(started.command, TestCommand::Board { .. }) {
+        return Ok(());
+    }
+    let only = Some(failing.iter().cloned().collect());
+    let plan = Plan { only, measure: Measure::Nothing, once: true, ..started.plan.clone() };
+    let round = started.command.build(&started.driver).and_then(|suite| suite.run(&plan));
+    started.finish()?;
+    let round = match round {
+        _ if started.is_interrupted() => return Err(Stop::Interrupted),
+        // The whole run will say what is wrong.
+        Err(_) => return Ok(()),
+        Ok(round) => round,
+    };
+    let passed = round.tests.iter().filter(|test| test.status == Status::Passed).count();
+    let failed = round.failing().count();
+    terminal::say(&format!(
+        "Provisional: of the tests that failed, {passed} passed and {failed} failed when run first. \
+         Running the whole suite."
+    ));
+    Ok(())
+}
+
+fn show_end_of(log: &Path) {
+    let text = String::from_utf8_lossy(&std::fs::read(log).unwrap_or_default()).into_owned();
+    let lines = Vec::from_iter(text.lines());
+    lines[lines.len().saturating_sub(LAST_LINES)..].iter().for_each(|line| terminal::say(line));
+}
+
+fn announce(saved: &[String]) {
     let is_screen = std::io::stdout().is_terminal()
         && std::io::stderr().is_terminal()
         && std::env::var_os("TERM").is_none_or(|name| name != "dumb");

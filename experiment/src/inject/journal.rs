@@ -70,9 +70,11 @@ impl Journal {
             fs::create_dir_all(&self.folder)?;
             fs::File::create(self.path(faults, extension))?.write_all(bytes)
         };
-        case.map_or(Ok(()), |case| write("xtab", &Pack::uncompressed(case)))
-            .and_then(|()| write("json", &serde_json::to_vec(outcome)?))
-            .map_err(|error| self.unusable(&error))
+        case.map_or(Ok(()), |case| {
+            write("xtab", &Pack::quickly(case).map_err(std::io::Error::other)?)
+        })
+        .and_then(|()| write("json", &serde_json::to_vec(outcome)?))
+        .map_err(|error| self.unusable(&error))
     }
 
     fn unusable(&self, error: &io::Error) -> Problem {

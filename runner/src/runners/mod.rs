@@ -6,7 +6,7 @@ mod generic;
 mod go;
 mod java;
 mod javascript;
-mod python;
+pub(crate) mod python;
 pub(crate) mod rust;
 pub(crate) mod survey;
 pub(crate) mod unsupported;

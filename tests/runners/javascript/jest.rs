@@ -8,11 +8,10 @@ fn finds_the_fault_and_keeps_filters() {
     let project = installed(Project::planted("javascript"));
     let before = project.files();
     let at_load = ["src/recipe.js:1", "src/recipe.js:29", "src/units.js:1", "src/units.js:17"];
-    project.run("--jobs 2 -- npx jest --coverage --coverageReporters text").says("Tests:").finds_the_fault(
-        "javascript",
-        "istanbul-jest",
-        &at_load,
-    );
+    project
+        .run("--jobs 2 -- npx jest --coverage --coverageReporters text")
+        .says("Tests:")
+        .finds_the_fault("javascript", "istanbul-jest", &at_load);
     assert_eq!(project.run("-- npx jest units -t exact").exits(1).totals(), (1, 3));
     assert!(project.files() == before);
 }

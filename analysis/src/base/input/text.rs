@@ -52,6 +52,12 @@ impl Input {
         }
     }
 
+    /// All the text, however it was saved.
+    #[doc(hidden)]
+    pub fn decoded(&self) -> Result<String> {
+        self.recoded(&self.bytes()?)?.as_ref().unwrap_or(self).text()
+    }
+
     /// All the text.
     pub(crate) fn text(&self) -> Result<String> {
         Ok(String::from_utf8(self.bytes()?).unwrap_or_else(|other| decode(other.as_bytes()).into()))

@@ -28,8 +28,7 @@ const LZMA2: u8 = 1;
 pub(crate) const FORMATS: &[Format] = &[Format {
     name: "Crosstab pack",
     role: Role::Coverage,
-    // Not the whole mark, so that a file whose line ends were converted is reported.
-    recognise: |head| head.bytes.starts_with(&MAGIC[..5]),
+    recognise: |head| Pack::is_one(head.bytes),
     read: Read::Each(read),
 }];
 
@@ -50,12 +49,22 @@ impl Pack {
         pack.finish()
     }
 
-    /// As [`of`](Self::of), without the time that compressing takes.
+    /// As [`of`](Self::of), but in less time and more bytes.
     #[doc(hidden)]
-    pub fn uncompressed(data: &Dataset) -> Vec<u8> {
+    pub fn quickly(data: &Dataset) -> Result<Vec<u8>> {
         let mut pack = Self::default();
         pack.add("", data);
-        framed(STORED, &pack.sections)
+        match pack.sections.len() < 4 << 20 {
+            true => Ok(framed(STORED, &pack.sections)),
+            false => pack.compressed(0),
+        }
+    }
+
+    /// Whether a file that starts with these bytes is a pack, sound or not.
+    #[doc(hidden)]
+    pub fn is_one(head: &[u8]) -> bool {
+        // Not the whole mark, so that a file whose line ends were converted is reported.
+        head.starts_with(&MAGIC[..5])
     }
 
     /// Adds a case. Only the sole case of a file may have an empty name.
@@ -68,15 +77,18 @@ impl Pack {
     /// # Errors
     /// If it is too large for one file.
     pub fn finish(self) -> Result<Vec<u8>> {
+        // The thorough search takes a second for every few megabytes.
+        self.compressed(if self.sections.len() < 32 << 20 { 6 } else { 0 })
+    }
+
+    fn compressed(&self, preset: u32) -> Result<Vec<u8>> {
         if self.sections.len() as u64 > limits::HELD_BYTES {
             return Err(Problem::new(
                 "the pack would hold over 2 GiB",
                 "Write several shards: they can be ranked together.",
             ));
         }
-        // The thorough search takes a second for every few megabytes.
-        let mut options =
-            Lzma2Options::with_preset(if self.sections.len() < 32 << 20 { 6 } else { 0 });
+        let mut options = Lzma2Options::with_preset(preset);
         options.lzma_options.dict_size = (self.sections.len() as u32).clamp(4096, DICTIONARY);
         let mut writer = Lzma2Writer::new(Vec::new(), options);
         writer.write_all(&self.sections)?;

@@ -3,7 +3,9 @@
 //! The user's command runs as it is. Each Python process imports `plugins/sitecustomize.py` as it
 //! starts, which hooks the runner there, measures the project and keeps the journal.
 
+mod calls;
 mod needs;
+mod order;
 mod plugin;
 pub(super) mod pytest;
 mod trace;
@@ -11,7 +13,8 @@ pub(super) mod unittest;
 
 use std::path::Path;
 
-pub(super) use self::plugin::confirm;
+pub(super) use self::calls::rerun_command;
+pub(crate) use self::order::add_order;
 
 /// The project's own interpreter if it has one, since a user may not have activated it.
 fn interpreter(root: &Path) -> Option<&'static str> {

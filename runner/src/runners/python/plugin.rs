@@ -6,16 +6,15 @@ use std::process::Command;
 
 use super::trace;
 use crate::driver::{Driver, typed};
-use crate::plan::{Measure, Plan};
 use crate::runners::{find_program, mentions};
 use crate::stop::{At, Result};
-use crate::suite::Round;
 
 macro_rules! files {
     ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("plugins/", $name)))),*] };
 }
 
 const FILES: &[(&str, &str)] = files![
+    "crosstab_calls.py",
     "crosstab_death.py",
     "crosstab_forks.py",
     "crosstab_journal.py",
@@ -23,9 +22,13 @@ const FILES: &[(&str, &str)] = files![
     "crosstab_meters.py",
     "crosstab_order.py",
     "crosstab_pytest.py",
+    "crosstab_reports.py",
+    "crosstab_rerun.py",
     "crosstab_settings.py",
     "crosstab_sources.py",
+    "crosstab_start.py",
     "crosstab_swap.py",
+    "crosstab_too_old.py",
     "crosstab_trials.py",
     "crosstab_unittest.py",
     "crosstab_wording.py",
@@ -41,11 +44,15 @@ pub(super) fn load(driver: &Driver, command: &mut Command) -> Result<()> {
     write(driver)?;
     if let Some(copied) = &driver.original {
         command.env("CROSSTAB_ORIGINAL", &copied.from).env("CROSSTAB_COPY", &copied.to);
+        // Python would take a variant of the same size and second for the one before it.
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
+    }
+    if driver.is_rerunning() {
+        command.env("COVERAGE_FILE", driver.path());
     }
     driver.prepend(command, "PYTHONPATH", &folder(driver))?;
-    command.env("PYTHONDONTWRITEBYTECODE", "1");
-    // Where Crosstab itself runs inside a test, these are that test's.
-    command.env_remove("COVERAGE_PROCESS_START").env_remove("CROSSTAB_CHILD");
+    // Where Crosstab itself runs inside a test, this is that test's.
+    command.env_remove("CROSSTAB_CHILD");
     Ok(())
 }
 
@@ -105,27 +112,4 @@ fn keep_on_the_path(driver: &Driver, command: &mut Command) -> Result<()> {
             .at(&script)?;
     }
     driver.prepend(command, "PATH", &scripts)
-}
-
-/// Runs the plan. If the plugin had to keep the user's own coverage tool from measuring, a
-/// threshold may have gone unchecked, or failed for want of data. So when no test has failed, the
-/// command runs again with that tool and without ours, and that run says whether it succeeds.
-pub(in crate::runners) fn confirm(
-    driver: &Driver,
-    plan: &Plan,
-    run: impl Fn(&Plan) -> Result<Round>,
-) -> Result<Round> {
-    let mut round = run(plan)?;
-    let was_displaced = fs::remove_file(folder(driver).join("displaced")).is_ok();
-    if was_displaced && plan.only.is_none() && round.failing().next().is_none() {
-        driver.note_once("running the tests again, for your own coverage tool to measure".into());
-        let mut again = Plan { measure: Measure::Nothing, ..plan.clone() };
-        again.environment.push(("CROSSTAB_CONFIRM".into(), "1".into()));
-        let second = driver.switched_to(&again, || run(&again))?;
-        let cause = |name| format!("the test \"{name}\" failed when the suite ran again");
-        let cure = "Pass --retries 2 to see whether it is flaky.";
-        let late = second.failing().map(|name| crosstab_analysis::Problem::new(cause(name), cure));
-        round.suite_failures = late.chain(second.suite_failures.iter().cloned()).collect();
-    }
-    Ok(round)
 }

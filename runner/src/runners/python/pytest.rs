@@ -1,13 +1,10 @@
 //! pytest, measured by the plugin or traced.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use serde::Deserialize;
-
-use super::{confirm, has_tests, interpreter, plugin, trace};
+use super::{has_tests, interpreter, plugin, rerun_command, trace};
 use crate::driver::{Driver, command, typed};
 use crate::journal::Session;
 use crate::plan::{Measure, Plan};
@@ -108,10 +105,7 @@ impl Pytest<'_> {
 impl Suite for Pytest<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
         let jobs = if plan.is_one_test() { 1 } else { self.driver.settings.jobs.unwrap_or(1) };
-        // A threshold of coverage holds for the whole suite, so its run is not shared out.
-        confirm(self.driver, plan, |now| {
-            self.run_in_shares(now, if now.measure == plan.measure { jobs } else { 1 })
-        })
+        self.run_in_shares(plan, jobs)
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {
@@ -123,44 +117,4 @@ impl Suite for Pytest<'_> {
         "Name the package under test with pytest-cov's --cov=NAME, or as `source` in .coveragerc."
             .to_owned()
     }
-}
-
-/// How pytest was called, as the plugin noted it.
-#[derive(Deserialize)]
-struct Call {
-    folder: PathBuf,
-    python: String,
-    /// The arguments, without the paths that choose tests.
-    options: Vec<String>,
-    /// Each file as tests' names have it, and its path from `folder`.
-    files: BTreeMap<String, String>,
-}
-
-/// Nothing, unless pytest has run each of `names`. `head` is how the user called it, if no script did.
-pub(in crate::runners) fn rerun_command(
-    driver: &Driver,
-    names: &[&str],
-    head: Option<&[String]>,
-) -> Option<String> {
-    let noted = fs::read_to_string(plugin::folder(driver).join("reruns")).ok()?;
-    let calls: Vec<Call> =
-        noted.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-    let mut chosen: BTreeMap<usize, Vec<String>> = BTreeMap::new();
-    for name in names {
-        let (file, rest) = name.split_at(name.find("::").unwrap_or(name.len()));
-        let at = calls.iter().position(|call| call.files.contains_key(file))?;
-        chosen.entry(at).or_default().push(format!("{}{rest}", calls[at].files[file]));
-    }
-    let line = |(&at, tests): (&usize, &Vec<String>)| {
-        let Call { folder, python, options, .. } = &calls[at];
-        let by_module = [python.clone(), "-m".into(), "pytest".into()];
-        let head = head.filter(|_| *folder == driver.root).unwrap_or(&by_module);
-        let options = options.iter().filter(|word| !word.ends_with(trace::PLUGIN));
-        let line = typed(head.iter().chain(options).chain(tests).map(String::as_str));
-        match folder.strip_prefix(&driver.root).unwrap_or(folder).to_string_lossy() {
-            folder if folder.is_empty() => line,
-            folder => format!("(cd {} && {line})", typed([&*folder])),
-        }
-    };
-    (!names.is_empty()).then(|| chosen.iter().map(line).collect::<Vec<_>>().join("; "))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{confirm, has_tests, interpreter, plugin};
+use super::{has_tests, interpreter, plugin};
 use crate::driver::{Driver, command, typed};
 use crate::journal::Session;
 use crate::plan::Plan;
@@ -82,20 +82,18 @@ fn pattern(name: &str) -> String {
 
 impl Suite for Unittest<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
-        confirm(self.driver, plan, |plan| {
-            let mut python = command(&self.words);
-            plugin::load(self.driver, &mut python)?;
-            let session = Session {
-                runner: self.runner,
-                plan,
-                share: (0, 1),
-                patience: Duration::ZERO,
-                idle: NO_TESTS,
-                missing: Some(("No module named 'django'", "Activate the project's environment."))
-                    .filter(|_| self.runner == DJANGO.name),
-            };
-            session.run(self.driver, &mut python)
-        })
+        let mut python = command(&self.words);
+        plugin::load(self.driver, &mut python)?;
+        let session = Session {
+            runner: self.runner,
+            plan,
+            share: (0, 1),
+            patience: Duration::ZERO,
+            idle: NO_TESTS,
+            missing: Some(("No module named 'django'", "Activate the project's environment."))
+                .filter(|_| self.runner == DJANGO.name),
+        };
+        session.run(self.driver, &mut python)
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {

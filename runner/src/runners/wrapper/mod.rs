@@ -54,8 +54,10 @@ impl Wrapper<'_> {
     fn typed(&self) -> String {
         typed(self.words.iter().map(String::as_str))
     }
+}
 
-    fn run_once(&self, plan: &Plan) -> Result<Round> {
+impl Suite for Wrapper<'_> {
+    fn run(&self, plan: &Plan) -> Result<Round> {
         let mut wrapper = command(&self.words);
         // Where no terminal can be asked, npx would otherwise download a missing runner.
         wrapper.env("npm_config_yes", "false");
@@ -98,16 +100,10 @@ impl Wrapper<'_> {
         };
         session.run_unless(self.driver, &mut wrapper, Some(&no_runner))
     }
-}
-
-impl Suite for Wrapper<'_> {
-    fn run(&self, plan: &Plan) -> Result<Round> {
-        python::confirm(self.driver, plan, |plan| self.run_once(plan))
-    }
 
     /// The whole command, unless the runners inside have said how they were called.
     fn rerun_command(&self, names: &[&str]) -> String {
-        python::pytest::rerun_command(self.driver, names, None)
+        python::rerun_command(self.driver, names, None)
             .or_else(|| javascript::rerun_command(self.driver, names, None))
             .or_else(|| nested::rerun_command(self.driver, names))
             .unwrap_or_else(|| self.typed())

@@ -21,7 +21,6 @@ use crate::driver::{Driver, Settings, typed};
 use crate::journal::PLAN;
 use crate::observer::Observer;
 use crate::plan::{Measure, Plan, TestCommand};
-use crate::retries::Doubt;
 use crate::runners::{Attach, RUNNERS, find_program};
 use crate::stand_in::{link, pass_on};
 use crate::stop::{At, Result, Stop};
@@ -53,6 +52,9 @@ struct Orders {
     coverage: bool,
     timeout: Option<f64>,
     once: bool,
+    rerun: bool,
+    only_on_failure: bool,
+    interrupt: PathBuf,
 }
 
 fn folder(driver: &Driver) -> PathBuf {
@@ -153,6 +155,15 @@ fn test(orders: &Path, folder: &Path, words: Vec<String>, path: OsString) -> io:
     environment.extend(divert::detached());
     let observer = Arc::new(Printer);
     let settings = Settings { jobs, compiler_tools, environment, observer, ..Settings::default() };
+    let (interrupt, cancel) = (orders.interrupt.clone(), settings.cancel.clone());
+    std::thread::spawn(move || {
+        while !interrupt.exists() {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        cancel.interrupt();
+    });
+    let nested = |running: bool| json!({"event": "nested", "running": running});
+    append(&orders.journal, &[nested(true)])?;
     let name = typed(words.iter().map(String::as_str));
     let events = match run(&orders, folder, settings, words) {
         Ok(events) => events,
@@ -160,13 +171,15 @@ fn test(orders: &Path, folder: &Path, words: Vec<String>, path: OsString) -> io:
             eprintln!("error: {problem}");
             vec![json!({"event": "error", "message": format!("{name}: {problem}")})]
         }
-        Err(Stop::Interrupted) => return Ok(ExitCode::FAILURE),
+        Err(Stop::Interrupted) => Vec::new(),
     };
     append(&orders.journal, &events)?;
+    append(&orders.journal, &[nested(false)])?;
     let fails = |event: &Value| {
         matches!(event["event"].as_str(), Some("failure" | "error")) || event["status"] == "failed"
     };
-    Ok(if events.iter().any(fails) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let has_failed = events.iter().any(fails) || orders.interrupt.exists();
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 /// Runs the suite in the current folder, and gives the journal's events for it.
@@ -182,22 +195,16 @@ fn run(
         measure: if orders.coverage { Measure::Coverage } else { Measure::Nothing },
         timeout: orders.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
         once: orders.once,
+        is_rerun: orders.rerun,
+        only_on_failure: orders.only_on_failure,
         ..Plan::default()
     };
     let group = format!("{} {words:?}", driver.root.display());
     let suite = TestCommand::Words(words).build(&driver)?;
-    let mut round = suite.run(&plan)?;
+    let round = suite.run(&plan)?;
 
     let mut events = vec![json!({"event": "found", "group": group, "count": round.tests.len()})];
-    let (mut warnings, mut failures) = (driver.finish()?, round.suite_failures.clone());
-    for (name, doubt) in suite.doubts(&plan, &round, 0)? {
-        let tests = round.tests.iter_mut().filter(|test| test.name == name);
-        tests.for_each(|test| test.status = Status::Skipped);
-        match doubt {
-            Doubt::PassesAlone => failures.push(doubt.warning(&name, 0)),
-            _ => drop(warnings.insert(doubt.warning(&name, 0))),
-        }
-    }
+    let (warnings, failures) = (driver.finish()?, round.suite_failures.clone());
     let from_root = |path: &Path| {
         let path = driver.root.join(path);
         path.strip_prefix(&orders.root).unwrap_or(&path).to_string_lossy().into_owned()

@@ -8,7 +8,14 @@ from collections.abc import Iterable
 from typing import Any
 
 PLAN = "CROSSTAB_PLAN"
-KEPT_CHARACTERS = 1 << 20
+KEPT_OUTPUT = 1 << 20
+KEPT_MESSAGE = 1 << 16
+
+
+def abridged(message: str) -> str:
+    """Keep the start of a long message, which says what failed, and its end, which says where."""
+    half = KEPT_MESSAGE // 2
+    return message if len(message) <= KEPT_MESSAGE else f"{message[:half]}\n[...]\n{message[-half:]}"
 
 
 class Journal:
@@ -49,6 +56,16 @@ class Orders:
         self.share: tuple[int, int] = plan["share"]
         self.measures: bool = plan["coverage"] and "CROSSTAB_TRACE_DIR" not in os.environ
         self.branches: bool = plan["branches"]
+        self.wants_order: bool = plan["order"]
+        self.is_rerun: bool = plan["rerun"]
+        self.scratch: str = os.path.dirname(self.journal.path)
+
+    def keep_in_one_process(self) -> None:
+        """Give every test to the first share, for a report or a threshold that needs them all."""
+        if self.share[0] == 0:
+            self.share = (0, 1)
+        else:
+            self.only = set()
 
     def choose(self, tests: Iterable[str]) -> set[str]:
         """Announce this process's share of `tests`, and return those that have yet to run."""

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import json
 import os
 import shlex
 import sys
+import traceback
 import zlib
 from collections.abc import Iterable, Iterator
+from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 import crosstab_wording
-from crosstab_journal import KEPT_CHARACTERS, PLAN, Journal, Orders, beside_the_plugin
-from crosstab_meters import CoveragePy, Meter, Monitor, Place, Ran, without_coverage_py
+from crosstab_journal import KEPT_OUTPUT, PLAN, Journal, Orders, abridged
+from crosstab_meters import Database, Meter, Monitor, OurCoverage, Place, Ran, TheirCoverage, without_coverage_py
 from crosstab_sources import Sources
 
 if TYPE_CHECKING:
@@ -30,11 +33,11 @@ def merge(total: Ran, more: Ran) -> None:
         total.setdefault(filename, set()).update(places)
 
 
-def record(places: Iterable[Place]) -> dict[str, list[Any]]:
+def record(places: Iterable[Place], *, branch: bool) -> dict[str, list[Any]]:
     """Put one file's places as the journal has them, with branches named as coverage.py's are."""
     steps = {(p[0], max(p[1], 0)) for p in places if isinstance(p, tuple)}
     lines = {p for p in places if isinstance(p, int)}.union(*steps)
-    branches = [[start, f"to {end or 'exit'}", 1] for start, end in steps if start > 0]
+    branches = [[start, f"to {end or 'exit'}", 1] for start, end in steps if branch and start > 0]
     return {"lines": [line for line in lines if line and line > 0], "branches": branches}
 
 
@@ -100,7 +103,7 @@ class Measurement:
             if name:
                 self.outline(filename, name)
                 merge(named, {name: places})
-        return {name: record(places) for name, places in named.items()}
+        return {name: record(places, branch=self.branch) for name, places in named.items()}
 
     def outline(self, filename: str, name: str) -> None:
         """List the file's lines, unless some process has done so for this journal."""
@@ -126,7 +129,7 @@ class Measurement:
 
     def on_fork(self) -> None:
         if self.test is not None:
-            if isinstance(self.meter, CoveragePy):
+            if isinstance(self.meter, Database):
                 self.meter = without_coverage_py(self.sources, branch=self.branch)
             self.meter.take()
             self.meter.on_first_hit = self.report_at_once
@@ -144,20 +147,34 @@ def start_in_child() -> None:
     test, (journal, choice, branch) = json.loads(os.environ[CHILD])
     choice["folder"] = os.getcwd()
     sources = Sources(choice)
-    meter = without_coverage_py(sources, branch=branch)
+    theirs = TheirCoverage.running() if branch or Monitor.free_tool() is None else None
+    meter = TheirCoverage(theirs) if theirs else without_coverage_py(sources, branch=branch)
     measurement = Measurement(Journal(journal), sources, meter, branch=branch)
     measurement.test = test
-    meter.on_first_hit = measurement.report_at_once
+    if theirs:
+        atexit.register(measurement.report_before_death)
+    else:
+        meter.on_first_hit = measurement.report_at_once
 
 
-def uses_monitoring(orders: Orders, settings: Settings) -> bool:
-    """Tell whether we can measure beside any other tool. Branches need a trace function."""
-    return Monitor.free_tool() is not None and not (orders.branches and settings.branch)
-
-
-def note_displaced_tool() -> None:
-    """Say that the user's own coverage is not measured, so that the exit status may be wrong."""
-    beside_the_plugin("displaced").note("displaced")
+def _meter(orders: Orders, settings: Settings, sources: Sources, *, branch: bool) -> Meter:
+    """Start the fastest meter that leaves the user's own coverage tool measuring."""
+    # Branches need a trace function.
+    if Monitor.free_tool() is not None and not branch:
+        return without_coverage_py(sources, branch=False)
+    theirs = TheirCoverage.running()
+    if theirs:
+        return TheirCoverage(theirs)
+    if TheirCoverage.is_started():
+        # It uses `sys.monitoring`, and a second coverage.py would pause it.
+        return without_coverage_py(sources, branch=branch)
+    try:
+        return OurCoverage(sources, branch=branch, concurrency=settings.names("concurrency"))
+    except ImportError:
+        install = shlex.join([sys.executable, "-m", "pip", "install", "coverage"])
+        message = "coverage.py is missing, so the tests are measured in a slower way"
+        orders.journal.note("warning", message=message, cure=f"Install it:\n{install}")
+        return without_coverage_py(sources, branch=branch)
 
 
 def _start(orders: Orders, settings: Settings) -> Measurement:
@@ -167,19 +184,7 @@ def _start(orders: Orders, settings: Settings) -> Measurement:
         orders.journal.note("warning", message=settings.problem, cure="Mend that file.")
     sources = Sources(settings.choice(orders.root))
     branch = orders.branches and settings.branch
-    meter: Meter
-    if uses_monitoring(orders, settings):
-        meter = without_coverage_py(sources, branch=False)
-    else:
-        if sys.gettrace():
-            note_displaced_tool()
-        try:
-            meter = CoveragePy(sources, branch=branch, concurrency=settings.names("concurrency"))
-        except ImportError:
-            install = shlex.join([sys.executable, "-m", "pip", "install", "coverage"])
-            message = "coverage.py is missing, so the tests are measured in a slower way"
-            orders.journal.note("warning", message=message, cure=f"Install it:\n{install}")
-            meter = without_coverage_py(sources, branch=branch)
+    meter = _meter(orders, settings, sources, branch=branch)
     measurement = Measurement(orders.journal, sources, meter, branch=branch)
     call_before_death(measurement.report_before_death)
     measurement.outline_imports()
@@ -217,11 +222,19 @@ class Tests:
             "end",
             name=name,
             status=status,
-            message=message[:KEPT_CHARACTERS],
-            output=output[:KEPT_CHARACTERS],
+            message=abridged(message),
+            output=output[:KEPT_OUTPUT],
             coverage=self.measurement.so_far(shared) if self.measurement else None,
             keep_failure=True,
         )
+
+    def report_stack(self, name: str, trace: TracebackType | None) -> None:
+        """Say where a test was when it was interrupted, by the frames of the measured files."""
+        if self.measurement:
+            wants = self.measurement.sources.wants
+            frames = [frame for frame in traceback.extract_tb(trace) if wants(frame.filename)]
+            stack = abridged("".join(traceback.format_list(frames)))
+            self.orders.journal.note("stack", name=name, stack=stack)
 
     def end(self) -> None:
         os.environ[PLAN] = self.plan

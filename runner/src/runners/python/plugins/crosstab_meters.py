@@ -1,4 +1,4 @@
-"""Three ways to learn which lines run: `sys.monitoring`, coverage.py, and `sys.settrace`."""
+"""The ways to learn which lines run: `sys.monitoring`, coverage.py, and `sys.settrace`."""
 
 from __future__ import annotations
 
@@ -75,12 +75,87 @@ class Monitor(Meter):
         return ran
 
 
-class CoveragePy(Meter):
-    """coverage.py's tracer, which is written in C. This object takes the place of its database."""
+class Database(Meter):
+    """Takes the place of coverage.py's database, into which its collector pours what has run."""
+
+    def __init__(self, collector: Any) -> None:
+        self.ran: Ran = {}
+        self.flush = collector.flush_data
+        collector.covdata = self
+        # A signal's handler takes lines too, and would wait for ever for the code that it stopped.
+        collector.data_lock = None
+
+    def add_lines(self, files: dict[str, Iterable[Place]]) -> None:
+        for filename, places in files.items():
+            self.ran.setdefault(filename, set()).update(places)
+
+    add_arcs = add_lines
+
+    def add_file_tracers(self, _tracers: dict[str, str]) -> None:
+        """Ignore the names of coverage.py's plugins."""
+
+    def take(self) -> Ran:
+        self.flush()
+        ran, self.ran = self.ran, {}
+        return ran
+
+
+class TheirCoverage(Database):
+    """Shares the user's own coverage.py, since a process can have only one tracer.
+
+    Their database gets all that ran whenever they ask for it, so their report is as without us.
+    """
+
+    def __init__(self, collector: Any) -> None:
+        self.database, self.has_arcs = collector.covdata, collector.branch
+        self.held: Ran = {}
+        self.tracers: dict[str, str] = {}
+        lock = getattr(collector, "data_lock", None)
+        super().__init__(collector)
+        collector.data_lock = lock
+        collector.flush_data = self.hand_over
+
+    @staticmethod
+    def _current() -> Any:
+        tool: Any = getattr(sys.modules.get("coverage"), "Coverage", None)
+        return tool.current() if hasattr(tool, "current") else None
+
+    @classmethod
+    def is_started(cls) -> bool:
+        return cls._current() is not None
+
+    @classmethod
+    def running(cls) -> Any:
+        """Return the collector of a coverage.py that has this thread's trace function, or None."""
+        return getattr(cls._current(), "_collector", None) if sys.gettrace() else None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.database, name)
+
+    def add_lines(self, files: dict[str, Iterable[Place]]) -> None:
+        for filename, places in files.items():
+            self.held.setdefault(filename, set()).update(places)
+        super().add_lines(files)
+
+    add_arcs = add_lines
+
+    def add_file_tracers(self, tracers: dict[str, str]) -> None:
+        self.tracers.update(tracers)
+
+    def hand_over(self) -> bool:
+        self.flush()
+        held, self.held = self.held, {}
+        if held:
+            (self.database.add_arcs if self.has_arcs else self.database.add_lines)(held)
+            self.database.add_file_tracers(self.tracers)
+        return bool(held)
+
+
+class OurCoverage(Database):
+    """A coverage.py of our own, for its tracer, which is written in C."""
 
     def __init__(self, sources: Sources, *, branch: bool, concurrency: list[str]) -> None:
         self.sources = sources
-        self.ran: Ran = {}
         # The default core of Python 3.14 credits a line only to the first test that runs it.
         theirs, os.environ["COVERAGE_CORE"] = os.environ.get("COVERAGE_CORE"), "ctrace"
         try:
@@ -98,10 +173,7 @@ class CoveragePy(Meter):
         finally:
             del os.environ["COVERAGE_CORE"]
             os.environ.update({"COVERAGE_CORE": theirs} if theirs else {})
-        self.collector = self.coverage._collector
-        self.collector.covdata = self
-        # A signal's handler takes lines too, and would wait for ever for the code that it stopped.
-        self.collector.data_lock = None
+        super().__init__(self.coverage._collector)
 
     def choose(self, filename: str, _frame: object) -> object:
         """Decide in coverage.py's place, which would read the disk inside a test."""
@@ -110,20 +182,6 @@ class CoveragePy(Meter):
         decision.trace = self.sources.wants(filename)
         decision.source_filename = decision.canonical_filename = filename
         return decision
-
-    def add_lines(self, files: dict[str, Iterable[Place]]) -> None:
-        for filename, places in files.items():
-            self.ran.setdefault(filename, set()).update(places)
-
-    add_arcs = add_lines
-
-    def add_file_tracers(self, _tracers: object) -> None:
-        """Ignore the names of coverage.py's plugins, of which none is loaded."""
-
-    def take(self) -> Ran:
-        self.collector.flush_data()
-        ran, self.ran = self.ran, {}
-        return ran
 
 
 class Tracer(Meter):

@@ -6,25 +6,35 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import os
-import shutil
-import sys
 import tempfile
+import time
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from crosstab_journal import Orders, beside_the_plugin
-from crosstab_measure import Tests, note_displaced_tool, uses_monitoring
+from crosstab_calls import note_call, note_cost
+from crosstab_journal import PLAN, Orders
+from crosstab_measure import Tests
+from crosstab_meters import TheirCoverage
 from crosstab_settings import Settings
 from crosstab_wording import set_wording, wording
 
 # What an old-style hook wrapper is, which every version of pytest accepts.
 Wrapper = Generator[None, Any, None]
 NO_TESTS = 5
+OLDEST = (6, 2)
 
 ORDERS = Orders()
+if tuple(int(part) for part in pytest.__version__.split(".")[:2] if part.isdigit()) < OLDEST:
+    _cause = f"pytest {pytest.__version__} is too old. Install pytest {OLDEST[0]}.{OLDEST[1]} or later."
+    ORDERS.journal.note("error", message=_cause)
+    raise SystemExit(2)
+if ORDERS.is_rerun:
+    from crosstab_reports import divert_writes
+
+    divert_writes(ORDERS.scratch, outside_tests=PLAN)
 
 
 class Recorder:
@@ -36,6 +46,16 @@ class Recorder:
         self.reports: list[pytest.TestReport] = []
         self.fixtures: list[object] = []
         self.left_some_out = False
+        self.slowest_setup = 0.0
+        # Tests may replace it while they run.
+        self.clock = time.monotonic
+
+    def name(self, node: str) -> str:
+        """Return a test's name, without the group that pytest-xdist may have put after it."""
+        option = self.config.option
+        has_groups = getattr(option, "loadgroup", False) or getattr(option, "dist", "") == "loadgroup"
+        has_group = has_groups and node.rfind("@") > max(node.rfind("]"), node.find("::"))
+        return node.rpartition("@")[0] if has_group else node
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         """Report a file that cannot be imported. pytest-xdist runs the other files regardless."""
@@ -53,20 +73,30 @@ class Recorder:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
         """Keep the tests that the orders give to this process."""
         yield
-        mine = ORDERS.choose(item.nodeid for item in items)
+        mine = ORDERS.choose(self.name(item.nodeid) for item in items)
         self.left_some_out = ORDERS.only is not None or bool(items)
-        items[:] = [item for item in items if item.nodeid in mine]
-        note_how_to_rerun(self.config, items)
+        items[:] = [item for item in items if self.name(item.nodeid) in mine]
+        note_call(self.config, items)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
         """Treat a test's set-up, call and teardown as one."""
         self.reports, self.fixtures = [], []
-        self.tests.begin(item.nodeid)
-        yield
+        name = self.name(item.nodeid)
+        self.tests.begin(name)
+        began = self.clock()
+        outcome = yield
+        status, message, output = verdict(self.reports)
+        if outcome.excinfo and outcome.excinfo[0] is KeyboardInterrupt:
+            self.tests.report_stack(name, outcome.excinfo[2])
+            status = "skipped" if status == "passed" else status
         known = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
         used = [found[-1] for found in known.values() if found]
-        self.tests.report(item.nodeid, *verdict(self.reports), shared={*self.fixtures, *used})
+        if status == "failed":
+            # Alone, it would pay for a set-up that it may have shared with an earlier test.
+            shares = any(fixture.scope != "function" for fixture in used)
+            note_cost(name, self.clock() - began + (self.slowest_setup if shares else 0))
+        self.tests.report(name, status, message, output, shared={*self.fixtures, *used})
         self.tests.end()
 
     @pytest.hookimpl(hookwrapper=True)
@@ -94,12 +124,16 @@ class Recorder:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.reports.append(report)
+        if report.when == "setup":
+            self.slowest_setup = max(self.slowest_setup, report.duration)
 
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_handlecrashitem(self, crashitem: str) -> None:
-        """Report a test that killed a worker of pytest-xdist."""
-        message = "crashed its worker"
-        ORDERS.journal.note("end", name=crashitem, status="died", message=message, output="")
+    @pytest.hookimpl(optionalhook=True, hookwrapper=True)
+    def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> Wrapper:
+        """Report a test that killed a worker of pytest-xdist, unless a plug-in will try it again."""
+        yield
+        if report.failed:
+            name, message = self.name(crashitem), "crashed its worker"
+            ORDERS.journal.note("end", name=name, status="failed", message=message, output="")
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         """Let a script go on to its next suite, if the orders left this one nothing to run."""
@@ -122,7 +156,8 @@ class OnlyTheirFiles:
 def failure(report: pytest.TestReport) -> str:
     """Return the exception's first line, and then the traceback."""
     message = getattr(getattr(report.longrepr, "reprcrash", None), "message", "")
-    return "\n".join([*message.splitlines()[:1], report.longreprtext])
+    headline = message[:1000].splitlines()[:1]
+    return "\n".join([*headline, report.longreprtext])
 
 
 def verdict(reports: list[pytest.TestReport]) -> tuple[str, str, str]:
@@ -132,23 +167,6 @@ def verdict(reports: list[pytest.TestReport]) -> tuple[str, str, str]:
     passed = any(report.when == "call" and report.passed for report in own)
     status = "failed" if failures else "passed" if passed else "skipped"
     return status, "\n".join(failures), own[-1].capstdout if own else ""
-
-
-def note_how_to_rerun(config: pytest.Config, items: list[pytest.Item]) -> None:
-    """Note this call without its paths, and the argument that selects each test from here."""
-    folder = config.invocation_params.dir
-    options = [str(word) for word in config.invocation_params.args]
-    for path in config.option.file_or_dir or []:
-        if path in options:
-            del options[len(options) - 1 - options[::-1].index(path)]
-    paths = {item.nodeid.partition("::")[0]: item for item in items}
-    files = {
-        file: os.path.relpath(getattr(item, "path", None) or item.fspath, folder)  # type: ignore[attr-defined, unused-ignore]
-        for file, item in paths.items()
-    }
-    beside_the_plugin("reruns").note(
-        "call", folder=str(folder), python=sys.executable, options=options, files=files
-    )
 
 
 def settings_of(options: Any) -> Settings:
@@ -162,37 +180,40 @@ def settings_of(options: Any) -> Settings:
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Wrapper:
-    """Keep pytest-cov from starting, unless the exit status may depend on it and we can share."""
+    """Keep a run of only some tests from writing a coverage report, or failing its threshold."""
     options = early_config.known_args_namespace
-    if getattr(options, "cov_source", None) and "CROSSTAB_CONFIRM" not in os.environ:
-        settings = settings_of(options)
-        has_threshold = options.cov_fail_under or settings.text("report", "fail_under").strip("0.")
-        is_whole = ORDERS.only is None and ORDERS.measures and not options.no_cov
-        matters = is_whole and (has_threshold or "CROSSTAB_WRAPPED" in os.environ)
-        if not (matters and uses_monitoring(ORDERS, settings) and ORDERS.share[1] == 1):
-            options.cov_source = []
-            if matters:
-                note_displaced_tool()
+    reports = [getattr(options, name, None) for name in ("cov_source", "xmlpath")]
+    if ORDERS.share[1] > 1 and (any(reports) or TheirCoverage.is_started()):
+        ORDERS.keep_in_one_process()
+    if ORDERS.only is not None:
+        options.cov_source = []
     yield
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
-    """Start no workers for a single test, or for trials in forks."""
-    is_alone = len(ORDERS.only or []) == 1 or "CROSSTAB_FORKS" in os.environ
-    if is_alone and getattr(config.option, "numprocesses", None):
-        config.option.numprocesses = 0
+    """Fit the options to a run of only some tests. Those of a whole run stay as they are."""
+    option = config.option
+    if ORDERS.only is not None:
+        is_alone = len(ORDERS.only) <= 1 or ORDERS.wants_order or "CROSSTAB_FORKS" in os.environ
+        if is_alone and getattr(option, "numprocesses", None):
+            option.numprocesses = 0
+        if not ORDERS.only:
+            option.xmlpath = None
+    if ORDERS.is_rerun:
+        # pytest empties this folder as it starts.
+        option.basetemp = tempfile.mkdtemp(dir=ORDERS.scratch)
+        option.maxfail = 0
     yield
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """Start recording, and point pytest's cache at a copy, so that `--lf` still works."""
-    recorder = Recorder(config)
-    config.pluginmanager.register(recorder)
-    if "CROSSTAB_ORDER" in os.environ:
-        from crosstab_order import SecondRun
+    """Start recording."""
+    config.pluginmanager.register(Recorder(config))
+    if ORDERS.wants_order:
+        from crosstab_order import Tracing
 
-        config.pluginmanager.register(SecondRun(os.environ["CROSSTAB_ORDER"], recorder.tests))
+        config.pluginmanager.register(Tracing(ORDERS, settings_of(config.option)))
     if "CROSSTAB_FORKS" in os.environ:
         from crosstab_trials import Trials
 
@@ -201,9 +222,3 @@ def pytest_configure(config: pytest.Config) -> None:
         files = {config.rootpath / name.partition("::")[0] for name in ORDERS.only}
         if all(file.is_file() for file in files):
             config.pluginmanager.register(OnlyTheirFiles(files))
-    cache = getattr(config, "cache", None)
-    if cache is not None and hasattr(cache, "_cachedir"):
-        copy = Path(tempfile.mkdtemp(dir=os.path.dirname(ORDERS.journal.path)))
-        if (cache._cachedir / "v").is_dir():
-            shutil.copytree(cache._cachedir / "v", copy / "v")
-        cache._cachedir = copy

@@ -194,6 +194,9 @@ def run_suite(run: Callable[[Any, Any], Any], suite: Any, result: Any) -> Any:
     vars(result).update({method: follower.listen(method) for method in own})
     try:
         return run(suite, result)
+    except KeyboardInterrupt as interrupt:
+        follower.tests.report_stack(follower.name(follower.test), interrupt.__traceback__)
+        raise
     finally:
         follower.end()
         _current = None

@@ -1,0 +1,178 @@
+//! The one way from arguments to an answer: get a dataset, rank it, render it.
+//!
+//! `locate`, `run` and `why` are its [presets](Preset). A dataset comes from [inputs](from_inputs),
+//! from [the test suite](from_suite) or from [the kept run](from_kept), and then goes to [`show`].
+
+mod notes;
+mod options;
+mod render;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crosstab_analysis::{Code, Dataset, Keep, Problem, ProblemKind};
+use crosstab_runner::{Built, Judged, Plan, Result};
+
+pub(crate) use self::notes::Notes;
+pub(crate) use self::options::Options;
+pub(crate) use self::render::Format;
+use crate::inputs::Reading;
+use crate::run::suite::Started;
+use crate::{files, git, interrupt, pack, page, terminal, wording};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Preset {
+    /// The ranking of inputs.
+    #[default]
+    Locate,
+    /// The ranking of a test suite's run.
+    Run,
+    /// The causes, from all the evidence: also the change, and the order of the lines.
+    Why,
+}
+
+/// A dataset that has its sources and its change.
+pub(crate) struct Loaded {
+    pub(crate) data: Dataset,
+    /// Absent if it was read from inputs.
+    pub(crate) notes: Option<Notes>,
+}
+
+pub(crate) fn from_inputs(
+    paths: &[PathBuf],
+    case: Option<&str>,
+    reading: &Reading,
+    options: &Options,
+) -> Result<Loaded, Problem> {
+    let least = match options {
+        _ if options.preset == Preset::Why || options.wants_page() => Keep::Counts,
+        // An explanation names the passing tests, too.
+        _ if options.explains() => Keep::Rows,
+        _ => Keep::Tally,
+    };
+    let inputs = files::inputs(paths).map_err(|mut problem| {
+        if options.preset == Preset::Why {
+            problem.cure += " A test command goes after --, as in `crosstab why -- pytest`.";
+        }
+        problem
+    })?;
+    let reading = reading.with_sources(options.source.as_deref());
+    let mut data = reading.read(inputs, case, options.query().keep()?.max(least))?;
+    // The lines of today's diff mean nothing for sources that a pack has had since another day.
+    let is_of_today = !data.has_sources();
+    options.add_sources(&mut data, is_of_today)?;
+    Ok(Loaded { data, notes: None })
+}
+
+/// Runs the user's whole command once.
+pub(crate) fn from_suite(started: &Started, options: &Options) -> Result<Loaded> {
+    let plan =
+        Plan { branches: started.plan.branches || options.is_by_branch(), ..started.plan.clone() };
+    let tested = started.command.build(&started.driver).and_then(|suite| {
+        let judged = test(&suite, &plan, started.retries, options)?;
+        Ok((Notes::of(&suite, &judged, started.is_interrupted()), judged))
+    });
+    let mut warnings = started.finish()?;
+    let (notes, mut judged) = tested?;
+    judged.warnings.append(&mut warnings);
+    let has_failures = judged.round.failing().next().is_some();
+    let is_cut_short = plan.once || notes.is_provisional;
+    if plan.needs_coverage(has_failures) && !judged.round.is_measured() && !is_cut_short {
+        terminal::warn(&Vec::from_iter(judged.warnings));
+        return Err(Problem::new("no test left any coverage", notes.coverage_cure).into());
+    }
+    let mut data = judged.into_dataset()?;
+    if plan.needs_coverage(has_failures) || options.wants_page() {
+        options.add_sources(&mut data, true)?;
+    }
+    Ok(Loaded { data, notes: Some(notes) })
+}
+
+fn test(suite: &Built, plan: &Plan, retries: u32, options: &Options) -> Result<Judged> {
+    let began = Instant::now();
+    let mut judged = suite.judge(plan, retries)?;
+    if options.preset == Preset::Why && !plan.once {
+        suite.add_order(&mut judged.round, began.elapsed())?;
+    }
+    Ok(judged)
+}
+
+pub(crate) fn from_kept(
+    mut data: Dataset,
+    notes: Notes,
+    options: &Options,
+) -> Result<Loaded, Problem> {
+    options.add_sources(&mut data, false)?;
+    Ok(Loaded { data, notes: Some(notes) })
+}
+
+impl Loaded {
+    /// Writes the pack that `--output` asks for, which alone keeps the tests' outputs.
+    pub(crate) fn save(&mut self, output: Option<&Path>) -> Result<(), Problem> {
+        let saved = output.iter().try_for_each(|path| {
+            pack::check_replaceable(path).and_then(|()| pack::save(&self.data, path))
+        });
+        self.data.drop_outputs();
+        saved
+    }
+}
+
+/// The dataset as it may be kept or uploaded: without the text of the files that git ignores.
+pub(crate) fn publishable<'a>(data: &'a Dataset, options: &Options) -> Cow<'a, Dataset> {
+    let paths = data.texts().map(|(path, _)| path);
+    let ignored = git::ignored(options.source_folder(), paths);
+    let mut data = Cow::Borrowed(data);
+    if !ignored.is_empty() {
+        data.to_mut().drop_texts(&ignored);
+    }
+    data
+}
+
+/// Ranks the dataset, prints the warnings and the result, and gives the exit status.
+pub(crate) fn show(loaded: Loaded, options: &Options) -> Result<ExitCode, Problem> {
+    let Loaded { mut data, notes } = loaded;
+    data.drop_outputs();
+    if options.format.is_for_upload()
+        && let Cow::Owned(public) = publishable(&data, options)
+    {
+        data = public;
+    }
+    let page = options
+        .wants_page()
+        .then(|| page::of_run(&publishable(&data, options), &options.query(), options.explained()));
+    let (page, data, request) = (page.transpose()?, Arc::new(data), options.request());
+    let mut answer = request.answer(&data).or_else(|mut problem| {
+        let is_green = problem.kind == ProblemKind::NoFailure;
+        if let Some(notes) = &notes {
+            notes.advise(&mut problem);
+        } else if !(is_green && options.preset == Preset::Why) {
+            terminal::warn(data.warnings());
+            // Uploading a log with no results closes the old alerts.
+            if is_green && options.format == Format::Sarif {
+                render::sarif_without_results(request.unranked(&data, problem.clone())?)?;
+            }
+            return Err(problem);
+        }
+        let is_hopeless = problem.code == Some(Code::NotRanked);
+        request.unranked(&data, problem).inspect_err(|_| {
+            terminal::warn(if is_hopeless { &[] } else { data.warnings() });
+        })
+    })?;
+    notes.iter().for_each(|notes| notes.add_to(&mut answer));
+    terminal::warn(&answer.ranking.warnings);
+    wording::reword(&mut answer);
+    let printed = render::show(&mut answer, notes.as_ref(), &data, page, options);
+    let status = match options.preset {
+        Preset::Locate => ExitCode::SUCCESS,
+        _ if answer.provisional => ExitCode::from(interrupt::STATUS),
+        _ => ExitCode::from(u8::from(!answer.passed)),
+    };
+    if options.preset == Preset::Locate {
+        // The process is about to end, which frees a million names faster than dropping them would.
+        std::mem::forget((data, answer));
+    }
+    printed.map(|()| status)
+}

@@ -1,0 +1,10 @@
+"""Starts pytest with the `sys.path` that the whole run had: `python -m crosstab_rerun PATH ...`."""
+
+import json
+import sys
+
+sys.path[:] = json.loads(sys.argv.pop(1))
+
+import pytest
+
+sys.exit(pytest.main())
