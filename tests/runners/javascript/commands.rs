@@ -32,6 +32,13 @@ fn a_package_manager_runs_the_script_with_all_its_steps() {
 }
 
 #[test]
+fn a_script_that_replaces_node_s_options_is_still_measured() {
+    let project = scripted("NODE_OPTIONS=--experimental-vm-modules jest jest/module.test.mjs");
+    let ran = project.run("-- npm test");
+    assert_eq!((ran.exits(1).totals(), ran.ran("src/sign.mjs", "wrong")), ((1, 1), (1, 0)));
+}
+
+#[test]
 fn a_step_that_fails_after_the_tests_fails_the_run() {
     scripted("mocha mocha/only.js && exit 4").run("-- npm test").exits(1);
 }

@@ -2,9 +2,12 @@
 
 mod awkward;
 mod commands;
+mod hangs;
 mod jest;
+mod reports;
 mod syntax;
 mod typescript;
+mod verdicts;
 
 use crosstab_runner::{Driver, Plan, Round, Settings, TestCommand};
 

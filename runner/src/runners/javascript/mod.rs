@@ -81,10 +81,8 @@ pub(crate) const NODE_TEST: Runner = Runner {
 /// Node.js, and one of the packages that bring the runner, unless it comes with Node.js.
 fn needs(driver: &Driver, packages: &[&str]) -> Vec<Need> {
     let mut node = std::process::Command::new("node");
-    let oldest =
-        if packages.is_empty() { versions::OLDEST_NODE_TEST } else { versions::OLDEST_NODE };
-    let cure = versions::upgrade_node(oldest);
-    let node = driver.tool("Node.js", node.arg("--version"), [oldest, 0], &cure);
+    let oldest = [versions::OLDEST_NODE, 0];
+    let node = driver.tool("Node.js", node.arg("--version"), oldest, &versions::upgrade_node());
     // Yarn's Plug'n'Play has no node_modules to look in.
     let is_hidden = driver.root.ancestors().any(|folder| folder.join(".pnp.cjs").exists());
     let package = packages.first().filter(|_| !is_hidden).map(|first| {

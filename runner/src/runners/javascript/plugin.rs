@@ -4,7 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::driver::Driver;
+use crate::driver::{Driver, typed};
+use crate::runners::mentions;
+use crate::runners::survey::Survey;
 use crate::stop::{At, Result};
 
 macro_rules! files {
@@ -61,9 +63,47 @@ pub(super) fn attach(driver: &Driver, command: &mut Command) -> Result<()> {
     let theirs = theirs.to_string_lossy();
     if !theirs.contains(&ours) {
         command.env("NODE_OPTIONS", format!("{ours} {theirs}").trim_end());
+        if cfg!(unix) && may_replace_options(driver, command) {
+            restore_options(driver, command, &ours)?;
+        }
     }
     if let Some(jobs) = driver.settings.jobs {
         command.env("CROSSTAB_JOBS", jobs.to_string());
     }
     Ok(())
+}
+
+/// Whether the command may have a step like `NODE_OPTIONS=--experimental-vm-modules jest`.
+fn may_replace_options(driver: &Driver, command: &Command) -> bool {
+    const SIGN: &str = "NODE_OPTIONS";
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let words: Vec<_> = words.map(|word| word.to_string_lossy().into_owned()).collect();
+    let survey = Survey::of(&words, &driver.root);
+    let is_in_workspace = survey.is_open && driver.root.join("package.json").exists();
+    let is_in_makefile = survey.is_open && mentions(&driver.root.join("Makefile"), SIGN);
+    let is_named = survey.mentions(SIGN) || words.iter().any(|word| word.contains(SIGN));
+    (is_named || is_in_workspace || is_in_makefile) && driver.program("node").is_some()
+}
+
+/// Puts a script before Node.js on the `PATH`, which gives `ours` back to `NODE_OPTIONS`. It leaves
+/// alone what a test starts.
+fn restore_options(driver: &Driver, command: &mut Command, ours: &str) -> Result<()> {
+    let scripts = driver.folder()?;
+    let [here, ours] = [&*scripts.to_string_lossy(), ours].map(|text| typed([text]));
+    let text = format!(
+        r#"#!/bin/sh
+here={here} ours={ours} all=$PATH:
+case $CROSSTAB_NODE_PARENT:$NODE_OPTIONS in
+  :*"$ours"*) ;;
+  :*) export NODE_OPTIONS="$ours $NODE_OPTIONS" ;;
+esac
+exec "$(PATH=${{all##*"$here":}}; command -v node)" "$@"
+"#
+    );
+    let script = scripts.join("node");
+    fs::write(&script, text).at(&script)?;
+    #[cfg(unix)]
+    fs::set_permissions(&script, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .at(&script)?;
+    driver.prepend(command, "PATH", &scripts)
 }

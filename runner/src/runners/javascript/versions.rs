@@ -8,12 +8,10 @@ use serde_json::{Value, json};
 use super::package;
 
 pub(super) const OLDEST_NODE: u32 = 18;
-/// Before this version, the tests of `node:test` have other insides.
-pub(super) const OLDEST_NODE_TEST: u32 = 20;
 
 /// Each runner's name, its package, and the oldest major version of that.
 const PACKAGES: [(&str, &str, u32); 3] =
-    [("Vitest", "vitest", 1), ("Jest", "jest", 27), ("Mocha", "mocha", 6)];
+    [("Vitest", "vitest", 1), ("Jest", "jest", 27), ("Mocha", "mocha", 2)];
 
 fn upgrade(name: &str, package: &str, oldest: u32) -> String {
     format!(
@@ -22,8 +20,8 @@ fn upgrade(name: &str, package: &str, oldest: u32) -> String {
     )
 }
 
-pub(super) fn upgrade_node(oldest: u32) -> String {
-    format!("Install Node.js {oldest} or later.")
+pub(super) fn upgrade_node() -> String {
+    format!("Install Node.js {OLDEST_NODE} or later.")
 }
 
 /// What is wrong, if the runner of this name that is installed for `folder` is too old.
@@ -43,7 +41,5 @@ pub(super) fn as_json() -> Value {
     let runners = PACKAGES.map(|(name, package, oldest)| {
         (package, limit(name, oldest, upgrade(name, package, oldest)))
     });
-    let nodes = [("node", OLDEST_NODE), ("node:test", OLDEST_NODE_TEST)]
-        .map(|(key, oldest)| (key, limit("Node.js", oldest, upgrade_node(oldest))));
-    runners.into_iter().chain(nodes).collect()
+    runners.into_iter().chain([("node", limit("Node.js", OLDEST_NODE, upgrade_node()))]).collect()
 }

@@ -10,7 +10,7 @@ const { openSync, readSync } = require('node:fs');
 const { format } = require('node:util');
 const { threadId } = require('node:worker_threads');
 
-const { absorb, drain, probes, records } = require('./counters.cjs');
+const { absorb, drain, hooks, records } = require('./counters.cjs');
 const { isWanted, note, plan, wellFormed } = require('./journal.cjs');
 const { describe, isWordingFailure } = require('./failure.cjs');
 const { checkFromLoop, isInterrupted, onInterrupt, wasNoticed } = require('./interrupt.cjs');
@@ -29,6 +29,8 @@ let owner;
 const owners = new WeakMap();
 /** @type {(Account | undefined)[]} */
 const outerOwners = [];
+/** @type {Set<string>} The tests that have failed in this process. */
+const failures = new Set();
 /** @type {Map<string, number>} */
 const checks = new Map();
 /** How many calls deep the wording of a failure is. */
@@ -190,6 +192,8 @@ class Account {
       });
     }
     const [said, output] = [message, this.output].map((text) => wellFormed(text.slice(0, KEPT_CHARACTERS)));
+    if (status === 'failed') failures.add(name);
+    else failures.delete(name);
     note({ event: 'end', name, status, message: said, output, coverage });
   }
 
@@ -201,7 +205,7 @@ class Account {
 }
 
 /** A runner's own time-out cannot end a loop that never yields, nor can its handler of Ctrl-C. This can. */
-probes.tick = () => {
+hooks.tick = () => {
   checkFromLoop();
   if (plan.timeout === null) return;
   for (const account of credited()) {
@@ -228,7 +232,7 @@ function saveRunning(isInTest) {
   if (isInTest) for (const { name } of credited()) note({ event: 'stack', name, stack });
 }
 
-probes.enter = (site) => {
+hooks.enter = (site) => {
   if (wording > 0) return void wording++;
   const earnest = checks.get(site) ?? 0;
   if (earnest >= CHECKS) return;
@@ -237,7 +241,7 @@ probes.enter = (site) => {
   wording = 1;
 };
 
-probes.leave = () => {
+hooks.leave = () => {
   if (wording === 1) settle();
   if (wording > 0) wording--;
 };
@@ -298,4 +302,4 @@ function host(global) {
   }
 }
 
-module.exports = { Account, host, reportExit, skip };
+module.exports = { Account, failures, host, reportExit, skip };

@@ -29,14 +29,29 @@ const onFirstUse = new Proxy(
   },
 );
 
-/** @type {{ tick(): void, enter(site: string): void, leave(): void }} Other modules fill these in. */
-const probes = Object.setPrototypeOf({ tick() {}, enter() {}, leave() {} }, onFirstUse);
+/**
+ * Other modules fill these in. Scripts are spread over `s0` to `sf` by the first digit of their ids, since V8 is many times
+ * slower to read an object that has a thousand properties.
+ * @type {{ tick(): void, wake(): void, enter(site: string): void, leave(): void }}
+ */
+const hooks = { tick() {}, wake() {}, enter() {}, leave() {} };
+const probes = Object.create(hooks);
+for (const digit of '0123456789abcdef') probes[`s${digit}`] = Object.create(onFirstUse);
 
-// `__xt` is a lexical name, so no list of globals shows it, and a sandbox reaches it without its slow interceptors.
+/**
+ * Makes `tick` do nothing, which V8 then compiles away, or brings it back.
+ * @param {boolean} isOn
+ */
+function setTicking(isOn) {
+  probes.tick = isOn ? hooks.tick : () => {};
+}
+
+// `__xt` is a lexical name, so no list of globals shows it, and a sandbox reaches it without its slow interceptors. As a
+// constant, it costs optimised code nothing to look up.
 // A function's text is given without counters, since it may be compared, or run in a worker or a browser.
-const DECLARATION = String.raw`let __xt;
+const DECLARATION = String.raw`let __xtGiven;
 (probes) => {
-  __xt = probes;
+  __xtGiven = probes;
   const original = Function.prototype.toString;
   Function.prototype.toString = new Proxy(original, {
     apply(_, self) {
@@ -47,6 +62,7 @@ const DECLARATION = String.raw`let __xt;
 }`;
 const exposed = new WeakSet();
 const declaration = new vm.Script(DECLARATION, { filename: __filename });
+const constant = new vm.Script('const __xt = __xtGiven;', { filename: __filename });
 const { runInContext } = vm.Script.prototype;
 
 /**
@@ -56,7 +72,9 @@ const { runInContext } = vm.Script.prototype;
 function expose(context) {
   if (exposed.has(context ?? globalThis)) return false;
   exposed.add(context ?? globalThis);
-  (context ? runInContext.call(declaration, context) : declaration.runInThisContext())(probes);
+  const run = (/** @type {vm.Script} */ code) => (context ? runInContext.call(code, context) : code.runInThisContext());
+  run(declaration)(probes);
+  run(constant);
   return true;
 }
 
@@ -124,9 +142,9 @@ function absorb(line) {
   /** @type {[string, number[]][]} */
   const scripts = JSON.parse(line);
   for (const [id, counts] of scripts) {
-    const own = Reflect.get(probes, id);
+    const own = probes[`s${id[1]}`][id];
     counts.forEach((count, at) => (own[at] += count));
   }
 }
 
-module.exports = { absorb, drain, exported, expose, probes, records };
+module.exports = { absorb, drain, exported, expose, hooks, records, setTicking };

@@ -4,6 +4,7 @@
 // that most keep their columns too. Each insertion lies between two marks, by which it can be taken out again.
 'use strict';
 
+const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const path = require('node:path');
 const vm = require('node:vm');
@@ -36,6 +37,10 @@ const PINNED = /^.{0,200}(?:InlineSnapshot\(|(?<![.\w])assert(?:\.ok)?\([^,\n]*\
 
 /** @type {{ parse(code: string, options: object): Node } | undefined} */
 let acorn;
+/** V8's code for Acorn, which the first process to parse a script leaves for the others. */
+const COMPILED = path.join(__dirname, `acorn-${process.version}`);
+/** @type {vm.Script | undefined} Acorn, while its code is still to be left. */
+let unsaved;
 
 /** Acorn: the copy that Node.js has for its own use, which knows the syntax of that version, or else the project's. */
 function loadAcorn() {
@@ -44,7 +49,10 @@ function loadAcorn() {
     Reflect.set(process, 'noDeprecation', true);
     const source = Reflect.get(process, 'binding')('natives')['internal/deps/acorn/acorn/dist/acorn'];
     const exports = {};
-    vm.compileFunction(source, ['exports', 'module'])(exports, {});
+    const cachedData = existsSync(COMPILED) ? readFileSync(COMPILED) : undefined;
+    const script = new vm.Script(`(function (exports, module) {${source}\n})`, { cachedData });
+    script.runInThisContext()(exports, {});
+    if (!cachedData) unsaved = script;
     if ('parse' in exports) return exports;
   } catch {
     // This Node.js keeps its copy to itself.
@@ -75,6 +83,13 @@ function parse(code) {
       return parser.parse(code, { ...lenient, allowAwaitOutsideFunction: other === 'module', sourceType: other });
     } catch {
       throw error;
+    }
+  } finally {
+    if (unsaved) {
+      const draft = `${COMPILED}.${process.pid}.${require('node:worker_threads').threadId}`;
+      writeFileSync(draft, unsaved.createCachedData());
+      renameSync(draft, COMPILED);
+      unsaved = undefined;
     }
   }
 }
@@ -156,7 +171,7 @@ class Instrumenter {
 
   /** A new counter, as an expression. */
   #counter() {
-    return `__xt.${this.id}[${this.size++}]`;
+    return `__xt.s${this.id[1]}.${this.id}[${this.size++}]`;
   }
 
   /** @param {Node} node */
@@ -307,7 +322,10 @@ class Instrumenter {
         this.#body(node.body, undefined, true);
         break;
       case 'SwitchStatement': {
-        const way = this.#ways(node, node.cases.map((/** @type {Node} */ one) => one.consequent[0] ?? one));
+        const way = this.#ways(
+          node,
+          node.cases.map((/** @type {Node} */ one) => one.consequent[0] ?? one),
+        );
         this.visit(node.discriminant);
         for (const { test, consequent, end } of node.cases) {
           const [counter, start] = [way(), consequent[0]?.start ?? end];
@@ -334,7 +352,11 @@ class Instrumenter {
         break;
       case 'PropertyDefinition':
         this.visit(node.key);
-        if (node.value) this.#expression(node.value, !takesName(node.value) && this.#areFree(node.value) && this.#lineCounter(node.value));
+        if (node.value)
+          this.#expression(
+            node.value,
+            !takesName(node.value) && this.#areFree(node.value) && this.#lineCounter(node.value),
+          );
         break;
       case 'VariableDeclaration':
         // The statement's own counter stands for its first variable.

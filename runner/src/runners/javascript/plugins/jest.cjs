@@ -1,14 +1,25 @@
 // Follows jest-circus through its events. A file that does not load, or whose `afterAll` fails, is a failing test.
 'use strict';
 
-const { existsSync, readFileSync, writeFileSync } = require('node:fs');
+const { existsSync, readFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { isGeneratorFunction } = require('node:util').types;
 const vm = require('node:vm');
 
-const { Account, host, reportExit, skip } = require('./accounts.cjs');
+const { Account, failures, host, reportExit, skip } = require('./accounts.cjs');
 const { describe } = require('./failure.cjs');
-const { Names, isFileNeeded, isNeeded, isPartial, jobs, note, plan, relative } = require('./journal.cjs');
+const {
+  Names,
+  isFileNeeded,
+  isNeeded,
+  isPartial,
+  jobs,
+  markFollowed,
+  note,
+  plan,
+  relative,
+  withdraw,
+} = require('./journal.cjs');
 const { JEST_SETTINGS } = require('./reports.cjs');
 const { literally } = require('./rerun.cjs');
 const sandboxes = require('./sandboxes.cjs');
@@ -42,15 +53,6 @@ function fileName(project, file) {
 
 /** @type {(node: Node) => string[]} */
 const titlesOf = (node) => (node.parent ? [...titlesOf(node.parent), node.name] : []);
-
-/** Marks the result of a file whose tests were followed, on its way from a worker. */
-const FOLLOWED = 'followedByCrosstab';
-
-/**
- * A file that says the same of a test file that threw, and so has no result to mark.
- * @param {string} file
- */
-const failedMark = (file) => `${plan.journal}.${require('node:crypto').createHash('sha1').update(file).digest('hex')}`;
 
 const call = new vm.Script('run()', { filename: __filename });
 /** @type {vm.Context | undefined} */
@@ -202,9 +204,10 @@ function exclusions(circus, settings, project) {
  * @param {string} circus
  */
 function patchCircus(exports, circus) {
+  sandboxes.attach();
   /** @type {(settings: object, project: Project, environment: any, runtime: any, file: string, ...rest: unknown[]) => Promise<unknown>} */
   const runFile = async (settings, project, environment, runtime, file, ...rest) => {
-    sandboxes.attach();
+    markFollowed(`${project.displayName?.name} ${file}`);
     host(environment.global);
     scripts.runner.leavesOut = exclusions(circus, settings, project);
     scripts.runner.showsGetters = true;
@@ -219,7 +222,13 @@ function patchCircus(exports, circus) {
       recorder.handle(event, state);
       return inner?.(event, state);
     };
-    const onExit = (/** @type {number} */ status) => reportExit(status, /jest-worker/.test(process.argv[1]));
+    // Jest hears of a file's failures only when the file ends.
+    failures.clear();
+    const onExit = (/** @type {number} */ status) => {
+      const isWorker = /jest-worker/.test(process.argv[1]);
+      reportExit(status, isWorker);
+      if (status === 0 && !isWorker) withdraw([...failures]);
+    };
     process.on('exit', onExit);
     try {
       const result = await (exports.default ?? exports)(settings, project, environment, runtime, file, ...rest);
@@ -233,10 +242,9 @@ function patchCircus(exports, circus) {
             ? 'Your test suite must contain at least one test.'
             : undefined,
       );
-      return Object.assign(result, { [FOLLOWED]: true });
+      return result;
     } catch (error) {
       recorder.finish(error);
-      writeFileSync(failedMark(file), '');
       throw error;
     } finally {
       process.off('exit', onExit);
@@ -270,8 +278,7 @@ function patchRunner(exports) {
  */
 function patchResults(exports) {
   const addResult = (/** @type {unknown} */ all, /** @type {any} */ result) => {
-    if (!result[FOLLOWED] && !existsSync(failedMark(result.testFilePath))) reportJestFile(result);
-    delete result[FOLLOWED];
+    reportJestFile(result);
     return exports.addResult(all, result);
   };
   return { __esModule: true, ...exports, addResult };

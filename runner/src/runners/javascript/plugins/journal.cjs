@@ -1,13 +1,13 @@
 // The plan that Crosstab gives, and the journal that it reads.
 'use strict';
 
-const { openSync, readFileSync, writeSync } = require('node:fs');
+const { existsSync, openSync, readFileSync, writeFileSync, writeSync } = require('node:fs');
 const path = require('node:path');
 
 /**
  * @type {{
  *   journal: string, root: string, only: string[] | null, done: string[],
- *   coverage: boolean, timeout: number | null, interrupt: string, once: boolean,
+ *   coverage: boolean, timeout: number | null, interrupt: string, once: boolean, rerun: boolean,
  * }}
  */
 const plan = JSON.parse(readFileSync(String(process.env.CROSSTAB_PLAN), 'utf8'));
@@ -15,8 +15,8 @@ const plan = JSON.parse(readFileSync(String(process.env.CROSSTAB_PLAN), 'utf8'))
 const jobs = Number(process.env.CROSSTAB_JOBS ?? 0);
 const done = new Set(plan.done);
 const only = plan.only && new Set(plan.only);
-/** Whether this runs only some of the command's tests, beside a whole run. */
-const isPartial = only !== null || done.size > 0;
+/** Whether this comes beside the whole run of the command, as a rerun or for only some tests. */
+const isPartial = plan.rerun || only !== null || done.size > 0;
 // Tests may replace what is global while they run.
 const { stringify } = JSON;
 /** @type {number | undefined} */
@@ -63,6 +63,30 @@ const isNeeded = (name, groups) => isWanted(name) || (!done.has(name) && groups.
 const isFileNeeded = (file) =>
   plan.only?.some((name) => name === file || name.startsWith(`${file}::`)) ?? !done.has(file);
 
+/** @param {string} key */
+const markOf = (key) => `${plan.journal}.${require('node:crypto').createHash('sha1').update(key).digest('hex')}`;
+
+/**
+ * Lets a runner's own process know that a worker reports the tests of a file.
+ * @param {string} key What the two both call the file.
+ */
+const markFollowed = (key) => writeFileSync(markOf(key), '');
+
+/** @param {string} key */
+const isFollowed = (key) => existsSync(markOf(key));
+
+/**
+ * Takes back failures that the runner never heard of, since a later test ended the process with status 0.
+ * @param {string[]} names
+ */
+function withdraw(names) {
+  for (const name of names) {
+    note({ event: 'end', name, status: 'skipped', message: '', output: '', coverage: null });
+    const message = `the test "${name}" failed, but the process exited with status 0 before its runner could say so`;
+    note({ event: 'warning', message, cure: 'It has no verdict until the call of process.exit is gone.' });
+  }
+}
+
 /** Names tests, and numbers those that would share a name. */
 class Names {
   /** @type {Set<string>} */
@@ -81,4 +105,18 @@ class Names {
   }
 }
 
-module.exports = { Names, isFileNeeded, isNeeded, isPartial, isWanted, jobs, note, plan, relative, wellFormed };
+module.exports = {
+  Names,
+  isFileNeeded,
+  isFollowed,
+  isNeeded,
+  isPartial,
+  isWanted,
+  jobs,
+  markFollowed,
+  note,
+  plan,
+  relative,
+  wellFormed,
+  withdraw,
+};

@@ -2,10 +2,10 @@
 // goes around the methods of its `Test` class. A suite whose hook fails, or a file that fails by itself, is a failing test.
 'use strict';
 
-const { readFileSync } = require('node:fs');
+const { appendFileSync, existsSync, readFileSync, rmSync } = require('node:fs');
 const path = require('node:path');
 
-const { Names, isFileNeeded, isNeeded, note, plan, relative } = require('./journal.cjs');
+const { Names, isFileNeeded, isNeeded, note, plan, relative, withdraw } = require('./journal.cjs');
 const { literally, rememberCall } = require('./rerun.cjs');
 
 /**
@@ -18,6 +18,8 @@ const { literally, rememberCall } = require('./rerun.cjs');
  */
 
 const IMPORTS_RUNNER = /(from|require\(|import\(?)\s*['"]node:test['"]/;
+/** Lists the failures in the processes that a test ended with status 0. Their runner may not have heard of them. */
+const UNHEARD = `${plan.journal}.unheard`;
 
 class Recorder {
   #unique = new Names();
@@ -58,7 +60,9 @@ class Recorder {
 
   /** @type {(status: number, isTest: boolean) => void} */
   #exit(status, isTest) {
-    if (this.accounts.reportExit(status) || !this.file || this.#anyFailure) return;
+    const wasInTest = this.accounts.reportExit(status);
+    if (status === 0) for (const name of this.accounts.failures) appendFileSync(UNHEARD, `${JSON.stringify(name)}\n`);
+    if (wasInTest || !this.file || this.#anyFailure) return;
     const account = this.#top ?? this.loading;
     account.close();
     if (status !== 0 && (isTest || this.#anyTest)) {
@@ -204,6 +208,14 @@ function awaitTests(recorder) {
   hook.enable();
 }
 
+/** As `node --test` exits. */
+function withdrawUnheard() {
+  if (!existsSync(UNHEARD)) return;
+  const lines = readFileSync(UNHEARD, 'utf8').split('\n').filter(Boolean);
+  rmSync(UNHEARD);
+  if (!process.exitCode) withdraw(lines.map((line) => JSON.parse(line)));
+}
+
 /**
  * Attaches to a file that `node --test` started, or to a script of the project once it imports `node:test`.
  * @param {string} main
@@ -212,7 +224,7 @@ function attachIfNeeded(main) {
   const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
   const isParent = !isChild && process.execArgv.includes('--test');
   const isolates = !/test-isolation[= ]none/.test(process.execArgv.join(' '));
-  if (isParent && isolates) return;
+  if (isParent && isolates) return void process.on('exit', withdrawUnheard);
   const scripts = require('./scripts.cjs');
   if (!isChild && !isParent && !scripts.isOwn(main)) return;
   if (isChild && !isFileNeeded(relative(main))) process.exit(0);

@@ -37,6 +37,5 @@ if (fs.existsSync(process.env.CROSSTAB_PLAN || '')) {
   const isNodeTest = !isWithinTest && process.execArgv.includes('--test');
   if (runner && fs.existsSync(`${runner[1]}/package.json`))
     isRecent(runner[2], readJson(`${runner[1]}/package.json`).version, true);
-  if (isRecent(isNodeTest ? 'node:test' : 'node', process.versions.node, isNodeTest || Boolean(runner)))
-    require('./attach.cjs').attach(main);
+  if (isRecent('node', process.versions.node, isNodeTest || Boolean(runner))) require('./attach.cjs').attach(main);
 }

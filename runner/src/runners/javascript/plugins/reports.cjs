@@ -53,7 +53,8 @@ function discardDestinations() {
   const files = words.filter((_, at) => words[at - 1] === '--test-reporter-destination');
   if (files.length === 0) return;
   fs.open = new Proxy(fs.open, {
-    apply: (open, self, [file, ...rest]) => Reflect.apply(open, self, [files.includes(file) ? `${aside}.log` : file, ...rest]),
+    apply: (open, self, [file, ...rest]) =>
+      Reflect.apply(open, self, [files.includes(file) ? `${aside}.log` : file, ...rest]),
   });
 }
 

@@ -43,6 +43,8 @@ const literally = (title) =>
 
 /** @type {{ call: { folder: string }, notes: number } | undefined} */
 let opened;
+/** @type {Map<string, string>} Each test file's path from the folder of the call. */
+const relatives = new Map();
 const { parse, stringify } = JSON;
 
 /**
@@ -56,10 +58,8 @@ function noteRerun(name, { file, pattern }) {
     notes: openSync(path.join(__dirname, 'reruns'), 'a'),
   };
   const { call, notes } = opened;
-  writeSync(
-    notes,
-    `${stringify({ name, call, file: file && path.relative(path.resolve(plan.root, call.folder), file), pattern })}\n`,
-  );
+  if (file && !relatives.has(file)) relatives.set(file, path.relative(path.resolve(plan.root, call.folder), file));
+  writeSync(notes, `${stringify({ name, call, file: file && relatives.get(file), pattern })}\n`);
 }
 
 module.exports = { literally, noteRerun, rememberCall };

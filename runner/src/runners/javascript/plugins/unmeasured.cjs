@@ -3,15 +3,12 @@
 
 const { describe } = require('./failure.cjs');
 const { isInterrupted } = require('./interrupt.cjs');
-const { Names, isWanted, note, relative, wellFormed } = require('./journal.cjs');
+const { Names, isFollowed, isWanted, note, relative, wellFormed } = require('./journal.cjs');
 
 /**
  * @typedef {{ name: string, status: string, message: string }} Verdict
  * @typedef {import('./vitest.cjs').Task} Task
  */
-
-const MEASURED_POOLS = new Set(['forks', 'threads', 'vmForks', 'vmThreads']);
-const WORKER_DIED = /child process exceptions|jest worker process/;
 
 /**
  * @param {string} group
@@ -31,13 +28,14 @@ function report(group, verdicts, where) {
 }
 
 /**
- * The result of a file that jest-circus did not run.
+ * Reports a file's result, unless jest-circus ran the file.
  * @param {{
  *   testFilePath: string, displayName?: { name: string }, testExecError?: unknown,
  *   testResults: { fullName?: string, title: string, status: string, failureMessages?: string[] }[],
  * }} result
  */
 function reportJestFile({ testFilePath, displayName, testExecError, testResults }) {
+  if (isFollowed(`${displayName?.name} ${testFilePath}`)) return;
   const group = [displayName?.name, relative(testFilePath)].filter(Boolean).join(' ');
   const names = new Names();
   const verdicts = testResults.map(({ fullName, title, status, failureMessages }) => ({
@@ -47,13 +45,13 @@ function reportJestFile({ testFilePath, displayName, testExecError, testResults 
   }));
   report(group, verdicts, "a runner of Jest's other than jest-circus");
   const cause = testExecError ? describe(testExecError).split('\n')[0] : '';
-  // The test that ended a worker is the failure.
-  if (cause && !WORKER_DIED.test(cause) && !isInterrupted())
+  if (cause && !isInterrupted())
     note({ event: 'failure', message: wellFormed(`${group} failed outside any test: ${cause}`) });
 }
 
 /** @param {Task} file */
 function reportVitestFile(file) {
+  if (isFollowed(file.id) || !file.tasks?.length) return;
   const group = (file.projectName ? `[${file.projectName}] ` : '') + relative(file.filepath);
   const names = new Names();
   /** @type {(task: Task, name: string, prefix: string) => Verdict[]} */
@@ -65,8 +63,20 @@ function reportVitestFile(file) {
     const inner = task.tasks.flatMap((one) => verdicts(one, names.next(prefix + one.name), `${prefix}${one.name} > `));
     return message ? [own, ...inner] : inner;
   };
-  const where = { browser: 'browser mode', typescript: 'type checker' }[String(file.pool)] ?? `pool ${file.pool}`;
+  const elsewhere = file.pool && file.pool !== 'browser' ? `pool ${file.pool}` : 'browser mode';
+  const where = file.meta?.typecheck ? 'type checker' : elsewhere;
   report(group, verdicts(file, group, `${group}::`), `Vitest's ${where}`);
+}
+
+/**
+ * Ends Vitest before its first test, if all of them would run in browsers.
+ * @param {{ projects?: { config: { browser?: { enabled?: boolean } } }[] } | undefined} vitest
+ */
+function refuseBrowsers(vitest) {
+  if (!vitest?.projects?.length || !vitest.projects.every(({ config }) => config.browser?.enabled)) return;
+  const cure = 'Add `--browser.enabled=false`, or choose a project that runs in Node.js with `--project`.';
+  note({ event: 'error', message: `crosstab does not support Vitest's browser mode. ${cure}` });
+  process.exit(1);
 }
 
 /**
@@ -81,8 +91,8 @@ function watchVitest() {
     apply(set, self, values) {
       const [task, entry] = values;
       const isFile = entry instanceof Object && Object.hasOwn(entry, 'task') && entry.task === task && task.filepath;
-      if (isFile && task.pool && !MEASURED_POOLS.has(task.pool))
-        files.set(`${task.pool} ${task.projectName} ${task.filepath}`, task);
+      if (isFile && files.size === 0) refuseBrowsers(entry.project?.vitest ?? entry.project?.ctx);
+      if (isFile) files.set(task.id, task);
       return Reflect.apply(set, self, values);
     },
   });

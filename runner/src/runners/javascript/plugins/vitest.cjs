@@ -4,14 +4,27 @@
 const { readFileSync } = require('node:fs');
 const path = require('node:path');
 
-const { Names, isFileNeeded, isNeeded, isPartial, isWanted, jobs, note, plan, relative, wellFormed } = require('./journal.cjs');
+const {
+  Names,
+  isFileNeeded,
+  isNeeded,
+  isPartial,
+  isWanted,
+  jobs,
+  markFollowed,
+  note,
+  plan,
+  relative,
+  wellFormed,
+} = require('./journal.cjs');
 const { literally } = require('./rerun.cjs');
 
 /**
  * @typedef {{ state?: string, errors?: unknown[] }} Result
  * @typedef {{
  *   type: string, name: string, mode: string, concurrent?: boolean, result?: Result,
- *   suite?: Task, file: Task, tasks?: Task[], filepath: string, pool?: string, projectName?: string,
+ *   suite?: Task, file: Task, tasks?: Task[], filepath: string,
+ *   id: string, pool?: string, projectName?: string, meta?: { typecheck?: boolean },
  * }} Task
  */
 
@@ -23,7 +36,9 @@ function addArguments() {
   const given = process.argv.splice(2);
   const rest = given.includes('--') ? given.splice(given.indexOf('--')) : [];
   // After `run`, `--watch` would outweigh `--run`.
-  const once = given.map((word, at) => (given[at + 1] === 'false' ? word : word.replace(/^(-w|--watch(=true)?)$/, '--run')));
+  const once = given.map((word, at) =>
+    given[at + 1] === 'false' ? word : word.replace(/^(-w|--watch(=true)?)$/, '--run'),
+  );
   const words = isPartial ? require('./reports.cjs').vitestWords(once) : once;
   const has = (/** @type {RegExp} */ option) => words.some((word) => option.test(word));
   if (jobs && !has(/^--max-?workers/i)) words.push(`--maxWorkers=${jobs}`);
@@ -134,6 +149,7 @@ function record(runner) {
     for (const file of files) {
       const group = fileName(file.filepath);
       names.set(file, group);
+      markFollowed(file.id);
       note({ event: 'found', group, count: select(file, `${group}::`, [group], new Names()) });
     }
   });

@@ -1,22 +1,18 @@
 //! Finds which test runners a command starts, by reading the scripts that it goes through: those
 //! of package.json, plain recipes of a Makefile, and shell scripts. What cannot be read is left open.
 
+mod line;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use self::line::{PATH_OPTIONS, called, launched, steps};
 use super::unsupported::{Other, TESTNG, has_only_testng};
-use super::{RUNNERS, Runner, javascript, recognise};
+use super::{Runner, javascript, recognise};
 use crate::driver::typed;
 use crate::words::program;
 
-/// Programs, with their subcommands, that start the command in their arguments.
-const LAUNCHERS: &str = "npx,pnpx,bunx,npm exec,pnpm exec,pnpm dlx,yarn exec,yarn dlx,env,cross-env,\
-    exec,time,xvfb-run,nyc,c8,istanbul cover,bundle exec,uv run,poetry run,pipenv run,coverage run,\
-    python,python3,php";
-/// Options of those and of Node.js whose value may be a path.
-const PATH_OPTIONS: [&str; 6] =
-    ["-r", "--require", "--import", "--loader", "--include", "--exclude"];
 /// Programs that start no tests.
 const BYSTANDERS: &str = ": true false echo printf exit set export rm mkdir cp mv cat tee touch \
     rimraf mkdirp del-cli eslint oxlint biome prettier standard semistandard ts-standard snazzy xo \
@@ -45,6 +41,11 @@ impl Survey {
         let mut survey = Self::default();
         survey.command(words, Some(root));
         survey
+    }
+
+    /// Whether one of the scripts that were read holds this text.
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        self.seen.iter().any(|(_, script)| script.contains(text))
     }
 
     fn add(&mut self, other: &'static Other) {
@@ -249,67 +250,6 @@ impl Survey {
         }
         Some(())
     }
-}
-
-/// The supported runner that `words` start with.
-fn called(words: &[String], root: &Path) -> Option<&'static Runner> {
-    match program(words) {
-        "react-scripts" | "craco" if words.get(1)? == "test" => Some(&javascript::JEST),
-        _ => RUNNERS.iter().find(|runner| (runner.recognise)(words, root).is_some()),
-    }
-}
-
-/// The command that a launcher such as `npx` starts.
-fn launched<'a>(words: &'a [String], root: &Path) -> Option<&'a [String]> {
-    let (name, second) = (program(words), words.get(1)?);
-    let start = LAUNCHERS.split(',').find_map(|launcher| match launcher.split_once(' ') {
-        Some((first, subcommand)) => (first == name && subcommand == second).then_some(2),
-        None => (launcher == name).then_some(1),
-    })?;
-    // A word after an option is its value, unless it is a path or a program that means something.
-    let is_program = |at: usize| {
-        let (before, rest) = (words[at - 1].as_str(), &words[at..]);
-        let may_be_value = before.starts_with('-') && before != "--" && !before.contains('=');
-        let is_known = || {
-            ["node", "npm", "pnpm", "yarn", "make", "sh", "bash"].contains(&program(rest))
-                || called(rest, root).is_some()
-                || Other::called(rest).is_some()
-        };
-        let is_path = rest[0].contains(['/', '.']);
-        let is_value = may_be_value && (PATH_OPTIONS.contains(&before) || !(is_path || is_known()));
-        !rest[0].starts_with('-') && !is_value
-    };
-    let at = (start..words.len()).find(|&at| is_program(at))?;
-    // What follows a word that was taken for a value may be that program's argument.
-    let is_doubtful = words[start..at].iter().any(|word| ["-c", "-e", "--call"].contains(&&**word));
-    (!is_doubtful).then_some(&words[at..])
-}
-
-/// The simple commands of a text for the shell.
-fn steps(text: &str) -> Vec<&str> {
-    let (mut steps, mut start, mut quote, mut before) = (Vec::new(), 0, None, ' ');
-    for (at, character) in text.char_indices() {
-        match (quote, character) {
-            _ if before == '\\' && quote != Some('\'') => {
-                before = '_';
-                continue;
-            }
-            (Some('\n'), '\n') | (None, ';' | '|' | '&' | '(' | ')' | '\n')
-                if character != '&' || before != '>' =>
-            {
-                steps.push(&text[start..at]);
-                (start, quote) = (at + 1, None);
-            }
-            (Some(open), _) if open == character => quote = None,
-            (None, '\'' | '"') => quote = Some(character),
-            // A comment is a quotation that the line's end closes.
-            (None, '#') if before.is_whitespace() => quote = Some('\n'),
-            _ => {}
-        }
-        before = character;
-    }
-    steps.push(&text[start..]);
-    steps
 }
 
 #[cfg(test)]
