@@ -26,7 +26,7 @@ use crate::watchdog::Watchdog;
 use crate::{runners, system};
 
 /// A test that has run for this long is named.
-const LONG: Duration = Duration::from_secs(10);
+pub(crate) const LONG: Duration = Duration::from_secs(10);
 /// How much of a test's output is kept.
 pub(crate) const KEPT_OUTPUT: u64 = 1 << 20;
 

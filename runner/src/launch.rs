@@ -8,7 +8,7 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant, SystemTime};
@@ -17,7 +17,7 @@ use std::{env, thread};
 use serde::{Deserialize, Serialize};
 
 use crate::driver::Driver;
-use crate::process::{Ending, FLOOD, Finished, ending};
+use crate::process::{Ending, Finished, abridged, ending};
 use crate::stand_in::{self, pass_on};
 use crate::stop::{At, Result};
 
@@ -27,6 +27,8 @@ pub(crate) const STAND_IN: &str = "crosstab-record";
 pub(crate) const RECORD: &str = "{record}";
 /// In the value of a variable, the test program.
 pub(crate) const PROGRAM: &str = "{program}";
+/// How much of the start of a watched program's output is kept, and how much of its end.
+const KEPT: u64 = 32 << 20;
 
 /// What the stand-in does once it has made its record.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -36,8 +38,8 @@ pub(crate) enum Then {
     Skip,
     /// Becomes the program.
     Exec,
-    /// Runs the program and keeps its output. It ends one that prints nothing for this long.
-    Watch(Option<Duration>),
+    /// Runs the program and keeps its output.
+    Watch,
 }
 
 /// What every stand-in of one run is to do.
@@ -50,6 +52,8 @@ pub(crate) struct Orders {
     pub(crate) variables: Vec<(String, Option<String>)>,
     /// Whether the build tool removes each program when it has run.
     pub(crate) keep_program: bool,
+    /// Whether a watched program's standard error joins its standard output, and so keeps its order.
+    pub(crate) join_streams: bool,
 }
 
 impl Orders {
@@ -73,6 +77,8 @@ pub(crate) struct Launch {
     launcher: Vec<OsString>,
     environment: Vec<(OsString, OsString)>,
     time: SystemTime,
+    /// The stand-in's process.
+    process: u32,
 }
 
 /// How a watched program ended.
@@ -80,8 +86,7 @@ pub(crate) struct Launch {
 enum Watched {
     Exited(i32),
     Signalled(i32),
-    Silent(Duration),
-    Flooded,
+    Stopped,
 }
 
 impl Launch {
@@ -124,55 +129,99 @@ impl Launch {
         Ok(launches)
     }
 
-    /// The file that holds a watched program's standard output.
-    pub(crate) fn stdout(&self) -> PathBuf {
-        self.record.join("stdout")
+    /// How long it had been running at `moment`.
+    pub(crate) fn age_at(&self, moment: SystemTime) -> Duration {
+        moment.duration_since(self.time).unwrap_or_default()
     }
 
-    /// How the program ended and what it printed, if it was watched to its end.
-    pub(crate) fn finished(&self) -> Option<Finished> {
-        let read = |name: &str| fs::read(self.record.join(name)).ok();
-        let ending = match serde_json::from_slice(&read("ending.json")?).ok()? {
+    /// Whether the stand-in, or the program that it became, is known to be running.
+    pub(crate) fn is_running(&self) -> bool {
+        #[cfg(unix)]
+        return rustix::process::Pid::from_raw(self.process.cast_signed())
+            .is_some_and(|process| rustix::process::test_kill_process(process).is_ok());
+        #[cfg(not(unix))]
+        return false;
+    }
+
+    /// The files that hold a watched program's standard output and standard error.
+    pub(crate) fn streams(&self) -> [PathBuf; 2] {
+        ["stdout", "stderr"].map(|name| self.record.join(name))
+    }
+
+    /// Has the stand-in end a watched program.
+    pub(crate) fn stop(&self) -> Result<()> {
+        fs::write(self.record.join("stop"), "").at(&self.record)
+    }
+
+    /// How a watched program ended. Nothing while it runs, or if the stand-in was ended with it.
+    pub(crate) fn ending(&self) -> Option<Ending> {
+        let noted = fs::read(self.record.join("ending.json")).ok()?;
+        Some(match serde_json::from_slice(&noted).ok()? {
             Watched::Exited(status) => Ending::Exited(status),
             Watched::Signalled(signal) => Ending::Signalled(signal),
-            Watched::Silent(limit) => Ending::TimedOut(limit),
-            Watched::Flooded => Ending::Flooded,
-        };
-        let text = |name| Some(String::from_utf8_lossy(&read(name)?).into_owned());
-        let (stdout, stderr) = (text("stdout")?, text("stderr")?);
-        Some(Finished { ending, stdout, stderr, left_children: false })
+            Watched::Stopped => Ending::Stopped,
+        })
     }
 
-    fn watch(&self, command: &mut Command, silence: Option<Duration>) -> io::Result<Watched> {
-        let paths = [self.stdout(), self.record.join("stderr")];
-        let create = |path| File::options().create(true).append(true).open(path);
-        let mut child = command.stdout(create(&paths[0])?).stderr(create(&paths[1])?).spawn()?;
-        let (mut stdout, mut stderr) = (File::open(&paths[0])?, File::open(&paths[1])?);
-        let (started, mut last_word, mut printed) = (Instant::now(), Instant::now(), 0);
-        loop {
-            let status = child.try_wait()?;
-            let new = io::copy(&mut stdout, &mut io::stdout())?;
-            io::stdout().flush()?;
-            let new = new + io::copy(&mut stderr, &mut io::stderr())?;
-            if new > 0 {
-                (last_word, printed) = (Instant::now(), printed + new);
-            }
-            let stopped = match (status.map(ending), silence) {
-                (Some(Ending::Exited(status)), _) => return Ok(Watched::Exited(status)),
-                (Some(Ending::Signalled(signal)), _) => return Ok(Watched::Signalled(signal)),
-                _ if printed > FLOOD => Watched::Flooded,
-                (_, Some(limit)) if last_word.elapsed() > limit => Watched::Silent(limit),
-                _ => {
-                    let (least, most) = (Duration::from_micros(200), Duration::from_millis(10));
-                    thread::sleep((started.elapsed() / 16).clamp(least, most));
-                    continue;
-                }
-            };
-            child.kill()?;
-            child.wait()?;
-            return Ok(stopped);
+    /// Likewise, for a build tool that has ended, perhaps by a Ctrl-C at the moment `interrupted`.
+    pub(crate) fn last_ending(&self, interrupted: Option<SystemTime>) -> Ending {
+        match (self.ending(), interrupted) {
+            (None | Some(Ending::Signalled(2)), Some(at)) => Ending::Interrupted(self.age_at(at)),
+            (ending, _) => ending.unwrap_or(Ending::Stopped),
         }
     }
+
+    /// A watched program with this ending, and what it has printed.
+    pub(crate) fn finished(&self, ending: Ending) -> Finished {
+        let read = |path| File::open(path).and_then(|mut file| abridged(&mut file, 2 * KEPT));
+        let [stdout, stderr] = self.streams().map(|path| read(path).unwrap_or_default());
+        Finished { ending, stdout, stderr, left_children: false }
+    }
+
+    fn watch(&self, command: &mut Command, joined: bool) -> io::Result<Watched> {
+        let paths = self.streams();
+        let create = |path| File::options().create(true).append(true).open(path);
+        let errors = &paths[usize::from(!joined)];
+        let mut child = command.stdout(create(&paths[0])?).stderr(create(errors)?).spawn()?;
+        let open = |path| File::options().read(true).write(true).open(path);
+        let (mut stdout, mut stderr) = (open(&paths[0])?, open(&paths[1]).ok());
+        let started = Instant::now();
+        loop {
+            let status = child.try_wait()?;
+            forward(&mut stdout, &mut io::stdout())?;
+            stderr.iter_mut().try_for_each(|file| forward(file, &mut io::stderr()))?;
+            match status.map(ending) {
+                Some(Ending::Exited(status)) => return Ok(Watched::Exited(status)),
+                Some(Ending::Signalled(signal)) => return Ok(Watched::Signalled(signal)),
+                _ if self.record.join("stop").exists() => break,
+                _ => {}
+            }
+            let (least, most) = (Duration::from_micros(200), Duration::from_millis(10));
+            thread::sleep((started.elapsed() / 16).clamp(least, most));
+        }
+        child.kill()?;
+        child.wait()?;
+        Ok(Watched::Stopped)
+    }
+}
+
+/// Passes on what is new in `file`. Where the system can, it then frees the middle of a long file,
+/// whose other bytes keep their places.
+fn forward(file: &mut File, to: &mut impl Write) -> io::Result<()> {
+    let (start, end) = (file.stream_position()?, file.metadata()?.len());
+    for from in (start..end).step_by(KEPT as usize) {
+        let length = KEPT.min(end - from);
+        // Unlike `io::copy`, this never has the system lend a pipe the pages that are then freed.
+        let mut bytes = vec![0; length as usize];
+        file.read_exact(&mut bytes)?;
+        to.write_all(&bytes)?;
+        #[cfg(target_os = "linux")]
+        if let Some(middle) = (from + length).checked_sub(2 * KEPT) {
+            use rustix::fs::{FallocateFlags as Flags, fallocate};
+            let _ = fallocate(&*file, Flags::PUNCH_HOLE | Flags::KEEP_SIZE, KEPT, middle);
+        }
+    }
+    to.flush()
 }
 
 /// rustdoc does not say which doctest a program is, so those run unrecorded.
@@ -207,6 +256,7 @@ pub(crate) fn stand_in(
         launcher: orders.launcher,
         environment,
         time: SystemTime::now(),
+        process: std::process::id(),
     };
     let mut command = launch.bare(&program);
     command.args(arguments);
@@ -221,19 +271,34 @@ pub(crate) fn stand_in(
         fs::write(&draft, serde_json::to_vec(&launch)?)?;
         fs::rename(draft, launch.record.join("launch.json"))?;
     }
-    let silence = match orders.then {
+    let watched = match orders.then {
         Then::Skip => return Ok(ExitCode::SUCCESS),
-        Then::Watch(silence) if !is_doctest => silence,
-        Then::Watch(_) | Then::Exec => return pass_on(&mut command),
+        Then::Watch if !is_doctest => launch.watch(&mut command, orders.join_streams)?,
+        Then::Watch | Then::Exec => return pass_on(&mut command),
     };
-    let watched = launch.watch(&mut command, silence)?;
     fs::write(launch.record.join("ending.json"), serde_json::to_vec(&watched)?)?;
     let ending = match watched {
         Watched::Exited(status) => return Ok(u8::try_from(status).unwrap_or(1).into()),
         Watched::Signalled(signal) => Ending::Signalled(signal),
-        Watched::Silent(limit) => Ending::TimedOut(limit),
-        Watched::Flooded => Ending::Flooded,
+        Watched::Stopped => Ending::Stopped,
     };
     eprintln!("\nThe test program {ending}.");
     Ok(ExitCode::FAILURE)
 }
+
+/// Which build of the tests a command makes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Build {
+    /// The user's own.
+    Plain,
+    /// Ours, with coverage.
+    Covered,
+}
+
+/// The limit on a test's second run, if the first run of all the tests took `whole`.
+pub(crate) fn patience(whole: Duration) -> Duration {
+    whole * 4 + Duration::from_secs(5)
+}
+
+/// After Ctrl-C, the time for running a hanging test again, and that for all the passing ones.
+pub(crate) const AFTER_CTRL_C: Duration = Duration::from_secs(10);

@@ -249,7 +249,7 @@ impl Strays {
     }
 }
 
-fn abridged(file: &mut File, most: u64) -> io::Result<String> {
+pub(crate) fn abridged(file: &mut File, most: u64) -> io::Result<String> {
     let (length, mut bytes) = (file.metadata()?.len(), Vec::new());
     if length > most {
         file.take(most / 2).read_to_end(&mut bytes)?;

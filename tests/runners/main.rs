@@ -3,11 +3,13 @@
 
 mod agreement;
 mod cargo;
+mod cargo_defaults;
 mod ctest;
 mod decoders;
 mod experiments;
 mod frameworks;
 mod go;
+mod go_defaults;
 mod inject;
 mod java;
 mod javascript;

@@ -144,7 +144,7 @@ fn cargo_follows_plans() {
 
 #[test]
 fn cargo_nextest_follows_plans() {
-    rust_sample("cargo nextest run").follows_plans();
+    rust_sample("cargo nextest run --no-fail-fast").follows_plans();
 }
 
 #[test]

@@ -43,14 +43,9 @@ impl Blocks {
         Self { modules, root: root.to_owned(), packages, outline }
     }
 
-    /// The import path of the package in `folder`.
-    pub(super) fn import_path(&self, folder: &Path) -> String {
-        let inside = self.modules.iter();
-        let inside =
-            inside.filter_map(|(path, root)| Some((path, folder.strip_prefix(root).ok()?)));
-        let nearest = inside.min_by_key(|(_, rest)| rest.components().count());
-        let path = nearest.map_or(folder.to_owned(), |(path, rest)| Path::new(path).join(rest));
-        path.to_string_lossy().trim_end_matches('/').to_owned()
+    /// A pattern for all the packages of each module.
+    pub(super) fn patterns(&self) -> impl Iterator<Item = String> {
+        self.modules.iter().map(|(path, _)| format!("{path}/..."))
     }
 
     fn source(&self, file: &str) -> Source {
@@ -87,6 +82,19 @@ impl Blocks {
     pub(super) fn outline(&self) -> Option<Measured> {
         Measured::counts(lock(&self.outline).clone())
     }
+}
+
+/// The import path of the package in `folder`, by the nearest `go.mod`.
+pub(super) fn import_path(folder: &Path) -> String {
+    let within = |root: &Path| {
+        let text = fs::read_to_string(root.join("go.mod")).ok()?;
+        let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
+        let words = code.flat_map(|line| line.split([' ', '\t', '(', '"', '`']));
+        let module = words.filter(|it| !it.is_empty()).skip_while(|it| *it != "module").nth(1)?;
+        let parts = folder.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy());
+        Some(parts.fold(module.to_owned(), |path, part| format!("{path}/{part}")))
+    };
+    folder.ancestors().find_map(within).unwrap_or_else(|| folder.to_string_lossy().into())
 }
 
 /// A block stands for every line from its start to its end.

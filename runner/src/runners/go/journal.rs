@@ -3,9 +3,12 @@
 //! The counters that move between two events belong to the tests that were running then. A test
 //! is credited with those, with what ran before the first test, and with its parents' own code.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
+use std::io::{self, BufRead};
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -38,20 +41,22 @@ struct Event {
     test: usize,
     parent: usize,
     text: String,
-    /// The size of standard output so far.
-    printed: Option<usize>,
+    /// Milliseconds since the process began.
+    #[serde(default)]
+    time: u64,
+    /// The sizes of standard output and standard error so far.
+    printed: Option<[u64; 2]>,
     #[serde(default)]
     packages: Vec<PathBuf>,
+    #[serde(default)]
     counts: Vec<u32>,
 }
 
-/// What ran between two events.
-struct Stretch {
-    /// Four numbers for each block: its package, function, place in the function, and count.
-    counts: Vec<u32>,
-    /// Whether several tests were running.
-    shared: bool,
-}
+/// A block's package, function and place in the function.
+type Block = [u32; 3];
+
+/// What ran between two events: for each block, its three numbers and its count.
+type Stretch = Vec<u32>;
 
 #[derive(Default)]
 pub(super) struct Entry {
@@ -63,9 +68,16 @@ pub(super) struct Entry {
     pub(super) log: Vec<String>,
     /// How much of the log came before it failed.
     pub(super) logged_before: usize,
-    /// Its parts of standard output.
-    pub(super) printed: Vec<Range<usize>>,
+    /// The parts of standard output from when it alone was running.
+    pub(super) printed: Vec<Range<u64>>,
+    /// When it last began to run.
+    pub(super) since: Duration,
+    /// Whether another test ran beside it.
+    pub(super) shared: bool,
     stretches: Vec<usize>,
+    /// The blocks of its own code, each with its first stretch and its count. They are summed once,
+    /// since a test may have very many subtests.
+    own: OnceCell<HashMap<Block, (usize, u64)>>,
     /// How many stretches there were when it started.
     start: usize,
     /// How many there were when it failed of itself, and not through a subtest.
@@ -97,40 +109,53 @@ pub(super) struct Journal {
     running: BTreeSet<usize>,
     panicked: Option<usize>,
     pub(super) hung: bool,
+    /// When the latest event happened.
+    pub(super) time: Duration,
+    printed: [u64; 2],
+    /// The sizes of the two streams when a test last started, paused, resumed or ended.
+    pub(super) settled: [u64; 2],
+    /// A line that is not yet whole.
+    pending: Vec<u8>,
 }
 
 impl Journal {
-    /// A last line that its process did not live to finish is passed over.
-    pub(super) fn read(bytes: &[u8]) -> serde_json::Result<Self> {
-        let (mut journal, mut printed) = (Self::default(), 0);
-        let lines = bytes.split_inclusive(|&byte| byte == b'\n');
-        for line in lines.filter(|line| line.ends_with(b"\n")) {
-            let mut event: Event = serde_json::from_slice(line)?;
-            journal.packages.append(&mut event.packages);
-            let now = event.printed.unwrap_or(printed);
-            journal.credit(std::mem::take(&mut event.counts), printed..now);
-            printed = now;
-            journal.apply(event);
+    /// Takes in the next lines. A last line that its process has not finished is kept for later.
+    pub(super) fn read(&mut self, mut lines: impl BufRead, with_counts: bool) -> io::Result<()> {
+        while lines.read_until(b'\n', &mut self.pending)? > 0 && self.pending.ends_with(b"\n") {
+            let mut event: Event = serde_json::from_slice(&self.pending)?;
+            self.pending.clear();
+            self.packages.append(&mut event.packages);
+            let counts = Some(std::mem::take(&mut event.counts)).filter(|_| with_counts);
+            self.credit(counts.unwrap_or_default(), event.printed.unwrap_or(self.printed));
+            self.apply(event);
         }
-        journal.credit(Vec::new(), printed..usize::MAX);
-        Ok(journal)
+        Ok(())
     }
 
-    fn credit(&mut self, counts: Vec<u32>, printed: Range<usize>) {
+    /// Gives the running test the rest of the output, once the process has ended.
+    pub(super) fn close(&mut self) {
+        self.credit(Vec::new(), [u64::MAX; 2]);
+    }
+
+    fn credit(&mut self, counts: Vec<u32>, printed: [u64; 2]) {
         let stretch = (!counts.is_empty()).then_some(self.stretches.len());
         if self.entries.is_empty() {
             self.set_up.extend(stretch);
         }
+        let (output, shared) = (self.printed[0]..printed[0], self.running.len() > 1);
         for &test in &self.running {
             let entry = &mut self.entries[test];
             entry.stretches.extend(stretch);
-            entry.printed.extend((!printed.is_empty()).then(|| printed.clone()));
+            entry.shared |= shared;
+            entry.printed.extend((!output.is_empty() && !shared).then(|| output.clone()));
         }
-        self.stretches.extend(stretch.map(|_| Stretch { counts, shared: self.running.len() > 1 }));
+        self.stretches.extend(stretch.map(|_| counts));
+        self.printed = printed;
     }
 
-    fn apply(&mut self, Event { event, test, parent, text, .. }: Event) {
-        let now = self.stretches.len();
+    fn apply(&mut self, Event { event, test, parent, text, time, .. }: Event) {
+        let (now, time) = (self.stretches.len(), Duration::from_millis(time));
+        self.time = self.time.max(time);
         self.hung |= event == Kind::Hang;
         if event == Kind::Start {
             let (test, parent) = (self.entries.len(), parent.checked_sub(1));
@@ -140,7 +165,7 @@ impl Journal {
                 self.entries[parent].children.push(test);
                 self.entries[parent].waits_for += 1;
             }
-            return self.update(test);
+            return self.update(test, time);
         }
         let test = test.wrapping_sub(1);
         let Some(entry) = self.entries.get_mut(test) else { return };
@@ -162,19 +187,24 @@ impl Journal {
             self.entries[parent].waits_for -= 1;
         }
         self.panicked = self.panicked.or((event == Kind::Panic).then_some(test));
-        self.update(test);
+        self.update(test, time);
     }
 
     /// Works out again whether the test and its parent are running.
-    fn update(&mut self, test: usize) {
+    fn update(&mut self, test: usize, time: Duration) {
         for test in self.entries[test].parent.into_iter().chain([test]) {
-            let entry = &self.entries[test];
-            if entry.paused || entry.waits_for > 0 || entry.status.is_some() {
-                self.running.remove(&test);
-            } else {
-                self.running.insert(test);
+            let entry = &mut self.entries[test];
+            let is_running = !entry.paused && entry.waits_for == 0 && entry.status.is_none();
+            if is_running && self.running.insert(test) {
+                (entry.since, self.settled) = (time, self.printed);
+            } else if !is_running && self.running.remove(&test) {
+                self.settled = self.printed;
             }
         }
+    }
+
+    pub(super) fn running(&self) -> impl Iterator<Item = &Entry> {
+        self.running.iter().map(|&test| &self.entries[test])
     }
 
     /// The tests that may have ended the process: the one that panicked, or all that were running.
@@ -188,29 +218,50 @@ impl Journal {
         std::iter::successors(parent(&self.entries[test]), move |entry| parent(entry))
     }
 
-    /// The count of each block that the test ran before it failed, and whether any of that may be
-    /// the work of another test that ran beside it.
-    pub(super) fn blocks(&self, test: usize, failed: bool) -> (HashMap<[u32; 3], u64>, bool) {
+    /// Whether some of what the test is credited with may be the work of another that ran beside it.
+    pub(super) fn is_shared(&self, test: usize) -> bool {
+        let entry = &self.entries[test];
+        let mut children = entry.children.iter();
+        entry.shared
+            || self.parents(test).any(|it| it.shared)
+            || children.any(|&it| self.is_shared(it))
+    }
+
+    fn counts<'s>(&'s self, stretches: &'s [usize]) -> impl Iterator<Item = (usize, Block, u64)> {
+        stretches.iter().flat_map(|&at| {
+            let counts = self.stretches[at].as_chunks().0.iter();
+            counts.map(move |&[a, b, c, count]| (at, [a, b, c], u64::from(count)))
+        })
+    }
+
+    /// The count of each block that the test ran before it failed.
+    pub(super) fn blocks(&self, test: usize, failed: bool) -> HashMap<Block, u64> {
         let entry = &self.entries[test];
         let end = entry.failure.unwrap_or(usize::MAX);
-        let mut stretches = BTreeSet::from_iter(&self.set_up);
-        let parents_end = if failed && !entry.parallel { entry.start } else { end };
-        for parent in self.parents(test) {
-            stretches.extend(parent.stretches.iter().filter(|&&stretch| stretch < parents_end));
-        }
+        let mut stretches = BTreeSet::from_iter(self.set_up.iter().copied());
         let mut family = vec![entry];
         while let Some(member) = family.pop() {
             stretches.extend(member.stretches.iter().filter(|&&stretch| stretch < end));
             family.extend(member.children.iter().map(|&child| &self.entries[child]));
         }
-        let (mut blocks, mut shared) = (HashMap::new(), false);
-        for stretch in stretches.into_iter().map(|&stretch| &self.stretches[stretch]) {
-            shared |= stretch.shared;
-            for &[package, function, block, count] in stretch.counts.as_chunks().0 {
-                *blocks.entry([package, function, block]).or_default() += u64::from(count);
+        let mut blocks = HashMap::new();
+        for (_, block, count) in self.counts(&Vec::from_iter(stretches)) {
+            *blocks.entry(block).or_default() += count;
+        }
+        let parents_end = if failed && !entry.parallel { entry.start } else { end };
+        for parent in self.parents(test) {
+            let own = parent.own.get_or_init(|| {
+                let mut own = HashMap::new();
+                for (at, block, count) in self.counts(&parent.stretches) {
+                    own.entry(block).or_insert((at, 0)).1 += count;
+                }
+                own
+            });
+            for (block, (_, count)) in own.iter().filter(|(_, (first, _))| *first < parents_end) {
+                *blocks.entry(*block).or_default() += count;
             }
         }
-        (blocks, shared)
+        blocks
     }
 }
 
@@ -227,11 +278,14 @@ mod tests {
             );
             format!("{event}\n")
         };
-        Journal::read((steps.iter().map(line).collect::<String>() + "{\"ev").as_bytes()).unwrap()
+        let (text, mut journal) = (steps.iter().map(line).collect::<String>(), Journal::default());
+        // The lines may come in any pieces.
+        text.as_bytes().chunks(7).for_each(|piece| journal.read(piece, true).unwrap());
+        journal
     }
 
     fn ran(journal: &Journal, test: usize, failed: bool) -> (Vec<u32>, bool) {
-        let (blocks, shared) = journal.blocks(test - 1, failed);
+        let (blocks, shared) = (journal.blocks(test - 1, failed), journal.is_shared(test - 1));
         let blocks: BTreeSet<_> = blocks.into_keys().map(|[.., block]| block).collect();
         (blocks.into_iter().collect(), shared)
     }

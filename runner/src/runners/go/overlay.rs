@@ -17,7 +17,7 @@ type Change = (&'static str, &'static str);
 const TESTING: &[Change] = &[
     (
         "\tdefer func() {\n\t\tif len(t.sub) == 0 {",
-        r#"if !crosstabStart(&t.common) { fn = (*T).SkipNow }; defer crosstabStep(&t.common, "pause"); @"#,
+        r#"if !crosstabStart(&t.common) { fn = (*T).SkipNow }; defer crosstabReturn(&t.common); @"#,
     ),
     ("\tt.report() //", "crosstabEnd(&t.common); @"),
     ("doPanic := func(err any) {", r#"@ crosstabNote(&t.common, "panic", "");"#),
@@ -46,7 +46,7 @@ const TESTING: &[Change] = &[
 const FUZZ: &[Change] = &[
     (
         "\tdefer func() {\n\t\tif len(f.sub) == 0 {",
-        r#"if !crosstabStart(&f.common) { fn = (*F).SkipNow }; defer crosstabStep(&f.common, "pause"); @"#,
+        r#"if !crosstabStart(&f.common) { fn = (*F).SkipNow }; defer crosstabReturn(&f.common); @"#,
     ),
     ("\tf.report()\n", "crosstabEnd(&f.common); @"),
     ("doPanic := func(err any) {", r#"@ crosstabNote(&f.common, "panic", "");"#),

@@ -2,36 +2,40 @@
 //! a crash kept from running, or that a plan names.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File};
+use std::io::BufReader;
 use std::path::Path;
 use std::time::Duration;
 
 use crosstab_analysis::Problem;
 
 use super::blocks::{self, Blocks};
-use super::journal::{Entry, Journal};
-use crate::driver::{Driver, KEPT_OUTPUT};
+use super::journal::Journal;
+use super::output::{Printed, message};
+use crate::driver::Driver;
 use crate::launch::Launch;
-use crate::plan::Measure;
-use crate::process::{Ending, Finished, Limit};
+use crate::process::{Ending, Limit};
 use crate::stop::{At, Result};
-use crate::suite::{Status, Test, ends};
-use crate::words::without;
+use crate::suite::{HANGING, Status, Test};
+use crate::words::{option, without};
 
 /// Where the hook keeps its journal and finds its plan.
 pub(super) const FOLDER: &str = "CROSSTAB_GO";
 /// The test program. Another that a test starts keeps no journal.
 pub(super) const PROGRAM: &str = "CROSSTAB_GO_PROGRAM";
-/// Where the hook describes the packages.
+/// Where the hook describes the packages. If it is empty, the hook reads no counters.
 pub(super) const PACKAGES: &str = "CROSSTAB_GO_PACKAGES";
 pub(super) const TIMEOUT: &str = "CROSSTAB_GO_TIMEOUT";
 
 /// The test program's flags that only its first run needs.
-const FIRST_RUN_ONLY: [&str; 9] = [
+const FIRST_RUN_ONLY: [&str; 12] = [
+    "-test.artifacts",
     "-test.bench",
     "-test.blockprofile",
     "-test.coverprofile",
     "-test.cpuprofile",
+    "-test.fuzz",
+    "-test.fuzzcachedir",
     "-test.gocoverdir",
     "-test.memprofile",
     "-test.mutexprofile",
@@ -39,65 +43,93 @@ const FIRST_RUN_ONLY: [&str; 9] = [
     "-test.trace",
 ];
 
-/// A time limit as Go reads it.
-pub(super) fn duration(limit: Duration) -> String {
-    format!("{}ms", limit.as_millis().clamp(1, 1 << 40))
+/// A time limit as the hook reads it.
+pub(super) fn duration(limit: Option<Duration>) -> String {
+    limit.map(|limit| format!("{}ms", limit.as_millis().clamp(1, 1 << 40))).unwrap_or_default()
 }
 
 pub(super) struct Found {
     pub(super) test: Test,
-    /// Whether its coverage may hold that of tests that ran beside it.
+    /// Whether it ran beside other tests, so that its counters were theirs too.
     pub(super) shared: bool,
+    /// How long it had been running, if a time limit or Ctrl-C ended it.
+    pub(super) hung: Option<Duration>,
     pub(super) parents: Vec<String>,
 }
 
-/// Which tests a process is to run: all, or these with their subtests, each beside its parents.
-pub(super) type Wanted<'a> = Option<&'a [(String, Vec<String>)]>;
+/// Some tests with their subtests, each beside its parents. An empty list stands for all.
+pub(super) type Wanted = [(String, Vec<String>)];
 
 /// The results of one package, gathered from its processes.
 pub(super) struct Package<'a> {
     driver: &'a Driver,
-    blocks: &'a Blocks,
+    /// Absent if nothing is measured.
+    blocks: Option<&'a Blocks>,
     pub(super) path: &'a str,
     pub(super) launch: &'a Launch,
     /// By their names within the package.
     pub(super) tests: BTreeMap<String, Found>,
     pub(super) failures: Vec<Problem>,
+    /// The seed with which its tests were shuffled.
+    pub(super) seed: Option<String>,
     /// Tests and parents that a later process is to skip.
     done: BTreeSet<String>,
     parents: BTreeSet<String>,
     /// Whether parallel tests take turns.
     pub(super) serial: bool,
-    pub(super) timeout: Duration,
+    /// The limit on each test.
+    pub(super) timeout: Option<Duration>,
+    /// For a run that gives no verdicts, the limit on each process, in the place of the user's.
+    pub(super) allowance: Option<Duration>,
 }
 
 impl<'a> Package<'a> {
     pub(super) fn new(
         driver: &'a Driver,
-        blocks: &'a Blocks,
+        blocks: Option<&'a Blocks>,
         (path, launch): (&'a str, &'a Launch),
     ) -> Self {
-        let (tests, failures, done, parents) = Default::default();
-        let (serial, timeout) = (false, driver.timeout().unwrap_or(std::time::Duration::MAX));
-        Self { driver, blocks, path, launch, tests, failures, done, parents, serial, timeout }
+        let (tests, failures, seed, done, parents, serial, allowance) = Default::default();
+        let timeout = driver.timeout();
+        Self {
+            driver,
+            blocks,
+            path,
+            launch,
+            tests,
+            failures,
+            seed,
+            done,
+            parents,
+            serial,
+            timeout,
+            allowance,
+        }
     }
 
-    /// Takes in the process that `go test` ran, and runs what that did not reach.
-    pub(super) fn finish(&mut self) -> Result<()> {
-        let Some(finished) = self.launch.finished() else { return Ok(()) };
-        let stdout = fs::read(self.launch.stdout()).at(&self.launch.record)?;
-        if self.take_in(&self.launch.record, &finished, &stdout)? {
-            self.run(None)?;
+    /// Takes in the process that `go test` ran. If that crashed, and the plan is not for `once`, it
+    /// runs what was not reached.
+    pub(super) fn finish(&mut self, ending: Ending, once: bool) -> Result<()> {
+        let printed = Printed::of(self.launch);
+        self.seed = printed.seed();
+        let (crashed, failure) = self.take_in(&self.launch.record, ending, &printed)?;
+        let is_on = |word: &String| ["-test.failfast", "-test.failfast=true"].contains(&&**word);
+        if crashed && !once && !self.launch.arguments.iter().any(is_on) {
+            self.driver.note_once(format!(
+                "The tests of {} ended early, so any that were left run in a new process. --once \
+                 forbids that.",
+                self.path
+            ));
+            self.run(&[])?;
         }
-        self.account_for(&finished);
+        self.account_for(failure);
         Ok(())
     }
 
     /// Runs these tests, in as many processes as their crashes make necessary.
-    pub(super) fn run(&mut self, wanted: Wanted) -> Result<()> {
+    pub(super) fn run(&mut self, wanted: &Wanted) -> Result<()> {
         loop {
             let folder = self.driver.folder()?;
-            let wanted = wanted.unwrap_or_default();
             let parents = wanted.iter().flat_map(|(_, parents)| parents).map(|name| ('+', name));
             let orders = parents.chain(wanted.iter().map(|(name, _)| ('*', name)));
             let orders = orders.chain(self.done.iter().map(|name| ('-', name)));
@@ -105,48 +137,77 @@ impl<'a> Package<'a> {
             fs::write(folder.join("plan"), plan).at(&folder)?;
 
             let mut program = self.launch.command(self.driver);
-            let mut theirs = without(&self.launch.arguments, &FIRST_RUN_ONLY, &[]);
+            let mut dropped = FIRST_RUN_ONLY.to_vec();
             if self.serial {
-                theirs = without(&theirs, &["-test.parallel"], &[]);
+                dropped.push("-test.parallel");
                 program.arg("-test.parallel=1");
             }
-            program.arg(format!("-test.gocoverdir={}", folder.display())).args(theirs);
+            if let Some(seed) = &self.seed {
+                dropped.push("-test.shuffle");
+                program.arg(format!("-test.shuffle={seed}"));
+            }
+            dropped.extend(self.allowance.iter().flat_map(|_| ["-test.failfast", "-test.timeout"]));
+            if option(&self.launch.arguments, &["-test.gocoverdir"]).is_some() {
+                program.arg(format!("-test.gocoverdir={}", folder.display()));
+            }
+            program.args(without(&self.launch.arguments, &dropped, &[]));
             program.env("GOCOVERDIR", &folder).env(FOLDER, &folder);
             program.env(PROGRAM, &self.launch.program).env(TIMEOUT, duration(self.timeout));
-            let finished = self.driver.read(&mut program, Limit::None)?;
-            let cut_short = self.take_in(&folder, &finished, finished.stdout.as_bytes())?;
+            program.envs(self.blocks.is_none().then_some((PACKAGES, "")));
+            let finished = self.driver.read(&mut program, Limit::total(self.allowance))?;
+            let (crashed, failure) =
+                self.take_in(&folder, finished.ending, &Printed::from(finished))?;
             let _ = fs::remove_dir_all(&folder);
-            if !cut_short {
-                self.account_for(&finished);
+            if !crashed {
+                self.account_for(failure);
                 return Ok(());
             }
         }
     }
 
     /// A process that fails though none of its tests does has failed in `TestMain`, say.
-    fn account_for(&mut self, finished: &Finished) {
+    fn account_for(&mut self, failure: Option<Problem>) {
         let explained = self.tests.values().any(|found| found.test.status.is_failure());
-        if !finished.succeeded() && !explained && self.failures.is_empty() {
-            let said = ends(format!("{}{}", finished.stdout, finished.stderr).trim());
-            self.failures.push(Problem::new(
-                format!("{} {} though none of its tests failed", self.path, finished.ending),
-                format!("Look at its TestMain, init functions and goroutines. It said:\n{said}"),
-            ));
+        if !explained && self.failures.is_empty() {
+            self.failures.extend(failure);
         }
     }
 
-    /// Returns whether the process died with tests left that another may reach.
-    fn take_in(&mut self, folder: &Path, finished: &Finished, stdout: &[u8]) -> Result<bool> {
-        let path = folder.join("journal");
-        let journal = Journal::read(&fs::read(&path).unwrap_or_default()).at(&path)?;
-        let measured = self.driver.measure() != Measure::Nothing;
-        let packages = journal.packages.iter().filter(|_| measured);
-        let packages: Vec<_> =
-            packages.map(|path| self.blocks.package(path)).collect::<Result<_>>()?;
+    /// Returns whether the process died with tests left that another may reach, and its failure in
+    /// case no test accounts for it.
+    fn take_in(
+        &mut self,
+        folder: &Path,
+        ending: Ending,
+        printed: &Printed,
+    ) -> Result<(bool, Option<Problem>)> {
+        let (path, mut journal) = (folder.join("journal"), Journal::default());
+        if let Ok(file) = File::open(&path) {
+            journal.read(BufReader::new(file), self.blocks.is_some()).at(&path)?;
+        }
+        journal.close();
+        let described =
+            self.blocks.iter().flat_map(|all| journal.packages.iter().map(|it| all.package(it)));
+        let packages: Vec<_> = described.collect::<Result<_>>()?;
 
-        let mut dead = if finished.succeeded() { Vec::new() } else { journal.suspects() };
+        let last_words =
+            if ending == Ending::Exited(0) { String::new() } else { printed.last_words(&journal) };
+        // Go's own limit is on the package as a whole, and Ctrl-C ends everything.
+        let go_s_limit = last_words.starts_with("panic: test timed out after ") && !journal.hung;
+        let is_over = go_s_limit || matches!(ending, Ending::Interrupted(_) | Ending::TimedOut(_));
+        let age = |test: usize| match ending {
+            Ending::Interrupted(total) => Some(total.saturating_sub(journal.entries[test].since)),
+            _ if go_s_limit => Some(journal.time.saturating_sub(journal.entries[test].since)),
+            _ => self.timeout.filter(|_| journal.hung),
+        };
+        let mut dead = journal.suspects();
+        dead.retain(|&test| match ending {
+            Ending::Exited(0) | Ending::TimedOut(_) => false,
+            Ending::Interrupted(_) => age(test) >= Some(HANGING),
+            _ => true,
+        });
         // To learn which of several ended the process, they are run again in turn.
-        let unclear = dead.len() > 1 && !journal.hung && !self.serial;
+        let unclear = dead.len() > 1 && !journal.hung && !is_over && !self.serial;
         if unclear {
             (self.serial, dead) = (true, Vec::new());
         }
@@ -161,7 +222,7 @@ impl<'a> Package<'a> {
             if died || entry.status.is_some() {
                 self.done.insert(entry.name.clone());
             }
-            let status = match entry.status {
+            let mut status = match entry.status {
                 _ if is_partial => continue,
                 _ if died => Status::Died,
                 _ if entry.failed_itself() => Status::Failed,
@@ -170,69 +231,50 @@ impl<'a> Package<'a> {
                 Some(status) => status,
                 None => continue,
             };
-            let mut test = Test::new(&format!("{}.{}", self.path, entry.name), status);
-            test.output = own_output(entry, stdout);
-            if status.is_failure() {
-                let death = died.then(|| self.death(&journal, finished));
-                test.message = message(entry, death, &test.output);
+            if status.is_failure() && ending == Ending::Exited(0) {
+                self.driver.warn(
+                    format!(
+                        "{} passes though some of its tests fail, so they are left out",
+                        self.path
+                    ),
+                    "Have its TestMain exit with the status that m.Run returns.",
+                );
+                status = Status::Skipped;
             }
-            let (counts, shared) = journal.blocks(index, status.is_failure());
-            test.coverage = blocks::lines(&packages, counts);
-            let parents = journal.parents(index).map(|parent| parent.name.clone()).collect();
             // Under -count or -cpu a test runs several times, and its first failure stands.
             let earlier = self.tests.get(&entry.name).map(|found| found.test.status);
-            if earlier.is_none_or(|earlier| status.is_failure() && !earlier.is_failure()) {
-                self.tests.insert(entry.name.clone(), Found { test, shared, parents });
+            if earlier.is_some_and(|earlier| earlier.is_failure() || !status.is_failure()) {
+                continue;
             }
+            let mut test = Test::new(&format!("{}.{}", self.path, entry.name), status);
+            let hung = died.then(|| age(index)).flatten();
+            if status.is_failure() || self.blocks.is_some() {
+                test.output = printed.own_output(entry);
+                test.coverage =
+                    blocks::lines(&packages, journal.blocks(index, status.is_failure()));
+            }
+            if status.is_failure() {
+                let death = died.then(|| match (ending, hung) {
+                    (Ending::Interrupted(_), Some(age)) => Ending::Interrupted(age).to_string(),
+                    (_, Some(limit)) if journal.hung => Ending::TimedOut(limit).to_string(),
+                    _ if Printed::is_panic(&last_words) => last_words.clone(),
+                    _ => format!("{ending}\n{last_words}"),
+                });
+                test.message = message(entry, death, &test.output);
+            }
+            let parents = journal.parents(index).map(|parent| parent.name.clone()).collect();
+            let shared = journal.is_shared(index);
+            self.tests.insert(entry.name.clone(), Found { test, shared, hung, parents });
         }
-        let ended_early = !dead.is_empty() || !matches!(finished.ending, Ending::Exited(0 | 1));
-        Ok(unclear || ended_early && self.done.len() > done_before)
+        let failure = (!matches!(ending, Ending::Exited(0) | Ending::Interrupted(_))).then(|| {
+            Problem::new(
+                format!("{} {ending} though none of its tests failed", self.path),
+                format!(
+                    "Look at its TestMain, init functions and goroutines. It said:\n{last_words}"
+                ),
+            )
+        });
+        let ended_early = !dead.is_empty() || !matches!(ending, Ending::Exited(0 | 1));
+        Ok((unclear || !is_over && ended_early && self.done.len() > done_before, failure))
     }
-
-    fn death(&self, journal: &Journal, finished: &Finished) -> String {
-        if journal.hung {
-            return Ending::TimedOut(self.timeout).to_string();
-        }
-        let said = &finished.stderr;
-        match ["panic: ", "fatal error: "].iter().filter_map(|sign| said.find(sign)).min() {
-            Some(start) => ends(said[start..].trim()),
-            None => format!("{}\n{}", finished.ending, ends(said.trim())),
-        }
-    }
-}
-
-/// Why the test failed, and then what it logged before.
-fn message(entry: &Entry, death: Option<String>, output: &str) -> String {
-    let (before, after) = entry.log.split_at(entry.logged_before);
-    let after = after.iter().filter(|_| entry.failed_itself());
-    let before = if entry.failed_itself() { before } else { &entry.log };
-    let lines: Vec<&str> = after.chain(&death).chain(before).map(String::as_str).collect();
-    match lines.join("\n") {
-        log if !log.is_empty() => ends(log.trim()),
-        _ if output.trim().is_empty() => "failed without a message".to_owned(),
-        _ => ends(output.trim()),
-    }
-}
-
-/// What the test printed, without the testing package's own lines.
-fn own_output(entry: &Entry, stdout: &[u8]) -> String {
-    let part = |range: &std::ops::Range<usize>| {
-        stdout.get(range.start..range.end.min(stdout.len())).unwrap_or_default()
-    };
-    let bytes: Vec<u8> =
-        entry.printed.iter().flat_map(part).take(KEPT_OUTPUT as usize).copied().collect();
-    let is_log = |line: &str| {
-        line.starts_with("    ") && (line.contains(".go:") || line.starts_with("        "))
-    };
-    let is_frame = |line: &str| {
-        let starts = ["\x16", "=== ", "--- PASS: ", "--- FAIL: ", "--- SKIP: "];
-        starts.iter().any(|start| line.trim_start().starts_with(start))
-    };
-    let text = String::from_utf8_lossy(&bytes);
-    let mut in_log = false;
-    let is_own = |line: &&str| {
-        in_log = !entry.log.is_empty() && is_log(line) && (in_log || line.contains(".go:"));
-        !in_log && !is_frame(line)
-    };
-    text.split_inclusive('\n').filter(is_own).collect()
 }

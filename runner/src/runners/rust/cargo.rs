@@ -1,23 +1,25 @@
-//! `cargo test`: the real command runs and gives the verdicts. Its tests share a process and its
-//! counters, so for coverage each then runs in a process of its own.
+//! `cargo test`: the real command runs, with the user's own build, and gives the verdicts. Its tests
+//! share a process, so for coverage each then runs in a process of its own, from a build of ours.
 
-use std::collections::{HashMap, HashSet};
-use std::process::Command;
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeSet;
+use std::fs;
+use std::sync::Mutex;
+use std::time::Instant;
 
 use crosstab_analysis::Problem;
 
-use super::libtest;
-use super::workspace::{COVERAGE_CURE, Workspace, label, own_and_passed_on};
-use crate::driver::{Driver, command, cores, lock, typed};
-use crate::launch::{Launch, RECORD, Then};
-use crate::native::{Collector, Compiler, first_text};
+use super::program::{Case, KEPT_SWITCHES, Program, Ran, Standing};
+use super::reruns::Reruns;
+use super::watch::Watch;
+use super::workspace::{COVERAGE_CURE, Workspace, own_and_passed_on};
+use crate::driver::{Driver, command, lock, typed};
+use crate::launch::{Build, Launch, Then, patience};
 use crate::plan::Plan;
-use crate::process::{Finished, Limit};
+use crate::process::{Ending, Limit};
 use crate::runners::{Attach, Runner};
-use crate::stop::{Result, refuse};
-use crate::suite::{Names, Round, Status, Suite, Test};
-use crate::words::{option, program, subcommand, without};
+use crate::stop::{Result, Stop, refuse};
+use crate::suite::{Names, Round, Status, Suite};
+use crate::words::{program, subcommand, without};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "cargo test",
@@ -32,22 +34,12 @@ pub(crate) const RUNNER: Runner = Runner {
     install: &[("cargo", "Install Rust with `rustup default stable`.")],
 };
 
-/// libtest's options about what it prints, which we choose when we start it ourselves.
-const PRINTING_SWITCHES: [&str; 5] =
-    ["-q", "--quiet", "--nocapture", "--no-capture", "--show-output"];
-const PRINTING_OPTIONS: [&str; 3] = ["--format", "--color", "--logfile"];
-/// Those that still matter once a test is chosen.
-const KEPT_SWITCHES: [&str; 2] = ["--ignored", "--include-ignored"];
-
-struct Case {
-    name: String,
-    /// Absent if the program has a harness of its own, and so is one test.
-    inner: Option<String>,
-}
-
-struct Program {
-    launch: Launch,
-    cases: Vec<Case>,
+/// A build's test programs, in the order in which Cargo runs them.
+#[derive(Clone)]
+struct Programs {
+    launches: Vec<Launch>,
+    /// Whether Cargo would go on to look for doctests.
+    documented: bool,
 }
 
 struct Cargo<'a> {
@@ -55,253 +47,195 @@ struct Cargo<'a> {
     head: Vec<String>,
     arguments: Vec<String>,
     workspace: Workspace<'a>,
-    collector: Collector<'a>,
-    /// Known once Cargo has run.
-    programs: Mutex<Option<Arc<[Program]>>>,
+    /// For each kind of build, once it has been asked for.
+    programs: [Mutex<Option<Programs>>; 2],
+    /// Each test seen so far that its program can run alone, with its name there.
+    known: Mutex<BTreeSet<(String, String)>>,
 }
 
 impl<'a> Cargo<'a> {
     fn new(driver: &'a Driver, head: &[String], arguments: &[String]) -> Result<Self> {
         let (own, _) = own_and_passed_on(arguments);
         let workspace = Workspace::find(driver, &head[..head.len() - 1], own)?;
-        let collector = Collector::new(driver, Compiler::Rustc, &workspace.target);
         let (head, arguments) = (head.to_vec(), arguments.to_vec());
-        Ok(Self { driver, head, arguments, workspace, collector, programs: Mutex::default() })
+        let (programs, known) = Default::default();
+        Ok(Self { driver, head, arguments, workspace, programs, known })
     }
 
-    /// Runs the user's command. Gives its programs, and its failures that are none of theirs.
-    fn cargo_test(&self, then: Then) -> Result<(Arc<[Program]>, Vec<Problem>)> {
-        let (own, passed_on) = own_and_passed_on(&self.arguments);
+    /// The programs of a build, which is made if need be, and not run.
+    fn programs(&self, build: Build) -> Result<Programs> {
+        if let Some(known) = lock(&self.programs[build as usize]).clone() {
+            return Ok(known);
+        }
         let mut cargo = command(&self.head);
-        let profile = [("LLVM_PROFILE_FILE", format!("{RECORD}/%m%c.profraw"))];
-        let records = self.workspace.hook(&mut cargo, then, &profile)?;
-        cargo.arg("--no-fail-fast");
-        cargo.args(without(own, &["--no-fail-fast"], &["--target-dir"])).args(passed_on);
-        let finished = self.driver.relay(&mut cargo, || true)?;
-        let launches = Launch::recorded(&records)?;
+        let (own, passed_on) = own_and_passed_on(&self.arguments);
+        let arguments = [&without(own, &["-q", "--quiet", "--timings"], &[]), passed_on].concat();
+        let records = self.workspace.hook(&mut cargo, &arguments, (build, Then::Skip), &[])?;
+        // This spares the compiling of doctests, which would not be run.
+        let finished = self.driver.read(cargo.env("RUSTDOC", "true"), Limit::None)?;
+        if let Ending::Interrupted(_) = finished.ending {
+            return Err(Stop::Interrupted);
+        } else if !finished.succeeded() {
+            self.driver.echo(&finished.stderr);
+            return unbuilt();
+        }
+        let documented = finished.stderr.contains("Doc-tests");
+        let programs = Programs { launches: Launch::recorded(&records)?, documented };
+        Ok(lock(&self.programs[build as usize]).insert(programs).clone())
+    }
 
-        let doctests = finished.stdout.split_once("   Doc-tests ").map_or("", |(_, rest)| rest);
-        let doctest = |name| {
-            Problem::new(
-                format!(
-                    "the doctest \"{name}\" failed, and is left out: doctests give no coverage"
-                ),
-                "Copy it into a #[test] to have it count.",
-            )
-        };
-        let mut failures: Vec<_> =
-            libtest::failure_lists(doctests).flatten().map(doctest).collect();
-        let has_failed = |launch: &Launch| launch.finished().is_some_and(|it| !it.succeeded());
-        if !finished.succeeded() && failures.is_empty() && !launches.iter().any(has_failed) {
-            if launches.is_empty() {
-                return refuse(
-                    "the tests do not build, so nothing is ranked",
-                    "Cargo's errors are above.",
-                );
+    /// Gives the program's cases their full names, which `names` keeps apart.
+    fn name(&self, program: &Program, cases: &mut [Case], names: &mut Names) {
+        let mut known = lock(&self.known);
+        for Case { inner, test, .. } in cases {
+            test.name = names.unique(program.name_of(inner.as_deref()));
+            known.extend(inner.clone().map(|inner| (test.name.clone(), inner)));
+        }
+    }
+
+    /// Runs the user's command, and then what that leaves to be measured.
+    fn run_whole(&self, plan: &Plan) -> Result<Round> {
+        let (driver, started, mut round) = (self.driver, Instant::now(), Round::default());
+        // A copy of the project has only our build.
+        let build = if driver.original.is_some() { Build::Covered } else { Build::Plain };
+        let mut cargo = command(&self.head);
+        let arguments =
+            without(&self.arguments, &[], if plan.is_rerun { &["--logfile"] } else { &[] });
+        let records = self.workspace.hook(&mut cargo, &arguments, (build, Then::Watch), &[])?;
+        let mut watch = Watch::new(driver, records);
+        let finished = driver.follow(&mut cargo, |text| watch.hear(text).map(|()| true))?;
+        let patience = patience(started.elapsed());
+        let interrupted = driver.is_interrupted();
+        driver.resume();
+
+        let (mut ran, mut doctests) = watch.finish(finished.succeeded())?;
+        let mut names = Names::default();
+        ran.iter_mut().for_each(|it| self.name(&it.program, &mut it.cases, &mut names));
+        let has_failed = ran.iter().any(|it| it.has_failed());
+        let doctest_failed = doctests.iter().any(|test| test.status.is_failure());
+        if !finished.succeeded() && !interrupted && !has_failed && !doctest_failed {
+            if ran.is_empty() && doctests.is_empty() {
+                return unbuilt();
             }
             let cause = format!("cargo test {} though no test program failed", finished.ending);
-            failures.push(Problem::new(cause, "Its output is above."));
+            round.suite_failures.push(Problem::new(cause, "Its output is above."));
         }
 
-        let listed = self.driver.each(cores(), &launches, |launch| self.list(launch))?;
-        let mut names = Names::default();
-        let programs = launches.into_iter().zip(listed).map(|(launch, listed)| {
-            let label =
-                label(launch.variable("CARGO_PKG_NAME").unwrap_or_default(), &launch.program);
-            let case = |inner: Option<String>| {
-                let name = inner.as_ref().map_or(label.clone(), |inner| format!("{label} {inner}"));
-                Case { name: names.unique(name), inner }
-            };
-            Program { cases: listed.into_iter().map(case).collect(), launch }
-        });
-        Ok((lock(&self.programs).insert(programs.collect()).clone(), failures))
-    }
-
-    /// The program with the user's filters, for a run whose coverage is not wanted.
-    fn filtered(&self, launch: &Launch, options: &[&str]) -> Command {
-        let mut program = launch.command(self.driver);
-        program.args(options);
-        program.args(without(&launch.arguments, &PRINTING_SWITCHES, &PRINTING_OPTIONS));
-        program.env("LLVM_PROFILE_FILE", &self.workspace.unwanted);
-        program
-    }
-
-    fn list(&self, launch: &Launch) -> Result<Vec<Option<String>>> {
-        // A harness that knows nothing of libtest's options would take `--list` for a run.
-        if first_text(&launch.program, &["nocapture"]) == Some(None) {
-            return Ok(vec![None]);
+        let reruns = Reruns { driver, patience, interrupted };
+        if !plan.once && reruns.announce_unfinished(&ran) {
+            self.rerun(&reruns, &mut ran, |case| !case.is_judged())?;
         }
-        let limit = Limit::total(self.driver.timeout());
-        let listed = self.driver.read(&mut self.filtered(launch, &["--list"]), limit)?;
-        if listed.stderr.starts_with("error: Unrecognized option") {
-            return refuse("the tests refuse their arguments", listed.stderr.trim());
+        for test in &mut doctests {
+            test.name = names.unique(std::mem::take(&mut test.name));
+            if test.status.is_failure() {
+                round.suite_failures.push(Problem::new(
+                    format!("the doctest \"{}\" failed, and doctests give no coverage", test.name),
+                    "Copy it into a #[test] to have its lines ranked.",
+                ));
+            }
         }
-        let names: Vec<_> = libtest::listed(&listed.stdout).map(|it| Some(it.into())).collect();
-        let is_libtest = !names.is_empty() || listed.stdout.contains("0 tests, 0 benchmarks");
-        Ok(if listed.succeeded() && is_libtest { names } else { vec![None] })
+        let cases = || ran.iter().flat_map(|it| &it.cases);
+        driver.expect(cases().count() + doctests.len());
+        cases().map(|case| &case.test).chain(&doctests).for_each(|test| driver.report(test));
+
+        let is_due = |case: &Case| case.is_judged() && case.test.status != Status::Skipped;
+        let is_wanted = plan.needs_coverage(has_failed) && (has_failed || !interrupted);
+        let due = if is_wanted && !plan.once { cases().filter(|it| is_due(it)).count() } else { 0 };
+        if due > 0 {
+            driver.announce_rerun(due, "to measure each alone");
+            self.rerun(&reruns, &mut ran, is_due)?;
+        }
+        if has_failed && !interrupted && !self.has("--no-fail-fast") {
+            let known = lock(&self.programs[Build::Covered as usize]).clone();
+            let programs = known.or_else(|| self.programs(build).ok());
+            if programs.is_some_and(|all| all.go_on_after(ran.len())) {
+                driver.note_once(
+                    "Cargo stopped at the first test program that failed. To run the later tests \
+                     too, add --no-fail-fast."
+                        .into(),
+                );
+            }
+        }
+        for it in ran {
+            round.suite_failures.extend(it.unexplained());
+            round.tests.extend(it.cases.into_iter().map(|case| case.test));
+        }
+        round.tests.extend(doctests);
+        Ok(round)
     }
 
-    /// Each case's verdict in a run of the whole program. None, if that was cut short.
-    fn verdicts<'p>(
+    /// Runs the cases that are due alone, in our build.
+    fn rerun(
         &self,
-        program: &'p Program,
-        run: &Finished,
-    ) -> Result<HashMap<&'p str, Status>> {
-        let failures = libtest::failure_lists(&run.stdout).last().filter(|_| !run.succeeded());
-        let failures: HashSet<&str> = failures.into_iter().flatten().collect();
-        let inner = |case: &'p Case| case.inner.as_deref().unwrap_or_default();
-        if !run.succeeded() && !program.cases.iter().any(|case| failures.contains(inner(case))) {
-            return Ok(HashMap::new());
+        reruns: &Reruns,
+        ran: &mut [Ran],
+        is_due: impl Fn(&Case) -> bool,
+    ) -> Result<()> {
+        match self.programs(Build::Covered) {
+            Ok(covered) => {
+                reruns.run(ran, is_due, covered.launches, self.workspace.collector()?)?
+            }
+            Err(Stop::Refused(_)) => self.driver.warn(
+                "the tests do not build with coverage, so they have none",
+                "To see why, run them with RUSTFLAGS=-Cinstrument-coverage.",
+            ),
+            // The verdicts are in. A run that is cancelled is refused as the driver finishes.
+            Err(Stop::Interrupted) => {}
         }
-        let mut ignored = String::new();
-        if libtest::summary(&run.stdout).is_some_and(|summary| !summary.contains(" 0 ignored")) {
-            let mut list = self.filtered(&program.launch, &["--list", "--ignored"]);
-            ignored = self.driver.read(&mut list, Limit::total(self.driver.timeout()))?.stdout;
-        }
-        let ignored: HashSet<&str> = libtest::listed(&ignored).collect();
-        let status = |inner| match (failures.contains(inner), ignored.contains(inner)) {
-            (true, _) => Status::Failed,
-            (_, true) => Status::Skipped,
-            _ => Status::Passed,
-        };
-        Ok(program.cases.iter().map(|case| (&*case.name, status(inner(case)))).collect())
-    }
-
-    fn run_alone(&self, launch: &Launch, case: &Case) -> Result<Test> {
-        let mut program = launch.command(self.driver);
-        let Some(inner) = &case.inner else {
-            program.args(&launch.arguments);
-            let (finished, coverage) = self.collector.run(&mut program, self.driver.timeout())?;
-            return Ok(Test::judged(&case.name, finished, coverage));
-        };
-        // These are the options that nextest gives, so every harness that lists takes them.
-        program.args(["--exact", inner, "--nocapture"]).env("RUST_TEST_THREADS", "1");
-        program.args(launch.arguments.iter().filter(|word| KEPT_SWITCHES.contains(&&***word)));
-        let (mut finished, coverage) = self.collector.run(&mut program, self.driver.timeout())?;
-        let summary = libtest::summary(&finished.stdout);
-        if summary.is_some_and(|it| it.starts_with("ok. 0 passed; 0 failed; 1 ignored;")) {
-            return Ok(Test::new(&case.name, Status::Skipped));
-        }
-        let exited_early = summary.is_none() && finished.stdout.contains("running 1 test");
-        finished.stderr += libtest::note(&finished.stdout).unwrap_or_default();
-        finished.stdout = libtest::own_output(&finished.stdout, inner).to_owned();
-        let mut test = Test::judged(&case.name, finished, coverage);
-        if exited_early && test.status.is_failure() {
-            test.status = Status::Died;
-        }
-        Ok(test)
-    }
-
-    /// The case as Cargo's own run left it, if that tells all that the plan wants of it.
-    fn as_cargo_ran_it(
-        &self,
-        program: &Program,
-        case: &Case,
-        verdict: Option<Status>,
-        measured: bool,
-    ) -> Result<Option<Test>> {
-        let launch = &program.launch;
-        if let Some(finished) = case.inner.is_none().then(|| launch.finished()).flatten() {
-            let coverage = self.collector.collect(&launch.record, &launch.program, false)?;
-            return Ok(Some(Test::judged(&case.name, finished, coverage)));
-        }
-        let enough = |status: &Status| match status {
-            Status::Passed => !measured,
-            other => *other == Status::Skipped,
-        };
-        Ok(verdict.filter(enough).map(|status| Test::new(&case.name, status)))
-    }
-
-    /// For a program whose process died: runs it again without the tests that die alone too.
-    fn after_death(&self, program: &Program, death: &Finished, round: &mut Round) -> Result<()> {
-        let status = |case: &Case| round.tests.iter().find(|it| it.name == case.name);
-        let ended = |wanted: fn(Status) -> bool| {
-            let cases = program.cases.iter();
-            let cases = cases.filter(|case| status(case).is_some_and(|test| wanted(test.status)));
-            Vec::from_iter(cases.filter_map(|case| case.inner.as_deref()))
-        };
-        let dead = ended(|status| status == Status::Died);
-        let is_libtest = death.stdout.contains("\nrunning ");
-        if dead.is_empty() && (is_libtest || ended(Status::is_failure).is_empty()) {
-            let name = program.launch.program.file_name().unwrap_or_default().display();
-            round.suite_failures.push(Problem::new(
-                format!("{name} {} when its tests share one process", death.ending),
-                "The verdicts here are those of each test alone. Look for state that the tests share.",
-            ));
-        }
-        if dead.is_empty() || !is_libtest {
-            return Ok(());
-        }
-        let skips: Vec<&str> = dead.iter().flat_map(|inner| ["--skip", inner]).collect();
-        let mut rest = self.filtered(&program.launch, &skips);
-        let finished = self.driver.read(
-            &mut rest,
-            Limit::Silence(self.driver.timeout().unwrap_or(std::time::Duration::MAX)),
-        )?;
-        let verdicts = self.verdicts(program, &finished)?;
-        // `--skip` also drops the tests whose names contain a dead one's.
-        let ran = |case: &&Case| !dead.iter().any(|it| case.inner.iter().any(|i| i.contains(it)));
-        let known = |case: &Case| Some((case.name.clone(), *verdicts.get(&*case.name)?));
-        round.together.extend(program.cases.iter().filter(ran).filter_map(known));
         Ok(())
     }
 
-    fn jobs(&self, programs: &[Program]) -> usize {
-        let threads = programs.first().and_then(|Program { launch, .. }| {
-            option(&launch.arguments, &["--test-threads"]).or(launch.variable("RUST_TEST_THREADS"))
-        });
-        self.driver.settings.jobs.or(threads.and_then(|it| it.parse().ok())).unwrap_or_else(cores)
+    /// Runs each test that the plan names in a process of its own.
+    fn run_named(&self, plan: &Plan) -> Result<Round> {
+        let (mut round, mut names) = (Round::default(), Names::default());
+        for launch in self.programs(Build::Covered)?.launches {
+            let program = Program::new(self.driver, launch);
+            let mut cases = program.cases(Standing::Unreached)?;
+            self.name(&program, &mut cases, &mut names);
+            cases.retain(|case| plan.wants(&case.test.name));
+            self.driver.expect(cases.len());
+            round.tests.extend(self.driver.each(program.jobs(), &cases, |case| {
+                let (test, _) =
+                    program.run_alone(self.workspace.collector()?, case, self.driver.timeout())?;
+                self.driver.report(&test);
+                Ok(test)
+            })?);
+        }
+        Ok(round)
+    }
+
+    fn has(&self, switch: &str) -> bool {
+        own_and_passed_on(&self.arguments).0.iter().any(|word| word == switch)
+    }
+}
+
+fn unbuilt<T>() -> Result<T> {
+    refuse("the tests do not build, so nothing is ranked", "Cargo's errors are above.")
+}
+
+impl Programs {
+    /// Whether there seem to be more tests after the first `count` programs.
+    fn go_on_after(&self, count: usize) -> bool {
+        let has_example = |entry: walkdir::DirEntry| {
+            let signs = ["/// ```", "//! ```", "doc = include_str!"];
+            fs::read_to_string(entry.path()).is_ok_and(|it| signs.iter().any(|s| it.contains(s)))
+        };
+        let folders: BTreeSet<_> = self.launches.iter().map(|it| it.folder.join("src")).collect();
+        let mut sources = folders.into_iter().flat_map(walkdir::WalkDir::new).flatten();
+        self.launches.len() > count || self.documented && sources.any(has_example)
     }
 }
 
 impl Suite for Cargo<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
-        let (mut round, whole) = (Round::default(), plan.only.is_none());
-        let known = lock(&self.programs).clone();
-        let programs;
-        (programs, round.suite_failures) = match known {
-            _ if whole => self.cargo_test(Then::Watch(self.driver.timeout()))?,
-            Some(programs) => (programs, Vec::new()),
-            None => self.cargo_test(Then::Skip)?,
-        };
-        let (mut deaths, mut failed) = (Vec::new(), false);
-        for program in programs.iter().filter(|_| whole) {
-            let Some(finished) = program.launch.finished() else { continue };
-            failed |= !finished.succeeded();
-            let verdicts = self.verdicts(program, &finished)?;
-            let is_split = program.cases.first().is_none_or(|case| case.inner.is_some());
-            if verdicts.is_empty() && !finished.succeeded() && is_split {
-                deaths.push((program, finished));
-            }
-            round.together.extend(verdicts.into_iter().map(|(name, it)| (name.to_owned(), it)));
-        }
-
-        let cases = programs.iter().flat_map(|it| it.cases.iter().map(move |case| (it, case)));
-        let cases: Vec<_> = cases.filter(|(_, case)| plan.wants(&case.name)).collect();
-        let measured = plan.needs_coverage(failed);
-        self.driver.expect(cases.len());
-        round.tests = self.driver.each(self.jobs(&programs), &cases, |&(program, case)| {
-            let verdict = round.together.get(&case.name).copied();
-            let known = whole.then(|| self.as_cargo_ran_it(program, case, verdict, measured));
-            let test = match known.transpose()?.flatten() {
-                Some(test) => test,
-                None => self.run_alone(&program.launch, case)?,
-            };
-            self.driver.report(&test);
-            Ok(test)
-        })?;
-        for (program, death) in deaths {
-            self.after_death(program, &death, &mut round)?;
-        }
-        round.outline = self.collector.outline();
-        Ok(round)
+        let round = if plan.only.is_some() { self.run_named(plan) } else { self.run_whole(plan) }?;
+        Ok(Round { outline: self.workspace.outline(), ..round })
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {
-        let programs = lock(&self.programs).clone().unwrap_or_default();
-        let cases = programs.iter().flat_map(|program| &program.cases);
-        let cases = cases.filter(|case| names.contains(&case.name.as_str()));
-        let inner: Vec<_> = cases.filter_map(|case| case.inner.as_deref()).collect();
+        let (known, names) = (lock(&self.known), BTreeSet::from_iter(names.iter().copied()));
+        let named = known.iter().filter(|(name, _)| names.contains(name.as_str()));
+        let inner: Vec<_> = named.map(|(_, inner)| inner.as_str()).collect();
         let (own, passed_on) = own_and_passed_on(&self.arguments);
         let own = without(own, &["--no-fail-fast"], &[]);
         let kept = passed_on.iter().filter(|word| KEPT_SWITCHES.contains(&word.as_str()));

@@ -1,9 +1,14 @@
 //! Rust's runners. Both build the workspace with LLVM's coverage in `target/crosstab`.
 
 pub(super) mod cargo;
+mod doctests;
 pub(crate) mod instrument;
 mod libtest;
 pub(super) mod nextest;
+mod nextest_output;
+mod program;
+mod reruns;
+mod watch;
 mod workspace;
 
 use std::process::Command;

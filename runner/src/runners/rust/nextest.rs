@@ -1,19 +1,24 @@
 //! `cargo nextest run`: the real command runs each test in a process of its own, through our
 //! stand-in, which gives each a folder for its counters. The verdicts are in nextest's summary.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use crosstab_analysis::Problem;
 
+use super::nextest_output::{Output, Said};
 use super::workspace::{COVERAGE_CURE, Workspace, label, own_and_passed_on};
-use crate::driver::{Driver, command, typed};
-use crate::launch::{Launch, RECORD, Then};
-use crate::native::{Collector, Compiler, rust_variables};
+use crate::driver::{Driver, command, cores, typed};
+use crate::launch::{Build, Launch, RECORD, Then};
+use crate::native::rust_variables;
 use crate::plan::Plan;
+use crate::process::Ending;
 use crate::runners::{Attach, Runner};
 use crate::stop::{Result, refuse};
-use crate::suite::{Round, Status, Suite, Test, ends};
+use crate::suite::{HANGING, Round, Status, Suite, Test};
 use crate::words::{option, program, subcommand, without};
 
 pub(crate) const RUNNER: Runner = Runner {
@@ -29,7 +34,7 @@ pub(crate) const RUNNER: Runner = Runner {
     attach: Attach::Program("cargo"),
     traces: false,
     needs: |driver, _| {
-        let mut ask = std::process::Command::new("cargo");
+        let mut ask = Command::new("cargo");
         let cure = "cargo install --locked cargo-nextest";
         let nextest = driver.tool("nextest", ask.args(["nextest", "--version"]), [0, 0], cure);
         [super::needs(driver), vec![nextest]].concat()
@@ -37,9 +42,10 @@ pub(crate) const RUNNER: Runner = Runner {
     install: &[],
 };
 
-/// How nextest is to print, so that we can read it.
-const PRINTING: [(&str, &str); 3] =
-    [("--color", "never"), ("--final-status-level", "fail"), ("--failure-output", "immediate")];
+const FINAL_LEVEL: &str = "final-status-level";
+/// The counters of passing tests wait unread, in case all pass, until they take this many bytes.
+const MOST_UNREAD: u64 = 1 << 30;
+const STOPS: [&str; 4] = ["--fail-fast", "--ff", "--no-fail-fast", "--nff"];
 const FILTERS: [&str; 3] = ["-E", "--filterset", "--filter-expr"];
 
 struct Nextest<'a> {
@@ -47,59 +53,6 @@ struct Nextest<'a> {
     head: Vec<String>,
     arguments: Vec<String>,
     workspace: Workspace<'a>,
-    collector: Collector<'a>,
-}
-
-/// The status and the test's name in a line such as `   FAIL [   0.004s] (2/9) crate a::b`.
-fn status_line(line: &str) -> Option<(&str, &str)> {
-    const WIDTH: usize = 12;
-    let (status, rest) = line.split_at_checked(WIDTH)?;
-    let mut rest = rest.strip_prefix(" [")?.split_once("] ")?.1;
-    // Counters of progress and of stress runs.
-    while rest.starts_with(['(', '[']) {
-        rest = rest.split_once([')', ']'])?.1.trim_start();
-    }
-    Some((status.trim(), rest.trim_end()))
-}
-
-/// The failures in nextest's summary, each with its status and message.
-fn failures(output: &str) -> Option<HashMap<&str, (Status, String)>> {
-    let mut said: HashMap<&str, Vec<&str>> = HashMap::new();
-    let (mut current, mut failures) = (None, None::<HashMap<_, _>>);
-    for line in output.lines() {
-        match (status_line(line), &mut failures) {
-            (Some(("Summary", _)), _) => failures = Some(HashMap::new()),
-            (Some((status, name)), Some(failures)) => {
-                let said = said.remove(name).unwrap_or_default();
-                failures.insert(name, failure(status, &said));
-            }
-            (Some((_, name)), None) => {
-                said.insert(name, Vec::new());
-                current = Some(name);
-            }
-            (None, None) => {
-                current.iter().for_each(|name| said.entry(name).or_default().push(line))
-            }
-            (None, Some(_)) => {}
-        }
-    }
-    failures
-}
-
-fn failure(status: &str, said: &[&str]) -> (Status, String) {
-    let errors = said.iter().position(|line| line.starts_with("  stderr "));
-    let lines = said[errors.unwrap_or(0)..].iter();
-    let lines =
-        lines.filter_map(|line| line.strip_prefix("    ").or(line.is_empty().then_some("")));
-    let text = ends(lines.collect::<Vec<_>>().join("\n").trim());
-    match status.rsplit(' ').next().unwrap_or_default() {
-        "FAIL" if !text.is_empty() => (Status::Failed, text),
-        "TIMEOUT" | "TMT" => (Status::Died, format!("timed out\n{text}")),
-        word if word.contains("FAIL") || word.contains("FL") => {
-            (Status::Failed, format!("nextest says {word}\n{text}"))
-        }
-        signal => (Status::Died, format!("crashed with {signal}\n{text}")),
-    }
 }
 
 /// The test that nextest started the program for. It starts each to list its tests, too.
@@ -123,84 +76,147 @@ impl<'a> Nextest<'a> {
     fn new(driver: &'a Driver, head: &[String], arguments: &[String]) -> Result<Self> {
         let cargo = head.iter().rposition(|word| word == "nextest").unwrap_or(1);
         let workspace = Workspace::find(driver, &head[..cargo], own_and_passed_on(arguments).0)?;
-        let collector = Collector::new(driver, Compiler::Rustc, &workspace.target);
-        Ok(Self {
-            driver,
-            head: head.to_vec(),
-            arguments: arguments.to_vec(),
-            workspace,
-            collector,
-        })
+        Ok(Self { driver, head: head.to_vec(), arguments: arguments.to_vec(), workspace })
     }
 
-    /// The user's arguments, with a filter for these names in the place of theirs.
-    fn filtered(&self, names: Option<Vec<&str>>) -> Vec<String> {
+    /// The user's arguments, for running all of these tests and no other.
+    fn filtered<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Vec<String> {
         let (own, passed_on) = own_and_passed_on(&self.arguments);
-        let mut words = without(own, &[], if names.is_some() { &FILTERS } else { &[] });
-        let stops = ["--fail-fast", "--ff", "--no-fail-fast", "--nff", "--max-fail"];
-        if !words.iter().any(|word| stops.contains(&word.split('=').next().unwrap_or_default())) {
-            words.push("--no-fail-fast".into());
+        let words = without(own, &STOPS, &[&FILTERS[..], &["--max-fail"]].concat());
+        [&words, &["--no-fail-fast".into(), "-E".into(), filterset(names)][..], passed_on].concat()
+    }
+
+    /// Whether the user's settings may keep nextest from listing the failures.
+    fn hides_failures(&self, nextest: &Command) -> bool {
+        let own = own_and_passed_on(&self.arguments).0;
+        let variable = self.driver.variable(nextest, "NEXTEST_FINAL_STATUS_LEVEL");
+        let given = option(own, &[&format!("--{FINAL_LEVEL}")]).map(Into::into).or(variable);
+        let named = option(own, &["--config-file"]).map(|file| self.driver.root.join(file));
+        let usual = self.driver.root.ancestors().map(|it| it.join(".config/nextest.toml"));
+        let hides = |line: &str| line.contains(FINAL_LEVEL) && line.contains("none");
+        let mut files = named.into_iter().chain(usual).flat_map(fs::read_to_string);
+        given.map_or_else(|| files.any(|text| text.lines().any(hides)), |level| level == "none")
+    }
+
+    /// The user's command with our stand-in, and the folder of its records.
+    fn command(&self, plan: &Plan) -> Result<(Command, PathBuf)> {
+        let (mut nextest, mut replaced) = (command(&self.head), Vec::new());
+        let mut settings = String::new();
+        if let Some(limit) = self.driver.timeout() {
+            settings += &format!(
+                "[profile.default]\nslow-timeout = {{ period = \"{}ms\", terminate-after = 1 }}\n",
+                limit.as_millis().clamp(1, 1 << 40)
+            );
         }
-        words.extend(names.into_iter().flat_map(|names| ["-E".into(), filterset(names)]));
-        [&words, passed_on].concat()
+        if plan.is_rerun || plan.only.is_some() {
+            // The JUnit report is written in the store, and is to stay that of the whole run.
+            let store = serde_json::Value::from(self.driver.path().to_string_lossy());
+            settings += &format!("[store]\ndir = {store}\n");
+        }
+        if !settings.is_empty() {
+            // The project's own settings override those of a tool.
+            let path = self.driver.write("nextest.toml", &settings)?;
+            nextest.arg(format!("--tool-config-file=crosstab:{}", path.display()));
+        }
+        if self.hides_failures(&nextest) {
+            nextest.arg("--final-status-level=fail");
+            replaced.push("--final-status-level");
+        }
+        if let Some(jobs) = self.driver.settings.jobs {
+            nextest.arg(format!("--test-threads={jobs}"));
+            replaced.extend(["-j", "--jobs", "--test-threads"]);
+        }
+        let only = plan.only.as_ref().map(|names| self.filtered(names.iter().map(String::as_str)));
+        let arguments = without(only.as_ref().unwrap_or(&self.arguments), &[], &replaced);
+        let (how, variables) = ((Build::Covered, Then::Exec), rust_variables(RECORD));
+        let records = self.workspace.hook(&mut nextest, &arguments, how, &variables)?;
+        Ok((nextest, records))
+    }
+
+    /// A test's verdict and message. `hung` is how long it had run at Ctrl-C, if that was pressed.
+    fn verdict(&self, said: Option<&Said>, hung: Option<Duration>) -> (Status, String) {
+        let text = said.map(Said::text).unwrap_or_default();
+        match (said, hung) {
+            (Some(said), _) if said.is_pass() => (Status::Passed, String::new()),
+            (_, Some(hung)) if hung < HANGING => (Status::Skipped, String::new()),
+            (_, Some(hung)) => (Status::Died, format!("{}\n{text}", Ending::Interrupted(hung))),
+            (Some(said), _) if said.is_final => match self.driver.timeout() {
+                Some(limit) if said.timed_out() && said.took >= limit => {
+                    (Status::Died, format!("{}\n{text}", Ending::TimedOut(limit)))
+                }
+                _ => said.failure(),
+            },
+            _ => (Status::Skipped, String::new()),
+        }
     }
 }
 
 /// The tests that have started, by name, each with its last try.
 #[derive(Default)]
 struct Started {
+    records: PathBuf,
     launches: BTreeMap<String, Launch>,
-    seen: HashSet<std::path::PathBuf>,
+    seen: HashSet<PathBuf>,
 }
 
 impl Started {
-    fn catch_up(&mut self, records: &Path) -> Result<()> {
-        for launch in Launch::recorded_besides(records, &self.seen)? {
+    fn catch_up(&mut self) -> Result<()> {
+        for launch in Launch::recorded_besides(&self.records, &self.seen)? {
             self.seen.insert(launch.record.clone());
             self.launches.extend(name(&launch).map(|name| (name, launch)));
         }
         Ok(())
     }
+
+    /// The tests that are running, each with its age.
+    fn running(&self, output: &Output) -> HashMap<String, Duration> {
+        let has_passed = |name: &str| output.tests.get(name).is_some_and(Said::is_pass);
+        let running =
+            self.launches.iter().filter(|(name, it)| !has_passed(name) && it.is_running());
+        running.map(|(name, it)| (name.clone(), it.age_at(SystemTime::now()))).collect()
+    }
+}
+
+fn size(launch: &Launch) -> u64 {
+    let files = fs::read_dir(&launch.record).into_iter().flatten().flatten();
+    files.flat_map(|file| file.metadata()).map(|it| it.len()).sum()
 }
 
 impl Suite for Nextest<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
-        let mut nextest = command(&self.head);
-        let records = self.workspace.hook(&mut nextest, Then::Exec, &rust_variables(RECORD))?;
-        // The project's own settings override those of a tool.
-        let limit = format!(
-            "[profile.default]\nslow-timeout = {{ period = \"{}ms\", terminate-after = 1 }}\n",
-            self.driver.timeout().unwrap_or(std::time::Duration::MAX).as_millis().clamp(1, 1 << 40)
-        );
-        let limit = self.driver.write("nextest.toml", &limit)?;
-        nextest.arg(format!("--tool-config-file=crosstab:{}", limit.display()));
-        nextest.args(PRINTING.map(|(name, value)| format!("{name}={value}")));
-        nextest.args(self.driver.settings.jobs.map(|jobs| format!("--test-threads={jobs}")));
-        let mut ours: Vec<_> = PRINTING.iter().map(|(name, _)| *name).collect();
-        ours.push("--target-dir");
-        ours.extend(self.driver.settings.jobs.iter().flat_map(|_| ["-j", "--test-threads"]));
-        let only = plan.only.as_ref().map(|names| names.iter().map(String::as_str).collect());
-        nextest.args(without(&self.filtered(only), &[], &ours));
-
-        // A profile may be megabytes, so those of passing tests are read and removed at once.
-        let (mut started, mut output, mut measured) =
-            (Started::default(), String::new(), HashMap::new());
-        let collect =
-            |launch: &Launch, cut| self.collector.collect(&launch.record, &launch.program, cut);
+        let ((mut nextest, records), collector) =
+            (self.command(plan)?, self.workspace.collector()?);
+        let (mut started, mut output) =
+            (Started { records, ..Started::default() }, Output::default());
+        let (mut measured, mut passed, mut unread) = (HashMap::new(), Vec::new(), 0);
+        let (mut last_look, mut hung) = (SystemTime::now(), None);
         let finished = self.driver.follow(&mut nextest, |text| {
-            output += text;
-            for (_, name) in text.lines().filter_map(status_line).filter(|(it, _)| *it == "PASS") {
-                if !started.launches.contains_key(name) {
-                    started.catch_up(&records)?;
+            passed.extend(output.hear(text));
+            if self.driver.is_interrupted() && hung.is_none() {
+                started.catch_up()?;
+                hung = Some(started.running(&output));
+            } else if last_look.elapsed().is_ok_and(|it| it >= HANGING) {
+                last_look = SystemTime::now();
+                started.catch_up()?;
+                for (name, age) in started.running(&output) {
+                    self.driver.still_running(&name, age);
                 }
-                if let Some(launch) = started.launches.remove(name) {
-                    measured.insert(name.to_owned(), collect(&launch, false)?);
+                for name in passed.drain(..) {
+                    let Some(launch) = started.launches.get(&name) else { continue };
+                    unread += size(launch);
+                    if unread > MOST_UNREAD && !measured.contains_key(&name) {
+                        measured.insert(
+                            name,
+                            collector.collect(&launch.record, &launch.program, false)?,
+                        );
+                    }
                 }
             }
             Ok(true)
         })?;
-        started.catch_up(&records)?;
-        let Some(mut failures) = failures(&output) else {
+        started.catch_up()?;
+        let interrupted = matches!(finished.ending, Ending::Interrupted(_));
+        if output.passed.is_none() && !interrupted && !finished.succeeded() {
             return refuse(
                 format!(
                     "nextest {} before it ran the tests, so nothing is ranked",
@@ -208,63 +224,61 @@ impl Suite for Nextest<'_> {
                 ),
                 "Its errors are above. If it is missing: `cargo install --locked cargo-nextest`.",
             );
-        };
+        }
+        self.driver.resume();
 
-        let mut tests = BTreeMap::new();
-        for (name, launch) in started.launches {
-            let panicked = failures.get(&*name).is_some_and(|(status, message)| {
-                let has_cause = [" panicked at ", "Error: "].iter().any(|it| message.contains(it));
-                *status == Status::Failed && has_cause
-            });
-            let is_expected = output.contains(&format!("test {} - should panic", inner(&name)));
-            measured.insert(name, collect(&launch, panicked && !is_expected)?);
+        let (mut round, hung) = (Round::default(), hung.unwrap_or_default());
+        let failed = output.tests.iter().filter(|(_, said)| said.is_final && said.status != "SKIP");
+        let names =
+            BTreeSet::from_iter(started.launches.keys().chain(failed.map(|(name, _)| name)));
+        // A level that hides the passing tests still shows their number.
+        let is_unmentioned =
+            |name: &str| !output.tests.contains_key(name) && !hung.contains_key(name);
+        let shown = output.tests.values().filter(|said| said.is_pass()).count();
+        let unmentioned = names.iter().filter(|name| is_unmentioned(name)).count();
+        let rest_passed = output.passed.is_some_and(|passed| passed >= shown + unmentioned);
+        for name in names {
+            let (status, message) = match is_unmentioned(name) && rest_passed {
+                true => (Status::Passed, String::new()),
+                false => self.verdict(output.tests.get(name), hung.get(name).copied()),
+            };
+            round.tests.push(Test { message: message.trim().into(), ..Test::new(name, status) });
         }
-        for (name, coverage) in measured {
-            let (status, message) = failures.remove(&*name).unwrap_or((Status::Passed, "".into()));
-            tests.insert(name.clone(), Test { message, coverage, ..Test::new(&name, status) });
-        }
-        for (name, (status, message)) in failures {
-            tests.insert(name.to_owned(), Test { message, ..Test::new(name, status) });
-        }
-        let mut round = Round { tests: tests.into_values().collect(), ..Round::default() };
-        if !finished.succeeded() && round.failing().next().is_none() && !round.tests.is_empty() {
+        let has_failed = round.failing().next().is_some();
+        if !finished.succeeded() && !interrupted && !has_failed && !round.tests.is_empty() {
             let cause = format!("nextest {} though no test failed", finished.ending);
             round.suite_failures.push(Problem::new(cause, "Its output is above."));
         }
+        if output.stopped_early {
+            self.driver.note_once(
+                "nextest stopped at a failure. To run the later tests too, add --no-fail-fast."
+                    .into(),
+            );
+        }
+
+        let is_wanted =
+            |test: &Test| plan.needs_coverage(has_failed) && test.status != Status::Skipped;
+        let read = self.driver.each(cores(), &round.tests, |test| {
+            let launch = started.launches.get(&test.name).filter(|_| is_wanted(test));
+            let Some(launch) = launch else { return Ok(None) };
+            let panicked = output.tests.get(&test.name).is_some_and(Said::panicked);
+            collector.collect(&launch.record, &launch.program, panicked)
+        })?;
         self.driver.expect(round.tests.len());
-        round.tests.iter().for_each(|test| self.driver.report(test));
-        round.outline = self.collector.outline();
+        for (test, coverage) in round.tests.iter_mut().zip(read) {
+            test.coverage = measured.remove(&test.name).unwrap_or(coverage);
+            self.driver.report(test);
+        }
+        round.outline = self.workspace.outline();
         Ok(round)
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {
-        let arguments = self.filtered(Some(names.to_vec()));
+        let arguments = self.filtered(names.iter().copied());
         typed(self.head.iter().chain(&arguments).map(String::as_str))
     }
 
     fn coverage_cure(&self) -> String {
         COVERAGE_CURE.to_owned()
-    }
-}
-
-/// A test's name within its program.
-fn inner(name: &str) -> &str {
-    name.split_once(' ').map_or(name, |(_, inner)| inner)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_summary_says_which_tests_failed() {
-        let output = "  TRY 1 FAIL [   0.1s] (───) p flaky\n  TRY 2 PASS [   0.1s] (1/3) p flaky\n\
-            \x20       FAIL [   0.1s] (2/3) p::t a b\n  stdout ───\n    noise\n  stderr ───\n\n    why\n\
-            \x20    Summary [   3.4s] 3 tests run\n        FAIL [   0.1s] (2/3) p::t a b\n\
-            \x20    SIGABRT [   0.1s] p z\nerror: test run failed\n";
-        let found = failures(output).unwrap();
-        assert_eq!(found["p::t a b"], (Status::Failed, "why".into()));
-        assert_eq!((found["p z"].0, found.len()), (Status::Died, 2));
-        assert!(failures("error: no such command: `nextest`").is_none());
     }
 }

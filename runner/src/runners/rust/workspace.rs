@@ -3,16 +3,19 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use cargo_config2::{Config, ResolveOptions};
 use serde_json::Value;
 
 use super::instrument;
 use crate::driver::{Driver, command};
-use crate::launch::{Orders, Then};
+use crate::launch::{Build, Orders, Then};
+use crate::native::{Collector, Compiler};
 use crate::stand_in;
 use crate::stop::{Result, refuse};
-use crate::words::option;
+use crate::suite::Measured;
+use crate::words::{option, without};
 
 pub(super) const COVERAGE_CURE: &str =
     "Only the members of the workspace are measured: list the code under test among them.";
@@ -20,13 +23,16 @@ const WRAPPER: &str = "RUSTC_WORKSPACE_WRAPPER";
 
 pub(super) struct Workspace<'a> {
     driver: &'a Driver,
-    /// The folder of our build.
-    pub(super) target: PathBuf,
+    /// The words before the subcommand, and the options after it.
+    cargo: Vec<String>,
+    own: Vec<String>,
+    /// The folder of our build, and the reader of its counters, once they are needed.
+    covered: OnceLock<(PathBuf, Collector<'a>)>,
     platform: String,
     /// The `runner` of Cargo's settings, with its arguments.
     runner: Vec<OsString>,
     /// Where profiles that nobody reads are sent.
-    pub(super) unwanted: PathBuf,
+    unwanted: PathBuf,
 }
 
 /// Cargo's own arguments, and those from `--` on.
@@ -37,22 +43,8 @@ pub(super) fn own_and_passed_on(arguments: &[String]) -> (&[String], &[String]) 
 impl<'a> Workspace<'a> {
     /// `cargo` is the words before the subcommand, and `own` the options after it.
     pub(super) fn find(driver: &'a Driver, cargo: &[String], own: &[String]) -> Result<Self> {
-        let mut metadata = vec!["metadata".into(), "--no-deps".into(), "--format-version=1".into()];
-        metadata
-            .extend(option(own, &["--manifest-path"]).map(|it| format!("--manifest-path={it}")));
-        let questions = [metadata, vec!["-vV".to_owned()]];
-        let answers = driver.each(2, &questions, |it| driver.ask(command(cargo).args(it), ""))?;
-        let metadata: Value = serde_json::from_str(&answers[0]).unwrap_or_default();
-        let target = option(own, &["--target-dir"]).or(metadata["target_directory"].as_str());
-        let mut target = driver.root.join(target.unwrap_or("target")).join("crosstab");
-        if let Some(copied) = &driver.original {
-            // In a folder that it shared with the project, Cargo would take a variant for the original.
-            let own = driver.scratch().join("cargo");
-            copied.seed(&target, &own, &["incremental", instrument::FOLDER]);
-            target = own;
-        }
-        let host = answers[1].lines().find_map(|line| line.strip_prefix("host: "));
-
+        let version = driver.ask(command(cargo).arg("-vV"), "")?;
+        let host = version.lines().find_map(|line| line.strip_prefix("host: "));
         let given = [cargo, own].concat();
         let sets_runner = |word: &String| word.contains("target.") && word.contains(".runner");
         if option(&given, &["--config"]).is_some() && given.iter().any(sets_runner) {
@@ -65,21 +57,53 @@ impl<'a> Workspace<'a> {
             settings(&driver.root, host, option(own, &["--target"])).or_else(|error| {
                 refuse(format!("Cargo's settings cannot be read: {error}"), "Mend them.")
             })?;
-        Ok(Self { driver, target, platform, runner, unwanted: driver.folder()?.join("%m.profraw") })
+        let (cargo, own, covered) = (cargo.to_vec(), own.to_vec(), OnceLock::new());
+        let unwanted = driver.folder()?.join("%m.profraw");
+        Ok(Self { driver, cargo, own, covered, platform, runner, unwanted })
     }
 
-    /// Gives Cargo's command our build and our stand-in, which sets these variables for each test
-    /// program. Returns the folder of the stand-in's records.
+    fn covered(&self) -> Result<&(PathBuf, Collector<'a>)> {
+        if let Some(known) = self.covered.get() {
+            return Ok(known);
+        }
+        let (driver, mut ask) = (self.driver, command(&self.cargo));
+        ask.args(["metadata", "--no-deps", "--format-version=1"]);
+        ask.args(option(&self.own, &["--manifest-path"]).map(|it| format!("--manifest-path={it}")));
+        let metadata: Value = serde_json::from_str(&driver.ask(&mut ask, "")?).unwrap_or_default();
+        let target = option(&self.own, &["--target-dir"]).or(metadata["target_directory"].as_str());
+        let mut target = driver.root.join(target.unwrap_or("target")).join("crosstab");
+        if let Some(copied) = &driver.original {
+            // In a folder that it shared with the project, Cargo would take a variant for the original.
+            let own = driver.scratch().join("cargo");
+            copied.seed(&target, &own, &["incremental", instrument::FOLDER]);
+            target = own;
+        }
+        let collector = Collector::new(driver, Compiler::Rustc, &target);
+        Ok(self.covered.get_or_init(|| (target, collector)))
+    }
+
+    pub(super) fn collector(&self) -> Result<&Collector<'a>> {
+        Ok(&self.covered()?.1)
+    }
+
+    /// Every line of the programs that were measured, with a count of zero.
+    pub(super) fn outline(&self) -> Option<Measured> {
+        self.covered.get()?.1.outline()
+    }
+
+    /// Adds to Cargo's command our stand-in, which sets these variables for each test program, and
+    /// then the user's `arguments`. Returns the folder of the stand-in's records.
     pub(super) fn hook(
         &self,
         cargo: &mut Command,
-        then: Then,
+        arguments: &[String],
+        (build, then): (Build, Then),
         variables: &[(&str, String)],
     ) -> Result<PathBuf> {
         let platform = self.platform.to_uppercase().replace(['-', '.'], "_");
         let runner_variable = format!("CARGO_TARGET_{platform}_RUNNER");
         // A test that calls Cargo itself must not meet our stand-ins.
-        let restored = [WRAPPER, &runner_variable].map(|name| {
+        let restored = [WRAPPER, "RUSTDOC", &runner_variable].map(|name| {
             let value = self.driver.variable(cargo, name);
             (name.to_owned(), value.map(|value| value.to_string_lossy().into_owned()))
         });
@@ -89,6 +113,7 @@ impl<'a> Workspace<'a> {
             launcher: self.runner.clone(),
             variables: variables.chain(restored).collect(),
             keep_program: false,
+            join_streams: false,
         };
         let (stand_in, records) = orders.give(self.driver)?;
         let words = [&stand_in, &records].map(|path| path.to_string_lossy().into_owned());
@@ -104,9 +129,15 @@ impl<'a> Workspace<'a> {
             // Only the variable overrides a runner in both its forms, a string and an array.
             cargo.env(runner_variable, words.join(" "));
         }
-        cargo.arg("--target-dir").arg(&self.target);
+        if build == Build::Plain {
+            cargo.args(arguments);
+            return Ok(records);
+        }
+        let (target, (own, passed_on)) = (&self.covered()?.0, own_and_passed_on(arguments));
+        cargo.arg("--target-dir").arg(target);
+        cargo.args(without(own, &[], &["--target-dir"])).args(passed_on);
         // Unlike RUSTFLAGS, a wrapper leaves the user's flags and the dependencies as they are.
-        let folder = self.target.join(instrument::FOLDER);
+        let folder = target.join(instrument::FOLDER);
         cargo.env(WRAPPER, stand_in::link(self.driver, &folder, instrument::STAND_IN)?);
         cargo.env("LLVM_PROFILE_FILE", &self.unwanted);
         Ok(records)

@@ -23,6 +23,9 @@ var (
 //
 //go:norace
 func crosstabCounts(line []byte) []byte {
+	if crosstab.descriptions == "" {
+		return line
+	}
 	packages := crosstabPackages()
 	if len(packages) > crosstabDescribed && !crosstab.isChild {
 		line = append(line, `,"packages":[`...)
@@ -68,7 +71,7 @@ func crosstabCounts(line []byte) []byte {
 // crosstabDescribe writes a package's functions and the lines of their blocks to a file that all
 // test programs share, and returns its path.
 func crosstabDescribe(blob rtcov.CovMetaBlob) string {
-	path := fmt.Sprintf("%s/%x", os.Getenv("CROSSTAB_GO_PACKAGES"), blob.Hash)
+	path := fmt.Sprintf("%s/%x", crosstab.descriptions, blob.Hash)
 	if _, err := os.Stat(path); err == nil {
 		return path
 	}

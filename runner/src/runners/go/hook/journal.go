@@ -6,6 +6,7 @@ package testing
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -24,7 +25,9 @@ var crosstab struct {
 	sync.Mutex
 	folder  string
 	journal *os.File
-	stdout  *os.File
+	streams [2]*os.File
+	// The folder in which the packages are described. Without one, no counters are read.
+	descriptions string
 	// A copy of the test program that a test has started reports its counters and nothing else.
 	isChild bool
 	// By name: '-' to skip a test, '+' to run it, '*' to run it with all its subtests.
@@ -32,6 +35,8 @@ var crosstab struct {
 	selective bool
 	open      map[*common]crosstabTest
 	started   int
+	line      []byte
+	began     time.Time
 	limit     time.Duration
 	watchdog  *time.Timer
 }
@@ -51,7 +56,8 @@ func init() {
 			return
 		}
 	}
-	crosstab.folder, crosstab.journal, crosstab.stdout = folder, journal, os.Stdout
+	crosstab.folder, crosstab.journal, crosstab.streams = folder, journal, [2]*os.File{os.Stdout, os.Stderr}
+	crosstab.descriptions, crosstab.began = os.Getenv("CROSSTAB_GO_PACKAGES"), time.Now()
 	crosstabOnExit(crosstabFlush)
 	if crosstab.isChild {
 		return
@@ -69,14 +75,19 @@ func init() {
 
 // crosstabWrite needs the lock.
 func crosstabWrite(event string, id, parent int, text string) {
-	line := append(append([]byte(`{"event":"`), event...), `","test":`...)
+	line := append(append(append(crosstab.line[:0], `{"event":"`...), event...), `","test":`...)
 	line = append(strconv.AppendInt(line, int64(id), 10), `,"parent":`...)
 	line = append(strconv.AppendInt(line, int64(parent), 10), `,"text":`...)
 	line = crosstabQuote(line, text)
-	if info, err := crosstab.stdout.Stat(); err == nil && !crosstab.isChild {
-		line = strconv.AppendInt(append(line, `,"printed":`...), info.Size(), 10)
+	if !crosstab.isChild {
+		line = strconv.AppendInt(append(line, `,"time":`...), time.Since(crosstab.began).Milliseconds(), 10)
+		stdout, _ := crosstab.streams[0].Seek(0, io.SeekEnd)
+		stderr, _ := crosstab.streams[1].Seek(0, io.SeekEnd)
+		line = strconv.AppendInt(append(line, `,"printed":[`...), stdout, 10)
+		line = append(strconv.AppendInt(append(line, ','), stderr, 10), ']')
 	}
-	crosstab.journal.Write(append(crosstabCounts(line), "}\n"...))
+	crosstab.line = append(crosstabCounts(line), "}\n"...)
+	crosstab.journal.Write(crosstab.line)
 }
 
 // crosstabQuote appends text as a JSON string.
@@ -149,6 +160,13 @@ func crosstabStep(c *common, event string) {
 		}
 		crosstabWrite(event, test.id, 0, "")
 		crosstabWatch()
+	}
+}
+
+// crosstabReturn notes that a test's function has returned. With no parallel subtests, it ends next.
+func crosstabReturn(c *common) {
+	if len(c.sub) > 0 {
+		crosstabStep(c, "pause")
 	}
 }
 

@@ -1,0 +1,236 @@
+//! The user's `go test`, with their options from every source, and what we add to it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use super::blocks::Blocks;
+use super::{overlay, package};
+use crate::driver::{Driver, command, typed};
+use crate::launch::{self, Build, Orders, Then};
+use crate::stop::{At, Result, refuse};
+use crate::suite::Measured;
+use crate::words::{option, without};
+
+/// The options whose place we take, and whose work we do too.
+const WRAPPED: [&str; 4] = ["-exec", "--exec", "-overlay", "--overlay"];
+/// The options with which a build has coverage or a fuzzer's counters of the user's own.
+const COVERING: [&str; 4] = ["-covermode", "-coverpkg", "-coverprofile", "-fuzz"];
+/// The other options that write files, which only the whole run may do.
+const WRITING: [&str; 7] =
+    ["-blockprofile", "-cpuprofile", "-memprofile", "-mutexprofile", "-o", "-outputdir", "-trace"];
+/// The options of `go test` that take a value, as far as they are usual.
+const WITH_VALUE: &str = "-C -asmflags -bench -benchtime -count -covermode -coverpkg -coverprofile \
+    -cpu -exec -fuzztime -gcflags -ldflags -mod -modfile -o -overlay -p -parallel -run -shuffle -skip -tags \
+    -timeout -vet";
+
+pub(super) struct GoTest<'a> {
+    driver: &'a Driver,
+    /// The words up to `go`, and those after `test`, as the user gave them.
+    go: Vec<String>,
+    arguments: Vec<String>,
+    /// `GOFLAGS`, from the environment or from `go env -w`.
+    flags: Vec<String>,
+    /// The options of both, each with one dash.
+    options: Vec<String>,
+    /// A link to Go's root, where the root itself cannot be overlaid.
+    linked_root: Option<PathBuf>,
+    overlay: PathBuf,
+    blocks: OnceLock<Blocks>,
+    descriptions: PathBuf,
+}
+
+/// `-C`, which has to come first, and the other arguments.
+fn change_of_folder(arguments: &[String]) -> (&[String], &[String]) {
+    let first = arguments.first().map_or("", String::as_str);
+    let length = if first == "-C" { 2 } else { usize::from(first.starts_with("-C=")) };
+    arguments.split_at(length.min(arguments.len()))
+}
+
+/// The arguments of `go test` itself, and those from `-args` on.
+fn own_and_passed_on(arguments: &[String]) -> (&[String], &[String]) {
+    let end = arguments.iter().position(|word| ["-args", "--args", "--"].contains(&&**word));
+    arguments.split_at(end.unwrap_or(arguments.len()))
+}
+
+/// Go reads `--run` and `-test.run` as `-run`.
+fn plainly(words: &[String]) -> Vec<String> {
+    let single = |word: &String| word[usize::from(word.starts_with("--"))..].to_owned();
+    let short =
+        |word: String| word.strip_prefix("-test.").map_or(word.clone(), |it| format!("-{it}"));
+    words.iter().map(single).map(short).collect()
+}
+
+impl<'a> GoTest<'a> {
+    pub(super) fn new(driver: &'a Driver, go: &[String], arguments: &[String]) -> Result<Self> {
+        let (moved, _) = change_of_folder(arguments);
+        let names = ["GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS"];
+        let settings = driver.ask(command(go).arg("env").args(moved).args(names), "")?;
+        let [version, goroot, module_cache, flags] =
+            [0, 1, 2, 3].map(|at| settings.lines().nth(at).unwrap_or_default());
+        let minor = version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+        if minor.is_some_and(|minor| minor < 20) {
+            return refuse(
+                format!("{version} is too old for crosstab"),
+                "Put Go 1.20 or later on the PATH.",
+            );
+        }
+        // Go refuses to overlay a toolchain that it has downloaded, unless it has another path.
+        let downloaded = !module_cache.is_empty() && Path::new(goroot).starts_with(module_cache);
+        let linked_root = downloaded.then(|| driver.path());
+        if let Some(link) = &linked_root {
+            crate::tree::link(goroot.as_ref(), link).at(link)?;
+        }
+        let flags = plainly(&shlex::split(flags).unwrap_or_default());
+        let options = [flags.clone(), plainly(own_and_passed_on(arguments).0)].concat();
+        let folder = driver.root.join(option(moved, &["-C"]).unwrap_or_default());
+        let users = option(&options, &["-overlay"]).map(|path| folder.join(path));
+        let goroot = linked_root.as_deref().unwrap_or(goroot.as_ref());
+        Ok(Self {
+            overlay: overlay::write(driver, goroot, users)?,
+            blocks: OnceLock::new(),
+            descriptions: driver.folder()?,
+            go: go.to_vec(),
+            arguments: arguments.to_vec(),
+            driver,
+            flags,
+            options,
+            linked_root,
+        })
+    }
+
+    /// Whether the last mention of a switch turns it on.
+    fn is_on(&self, switch: &str) -> bool {
+        let mut words = self.options.iter().map(|it| it.split_once('=').unwrap_or((it, "true")));
+        let last = words.rfind(|(name, _)| *name == switch);
+        last.is_some_and(|(_, value)| value.starts_with(['t', 'T', '1']))
+    }
+
+    pub(super) fn detects_races(&self) -> bool {
+        self.is_on("-race")
+    }
+
+    /// Whether our coverage would change what the command prints or writes.
+    pub(super) fn has_own_coverage(&self) -> bool {
+        self.is_on("-cover") || option(&self.options, &COVERING).is_some()
+    }
+
+    pub(super) fn packages_at_once(&self) -> Option<usize> {
+        option(&self.options, &["-p"])?.parse().ok()
+    }
+
+    /// The reader of the module's counters.
+    pub(super) fn blocks(&self) -> Result<&Blocks> {
+        if let Some(known) = self.blocks.get() {
+            return Ok(known);
+        }
+        let mut list = command(&self.go);
+        list.arg("list").args(change_of_folder(&self.arguments).0);
+        list.args(["-m", "-f", "{{.Path}}\t{{.Dir}}"]);
+        let listed = self.driver.ask(&mut list, "Run it inside a Go module.")?;
+        let modules = listed.lines().filter_map(|line| line.split_once('\t'));
+        let modules = modules.map(|(path, at)| (path.to_owned(), at.into())).collect();
+        Ok(self.blocks.get_or_init(|| Blocks::new(modules, &self.driver.root)))
+    }
+
+    pub(super) fn outline(&self) -> Option<Measured> {
+        self.blocks.get()?.outline()
+    }
+
+    /// The user's command with our hook, and the folder in which it records its programs.
+    pub(super) fn command(&self, build: Build, then: Then) -> Result<(Command, PathBuf)> {
+        let mut words = self.go.clone();
+        if let Some((go, root)) = words.last_mut().zip(self.linked_root.as_ref()) {
+            *go = root.join("bin/go").to_string_lossy().into_owned();
+        }
+        let mut go = command(&words);
+        go.envs(self.linked_root.iter().map(|root| ("GOROOT", root)));
+        let described =
+            Some(self.descriptions.to_string_lossy()).filter(|_| build == Build::Covered);
+        let flags =
+            self.driver.variable(&go, "GOFLAGS").map(|it| it.to_string_lossy().into_owned());
+        let variables = [
+            (package::FOLDER, Some(launch::RECORD.to_owned())),
+            (package::PROGRAM, Some(launch::PROGRAM.to_owned())),
+            (package::PACKAGES, described.map(Into::into)),
+            (package::TIMEOUT, Some(package::duration(self.driver.timeout()))),
+            ("GOFLAGS", flags),
+        ];
+        let launcher = option(&self.options, &["-exec"]).and_then(shlex::split);
+        let orders = Orders {
+            then,
+            launcher: launcher.into_iter().flatten().map(Into::into).collect(),
+            variables: variables.map(|(name, value)| (name.to_owned(), value)).into(),
+            keep_program: true,
+            // Go joins them too, but a measured test's output is to be kept without its errors.
+            join_streams: build == Build::Plain,
+        };
+        let (stand_in, records) = orders.give(self.driver)?;
+
+        let (moved, arguments) = change_of_folder(&self.arguments);
+        let (own, passed_on) = own_and_passed_on(arguments);
+        let mut own = without(own, &[], &WRAPPED);
+        go.arg("test").args(moved);
+        if matches!(then, Then::Skip) || self.driver.is_rerunning() {
+            let dropped = [&COVERING[..], &WRITING, &["-vet"]].concat();
+            let kept = |words: &[String]| without(words, &["-cover", "-json"], &dropped);
+            own = kept(&plainly(&own));
+            // Never empty, or Go would take the flags of `go env -w` again.
+            let flags = kept(&self.flags).into_iter().chain(["-vet=off".into()]);
+            let quoted = |word: String| if word.contains(' ') { format!("'{word}'") } else { word };
+            go.env("GOFLAGS", Vec::from_iter(flags.map(quoted)).join(" "));
+        }
+        if build == Build::Covered {
+            // Counters that are only set could not tell one test from the next.
+            go.arg(if self.detects_races() { "-covermode=atomic" } else { "-covermode=count" });
+            // Without this, calls into other packages would go unseen.
+            let users = option(&self.options, &["-coverpkg"]).map(String::from);
+            let patterns = Vec::from_iter(self.blocks()?.patterns().chain(users));
+            go.arg(format!("-coverpkg={}", patterns.join(",")));
+        }
+        go.arg(format!("-exec='{}' '{}'", stand_in.display(), records.display()));
+        go.arg(format!("-overlay={}", self.overlay.display()));
+        go.args(own).args(passed_on);
+        Ok((go, records))
+    }
+
+    /// The user's command as it would be typed, for these tests of these packages.
+    pub(super) fn typed_for<'s>(
+        &'s self,
+        filter: &str,
+        packages: impl IntoIterator<Item = &'s str>,
+    ) -> String {
+        let (own, passed_on) = own_and_passed_on(&self.arguments);
+        let options = only_options(&without(&plainly(own), &[], &["-run", "-fuzz"]));
+        let go = self.go.iter().map(String::as_str).chain(["test"]);
+        let mut words =
+            Vec::from_iter(go.chain(options.iter().map(String::as_str)).chain(["-run", filter]));
+        packages.into_iter().for_each(|package| words.push(package));
+        typed(words.into_iter().chain(passed_on.iter().map(String::as_str)))
+    }
+}
+
+/// The arguments without the packages.
+fn only_options(arguments: &[String]) -> Vec<String> {
+    let mut is_value = false;
+    let mut kept = arguments.to_vec();
+    kept.retain(|word| {
+        let takes_value = WITH_VALUE.split(' ').any(|option| option == word);
+        std::mem::replace(&mut is_value, takes_value) || word.starts_with('-')
+    });
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::words::words;
+
+    #[test]
+    fn tells_options_from_packages_and_from_the_program_s_arguments() {
+        let line = words("--tags slow ./a -v ./b/... -count=2 -args --x y");
+        let (own, passed_on) = own_and_passed_on(&line);
+        assert_eq!(only_options(&plainly(own)), words("-tags slow -v -count=2"));
+        assert_eq!(passed_on, words("-args --x y"));
+    }
+}
