@@ -80,7 +80,8 @@ pub(crate) fn from_suite(started: &Started, options: &Options) -> Result<Loaded>
     judged.warnings.append(&mut warnings);
     let has_failures = judged.round.failing().next().is_some();
     let is_cut_short = plan.once || notes.is_provisional;
-    if plan.needs_coverage(has_failures) && !judged.round.is_measured() && !is_cut_short {
+    let is_explained = is_cut_short || !judged.round.suite_failures.is_empty();
+    if plan.needs_coverage(has_failures) && !judged.round.is_measured() && !is_explained {
         terminal::warn(&Vec::from_iter(judged.warnings));
         return Err(Problem::new("no test left any coverage", notes.coverage_cure).into());
     }
