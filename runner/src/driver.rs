@@ -18,7 +18,7 @@ use crosstab_analysis::{Code, Problem};
 use crate::guard::Guard;
 use crate::observer::{Cancel, Observer};
 use crate::plan::{Measure, Plan};
-use crate::process::{Ending, Finished, Limit, Next, Running, Strays};
+use crate::process::{Ending, Finished, Limit, Next, Running, Strays, free_middle};
 use crate::stop::{At, Result, Stop, refuse};
 use crate::suite::{Status, Test};
 use crate::tree::Copied;
@@ -409,11 +409,12 @@ impl Driver {
         mut go_on: impl FnMut(&str) -> Result<N>,
     ) -> Result<Finished> {
         let path = self.path();
-        let mut output = File::create(&path).and_then(|_| File::open(&path)).at(&path)?;
+        let mut output = File::create_new(&path).at(&path)?;
         let mut pending = Vec::new();
         let mut pass_on = |all: bool| {
             let seen = pending.len();
             let _ = output.read_to_end(&mut pending);
+            free_middle(&output);
             let lines = pending[seen..]
                 .iter()
                 .rposition(|&byte| byte == b'\n')

@@ -17,7 +17,7 @@ use std::{env, thread};
 use serde::{Deserialize, Serialize};
 
 use crate::driver::Driver;
-use crate::process::{Ending, Finished, abridged, ending};
+use crate::process::{EDGE, Ending, Finished, abridged, ending, free_middle};
 use crate::stand_in::{self, pass_on};
 use crate::stop::{At, Result};
 
@@ -27,8 +27,6 @@ pub(crate) const STAND_IN: &str = "crosstab-record";
 pub(crate) const RECORD: &str = "{record}";
 /// In the value of a variable, the test program.
 pub(crate) const PROGRAM: &str = "{program}";
-/// How much of the start of a watched program's output is kept, and how much of its end.
-const KEPT: u64 = 32 << 20;
 
 /// What the stand-in does once it has made its record.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -173,7 +171,7 @@ impl Launch {
 
     /// A watched program with this ending, and what it has printed.
     pub(crate) fn finished(&self, ending: Ending) -> Finished {
-        let read = |path| File::open(path).and_then(|mut file| abridged(&mut file, 2 * KEPT));
+        let read = |path| File::open(path).and_then(|mut file| abridged(&mut file, 2 * EDGE));
         let [stdout, stderr] = self.streams().map(|path| read(path).unwrap_or_default());
         Finished { ending, stdout, stderr, left_children: false }
     }
@@ -205,21 +203,15 @@ impl Launch {
     }
 }
 
-/// Passes on what is new in `file`. Where the system can, it then frees the middle of a long file,
-/// whose other bytes keep their places.
+/// Passes on what is new in `file`.
 fn forward(file: &mut File, to: &mut impl Write) -> io::Result<()> {
     let (start, end) = (file.stream_position()?, file.metadata()?.len());
-    for from in (start..end).step_by(KEPT as usize) {
-        let length = KEPT.min(end - from);
+    for from in (start..end).step_by(EDGE as usize) {
         // Unlike `io::copy`, this never has the system lend a pipe the pages that are then freed.
-        let mut bytes = vec![0; length as usize];
+        let mut bytes = vec![0; EDGE.min(end - from) as usize];
         file.read_exact(&mut bytes)?;
         to.write_all(&bytes)?;
-        #[cfg(target_os = "linux")]
-        if let Some(middle) = (from + length).checked_sub(2 * KEPT) {
-            use rustix::fs::{FallocateFlags as Flags, fallocate};
-            let _ = fallocate(&*file, Flags::PUNCH_HOLE | Flags::KEEP_SIZE, KEPT, middle);
-        }
+        free_middle(file);
     }
     to.flush()
 }

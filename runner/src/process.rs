@@ -14,8 +14,10 @@ use std::time::{Duration, Instant};
 const GRACE: Duration = Duration::from_secs(3);
 /// How long tests have for their teardown once they are interrupted.
 const TEARDOWN: Duration = Duration::from_secs(10);
-/// Output beyond this means an endless loop that prints.
+/// Stored output beyond this means an endless loop that prints.
 pub(crate) const FLOOD: u64 = 1 << 30;
+/// How much of the start of a long output stays in its file, and how much of its end.
+pub(crate) const EDGE: u64 = 32 << 20;
 
 /// Ends the first line of the message of a test that we stopped for taking too long.
 pub(crate) const OUR_LIMIT: &str = "(see --timeout)";
@@ -25,8 +27,6 @@ pub(crate) const OUR_LIMIT: &str = "(see --timeout)";
 pub(crate) enum Limit {
     None,
     Total(Duration),
-    /// For a command that prints as each of its tests starts or ends.
-    Silence(Duration),
 }
 
 impl Limit {
@@ -119,8 +119,6 @@ pub(crate) struct Running {
     /// Standard output and standard error.
     streams: [File; 2],
     started: Instant,
-    /// How much it had printed when we last saw that grow, and when that was.
-    printed: (u64, Instant),
     ended: bool,
 }
 
@@ -132,8 +130,7 @@ impl Running {
         let [out, err] = paths.map(File::open);
         let streams = [out?, err?];
         let child = group::spawn(command)?;
-        let started = Instant::now();
-        Ok(Self { child, streams, started, printed: (0, started), ended: false })
+        Ok(Self { child, streams, started: Instant::now(), ended: false })
     }
 
     /// The id of its process group.
@@ -147,16 +144,10 @@ impl Running {
             self.ended = true;
             return Ok(Some(ending(status)));
         }
-        let printed = self.streams[0].metadata()?.len().max(self.streams[1].metadata()?.len());
-        if printed != self.printed.0 {
-            self.printed = (printed, Instant::now());
-        }
+        let stored = stored(&self.streams[0])?.max(stored(&self.streams[1])?);
         let over = match limit {
-            _ if printed > FLOOD => Some(Ending::Flooded),
+            _ if stored > FLOOD => Some(Ending::Flooded),
             Limit::Total(limit) if self.started.elapsed() > limit => Some(Ending::TimedOut(limit)),
-            Limit::Silence(limit) if self.printed.1.elapsed() > limit => {
-                Some(Ending::TimedOut(limit))
-            }
             _ => None,
         };
         Ok(over.inspect(|_| self.stop()))
@@ -246,6 +237,26 @@ impl Strays {
     pub(crate) fn end(mut self) {
         group::kill(self.leader, &mut self.holder);
         let _ = self.holder.wait();
+    }
+}
+
+/// The room that a file takes.
+fn stored(file: &File) -> io::Result<u64> {
+    let metadata = file.metadata()?;
+    #[cfg(unix)]
+    return Ok(metadata.len().min(std::os::unix::fs::MetadataExt::blocks(&metadata) * 512));
+    #[cfg(not(unix))]
+    return Ok(metadata.len());
+}
+
+/// Frees the middle of what has been read of `file`, where the system can. Its other bytes keep
+/// their places.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, unused_mut))]
+pub(crate) fn free_middle(mut file: &File) {
+    #[cfg(target_os = "linux")]
+    if let Some(middle) = file.stream_position().ok().and_then(|it| it.checked_sub(2 * EDGE)) {
+        use rustix::fs::{FallocateFlags as Flags, fallocate};
+        let _ = fallocate(file, Flags::PUNCH_HOLE | Flags::KEEP_SIZE, EDGE, middle);
     }
 }
 
