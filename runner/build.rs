@@ -16,7 +16,8 @@ fn main() -> io::Result<()> {
         return Ok(());
     }
     let sources = fs::read_dir(SOURCES)?.map(|entry| Ok(entry?.path()));
-    let mut sources: Vec<_> = sources.collect::<io::Result<_>>()?;
+    let mut sources: Vec<PathBuf> = sources.collect::<io::Result<_>>()?;
+    sources.retain(|path| path.extension().is_some_and(|ending| ending == "c"));
     sources.sort();
     // The linker of a cross build is a C compiler for its target.
     let mut cc = Command::new(env::var_os("RUSTC_LINKER").unwrap_or_else(|| "cc".into()));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::project::Project;
 
 #[test]
-fn finds_the_fault_and_leaves_the_build_as_it_was() {
+fn finds_the_fault_and_adds_only_counters_and_logs_to_the_build() {
     let project = Project::planted("c");
     project.shell("cmake -S . -B build");
     project.run("-- ctest --test-dir build").exits(2).says("cmake --build build");
@@ -26,7 +26,11 @@ fn finds_the_fault_and_leaves_the_build_as_it_was() {
         project.run("-- ctest --test-dir build -R 'days|crash' -E three").exits(1).totals(),
         (1, 1)
     );
-    assert!(project.files() == before);
+    let mut after = project.files();
+    after.retain(|path, _| {
+        !path.starts_with("build/Testing") && path.extension().is_none_or(|it| it != "gcda")
+    });
+    assert!(after == before);
 }
 
 #[test]
@@ -119,4 +123,103 @@ fn it_is_reached_inside_cmake_s_make_test_and_worked_out_with_no_command() {
     let ran = project.agrees_with_bare("make -C build test", failing);
     assert_eq!((ran.totals(), ran.ran("db.c", "the fault")), ((1, 1), (1, 0)));
     assert_eq!(project.run("").says("ctest --test-dir build").totals(), (1, 1));
+}
+
+/// What `report` prints after each of two runs of `command` is the same with Crosstab as without.
+#[track_caller]
+pub(crate) fn leaves_the_same(project: &Project, command: &str, report: &str) {
+    let reports = |run: &dyn Fn()| {
+        project.shell("find . -name '*.gcda' -delete -o -name '*.profraw' -delete");
+        [(); 2].map(|()| {
+            run();
+            let (succeeded, printed) = project.attempt(report);
+            assert!(succeeded && !printed.is_empty(), "{report}");
+            printed
+        })
+    };
+    let bare = reports(&|| drop(project.attempt(command)));
+    assert_eq!(reports(&|| drop(project.run(&format!("-- {command}")))), bare, "{command}");
+}
+
+#[test]
+fn the_user_s_own_coverage_report_is_the_same() {
+    let project = built("c");
+    let (tests, report) =
+        ("'crash|child|shapes'", "gcov -t -b $(find build -name '*.gcda' | sort)");
+    leaves_the_same(&project, &format!("ctest --test-dir build -j 3 -R {tests}"), report);
+    project.write("test.sh", format!("cd build && ctest -R {tests}"));
+    leaves_the_same(&project, "sh test.sh", report);
+
+    let clang = |flags: &str| {
+        project.shell(&format!(
+            "rm -r build && CC=clang CXX=clang++ CFLAGS='{flags}' CXXFLAGS='{flags}' cmake -B build \
+             && cmake --build build"
+        ));
+    };
+    let ctest = format!("ctest --test-dir build -R {tests}");
+    clang("--coverage");
+    leaves_the_same(&project, &ctest, &format!("llvm-cov {report} | grep -v :Runs:"));
+    assert_eq!(project.run(&format!("-- {ctest}")).ran("hazards.c", "crash"), (1, 0));
+    clang("-fprofile-instr-generate -fcoverage-mapping");
+    let report = "llvm-profdata merge --text -o - $(find build -name '*.profraw' | sort)";
+    leaves_the_same(&project, &ctest, report);
+    leaves_the_same(&project, &format!("env LLVM_PROFILE_FILE=raw/%m.profraw {ctest}"), report);
+    assert_eq!(project.run(&format!("-- {ctest}")).ran("hazards.c", "crash"), (1, 0));
+}
+
+#[test]
+fn its_logs_and_reports_are_those_of_the_one_whole_run() {
+    let project = built("c");
+    let ctest = "ctest --test-dir build -R 'crash|child'";
+    let read = |path: &str| std::fs::read_to_string(project.path(path)).unwrap();
+    let words = "--output-junit r.xml -O said.log -Q --progress -W 3";
+    let ran = project.run(&format!("--retries 1 -- {ctest} {words}"));
+    assert!(!ran.exits(1).says("FAILED crash").stderr.contains("Test #4"));
+    for path in ["build/r.xml", "said.log", "build/Testing/Temporary/LastTest.log"] {
+        assert!(read(path).contains("child"), "{path}");
+    }
+    let again = project.attempt("ctest --test-dir build --rerun-failed").1;
+    assert!(again.contains("1 tests failed out of 1"));
+    assert_eq!(project.run("-- ctest --test-dir build --rerun-failed").totals(), (1, 0));
+    project.run(&format!("-- {ctest}")).says("my project/build/Testing/Temporary/LastTest.log");
+
+    project.write(
+        "CMakePresets.json",
+        r#"{"version": 3,
+            "configurePresets": [{"name": "c", "binaryDir": "build"}],
+            "testPresets": [{"name": "t", "configurePreset": "c", "output": {"quiet": true},
+                             "filter": {"include": {"name": "crash|shapes"}}}]}"#,
+    );
+    assert_eq!(project.run("--retries 1 -- ctest --preset t").totals(), (1, 1));
+    assert!(read("build/Testing/Temporary/LastTest.log").contains("shapes"));
+
+    let ran = project.run(&format!("-- {ctest} -T Test"));
+    assert_eq!(ran.says("Running 2 tests again").ran("hazards.c", "crash"), (1, 0));
+    let tag = read("build/Testing/TAG");
+    let report = read(&format!("build/Testing/{}/Test.xml", tag.lines().next().unwrap()));
+    assert!(report.contains("<FullName>./child</FullName>") && !report.contains("GCOV_PREFIX"));
+
+    project.write("build/CTestCustom.cmake", "set(CTEST_CUSTOM_POST_TEST \"touch done\")");
+    assert_eq!(project.run(&format!("-- {ctest}")).totals(), (1, 1));
+    assert!(project.path("build/done").exists());
+}
+
+#[test]
+fn ctrl_c_ranks_the_test_that_hangs() {
+    let project = built("c");
+    let hang = r#"sh -c "touch \"$MARKER\"; exec ./harness hang""#;
+    let tests =
+        format!("add_test(child harness child)\nadd_test(hang {hang})\nadd_test(late false)");
+    project.write(
+        "build/CTestTestfile.cmake",
+        tests.replace("test(child harness", "test(child ./harness"),
+    );
+    let each = r#"--each 'test {test} = child || touch "$MARKER"; build/harness {test}'"#;
+    let generic = format!(r#"--list 'printf "child\nhang\ncrash\n"' {each}"#);
+    for line in ["-- ctest --test-dir build", &generic] {
+        let ran = project.interrupted(&format!("why --format json {line}"));
+        let failures = ran.exits(130).failures();
+        assert!(failures.len() == 1 && failures["hang"].contains("was hanging"), "{line}");
+        assert!(ran.stdout.contains("hazards.c"));
+    }
 }

@@ -94,3 +94,82 @@ fn catch2_version_3_is_split_into_its_cases() {
     );
     catch2_is_split_into_its_cases(&project);
 }
+
+/// `shared.cpp`, built as `./shared` with these flags.
+fn shared(flags: &str) -> Project {
+    let project = Project::hazards("cpp").with("CATCH", setting("CATCH2_3"));
+    project.shell(&format!("g++ --coverage shared.cpp points.cpp -o shared {flags}"));
+    project
+}
+
+/// `words` keep the cases in their order, and `report` has them write a report to `r.xml`.
+fn verdicts_are_those_of_the_whole_run(project: &Project, words: &str, report: &str) {
+    let failing = |prefix: &'static str| {
+        move |_: &str| BTreeSet::from(["S.fails", "S.spoilt"].map(|it| format!("{prefix}{it}")))
+    };
+    let command = format!("./shared {words}");
+    project.write("CTestTestfile.cmake", format!("add_test(all {command})\n"));
+    for (command, prefix) in
+        [(&*command, ""), (&format!("{command} {report}"), ""), ("ctest", "all ")]
+    {
+        let ran = project.agrees_with_bare(command, failing(prefix));
+        assert_eq!(ran.stderr.matches("Running 6 tests again").count(), 1);
+        ran.says("S.needs\" fails when it runs alone");
+        assert_eq!(
+            [ran.ran("points.cpp", "made"), ran.ran("points.cpp", "later")],
+            [(1, 0), (0, 0)]
+        );
+        assert_eq!(project.take_marks(), ["up", "down"].repeat(3));
+    }
+    project.shell("grep -q spoilt r.xml && grep -q last r.xml");
+    ctest::leaves_the_same(project, &command, "gcov -t -b shared-points.gcda");
+
+    project.take_marks();
+    project.run(&format!("--once -- {command}")).says("secret").says("FAILED S.spoilt");
+    project.run("--once -- ctest").exits(1).says("FAILED all");
+    project.crosstab(&format!("why -- env GREEN=1 {command}")).exits(0);
+    project.crosstab("why -- env GREEN=1 ctest").exits(0);
+    assert_eq!(project.take_marks(), ["up", "down"].repeat(4));
+
+    let ran = project.run(&format!("--timeout 1 -- env GREEN=1 HANG=1 {command}"));
+    assert_eq!(ran.exits(1).says("timed out after 1 s").ran("shared.cpp", "hang"), (1, 0));
+}
+
+fn ctrl_c_ranks_the_case_that_hangs(project: &Project, words: &str) {
+    for (command, name) in [(&*format!("./shared {words}"), "S.hangs"), ("ctest", "all")] {
+        let ran =
+            project.interrupted(&format!("why --format json -- env GREEN=1 HANG=1 {command}"));
+        let failures = ran.exits(130).failures();
+        assert!(failures.len() == 1 && failures[name].contains("was hanging"), "{command}");
+        assert!(ran.stdout.contains("hang()") && !ran.stdout.contains("secret"));
+    }
+}
+
+#[test]
+fn googletest_s_one_whole_run_decides() {
+    let project = shared("-DGOOGLE -lgtest -lgtest_main -pthread");
+    verdicts_are_those_of_the_whole_run(&project, "", "--gtest_output=xml:r.xml --gtest_brief=1");
+    let ran = project.crosstab("why --format json -- ./shared --gtest_brief=1");
+    assert!(!ran.exits(1).stdout.contains("secret"));
+    ctrl_c_ranks_the_case_that_hangs(&project, "");
+}
+
+#[test]
+fn catch2_version_2_s_one_whole_run_decides() {
+    let project = shared("-lCatch2WithMain");
+    verdicts_are_those_of_the_whole_run(&project, "", "-r junit -o r.xml");
+    let ran = project.run("-- ./shared -r compact");
+    ran.exits(1).says("does not name every case that failed");
+    assert_eq!((ran.totals().0, ran.ran("points.cpp", "made")), (1, (1, 0)));
+    ctrl_c_ranks_the_case_that_hangs(&project, "");
+}
+
+#[test]
+fn catch2_version_3_s_one_whole_run_decides() {
+    let project = shared(
+        "-DVERSION_3 -I\"$CATCH/include\" -L\"$CATCH/lib\" -Wl,-rpath,\"$CATCH/lib\" \
+         -lCatch2Main -lCatch2",
+    );
+    verdicts_are_those_of_the_whole_run(&project, "--order decl", "-r junit -o r.xml");
+    ctrl_c_ranks_the_case_that_hangs(&project, "--order decl");
+}

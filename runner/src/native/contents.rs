@@ -31,12 +31,13 @@ pub(crate) fn first_text(path: &Path, texts: &[&str]) -> Option<Option<usize>> {
     })
 }
 
-/// The addresses of the functions that the program defines and `wanted` picks by their symbols.
-pub(crate) fn addresses(path: &Path, wanted: impl Fn(&str) -> bool) -> Vec<u64> {
-    let found = with_program(path, |file| {
-        let functions = file.symbols().filter(|symbol| symbol.kind() == object::SymbolKind::Text);
-        let functions = functions.filter(|it| it.is_definition() && it.name().is_ok_and(&wanted));
-        functions.map(|symbol| symbol.address()).collect()
-    });
-    found.unwrap_or_default()
+/// The text that the program holds under this symbol, unless it is empty.
+pub(super) fn text_of_symbol(path: &Path, name: &str) -> Option<String> {
+    with_program(path, |file| {
+        let symbol = file.symbol_by_name(name)?;
+        let section = file.section_by_index(symbol.section_index()?).ok()?;
+        let bytes = section.data_range(symbol.address(), symbol.size()).ok()??;
+        let text = String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned();
+        Some(text).filter(|text| !text.is_empty())
+    })?
 }

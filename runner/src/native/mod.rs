@@ -5,6 +5,8 @@
 
 mod contents;
 mod export;
+mod hand_over;
+mod merge;
 pub(crate) mod preload;
 mod programs;
 mod sources;
@@ -14,12 +16,13 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::time::{Duration, Instant};
 
-pub(crate) use self::contents::{addresses, first_text};
+pub(crate) use self::contents::first_text;
 pub(crate) use self::export::Compiler;
 use self::export::Tools;
+pub(crate) use self::hand_over::hand_over;
 use self::programs::Programs;
 use self::sources::source;
 use crate::decode::bytes::{Decoded, Unreadable, unreadable};
@@ -30,8 +33,24 @@ use crate::driver::{Driver, lock};
 use crate::plan::Measure;
 use crate::process::{Ending, Finished, Limit};
 use crate::stop::{At, Result, refuse};
-use crate::suite::Measured;
+use crate::suite::{HANGING, Measured};
 use crosstab_analysis::Coverage;
+
+/// The folders, within a test's own, in which the preloaded library puts the counters of a process
+/// that a signal ends, and those that come after a first failure.
+const DYING: &str = ".dying";
+const LATE: &str = ".late";
+
+/// How a test is run, besides its command and its limit.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Manner<'a> {
+    /// What it is called if it runs for long.
+    pub(crate) name: Option<&'a str>,
+    /// Held while it runs, but not while its counters are read.
+    pub(crate) turn: Option<&'a Mutex<()>>,
+    /// The command as the user would start it, if its counters belong in their own report too.
+    pub(crate) bare: Option<&'a Command>,
+}
 
 pub(crate) struct Collector<'a> {
     driver: &'a Driver,
@@ -123,22 +142,34 @@ impl<'a> Collector<'a> {
         command: &mut Command,
         timeout: Option<Duration>,
     ) -> Result<(Finished, Option<Measured>)> {
-        self.run_in_turn(command, timeout, None)
+        self.run_as(command, timeout, Manner::default())
     }
 
-    /// Likewise, holding `turn` while the test runs but not while its counters are read.
-    pub(crate) fn run_in_turn(
+    /// Likewise, in this manner.
+    pub(crate) fn run_as(
         &self,
         command: &mut Command,
         timeout: Option<Duration>,
-        turn: Option<&Mutex<()>>,
+        Manner { name, turn, bare }: Manner,
     ) -> Result<(Finished, Option<Measured>)> {
         let idle = lock(&self.idle).pop();
         let folder = idle.map_or_else(|| self.driver.folder(), Ok)?;
         command.envs(self.variables(command, &folder));
         let turn = turn.map(lock);
-        let finished = self.driver.run(command, Limit::total(timeout))?;
+        let finished = std::thread::scope(|scope| {
+            let (_running, ended) = mpsc::channel::<()>();
+            if let Some(name) = name {
+                let (driver, started) = (self.driver, Instant::now());
+                scope.spawn(move || {
+                    while ended.recv_timeout(HANGING) == Err(mpsc::RecvTimeoutError::Timeout) {
+                        driver.still_running(name, started.elapsed());
+                    }
+                });
+            }
+            self.driver.run(command, Limit::total(timeout))
+        })?;
         drop(turn);
+        bare.inspect(|bare| hand_over(self.driver, &folder, bare));
 
         let started =
             command.get_current_dir().unwrap_or(&self.driver.root).join(command.get_program());
@@ -164,7 +195,7 @@ impl<'a> Collector<'a> {
         let files = walkdir::WalkDir::new(folder).into_iter().flatten();
         let files = files.filter(|entry| entry.file_type().is_file());
         let kind = |path: &Path| {
-            ["gcda", "profraw", "panic"]
+            ["gcda", "profraw", "panic", "dying"]
                 .into_iter()
                 .find(|it| path.extension() == Some(it.as_ref()))
         };
@@ -173,6 +204,10 @@ impl<'a> Collector<'a> {
         let mut hits = Coverage::default();
         for (kind, path) in left.iter().filter(|_| self.driver.measure() != Measure::Nothing) {
             match *kind {
+                "gcda" if path.starts_with(folder.join(LATE)) => {}
+                "gcda" if path.starts_with(folder.join(DYING)) => {
+                    self.add_gcov(path, &folder.join(DYING), &mut hits)?;
+                }
                 "gcda" => self.add_gcov(path, folder, &mut hits)?,
                 "profraw" => {
                     panicked.then(|| turn_back(path));

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::process::Command;
 
 use crate::driver::{Driver, command, typed};
-use crate::native::{Collector, Compiler};
+use crate::native::{Collector, Compiler, Manner};
 use crate::plan::{Measure, Plan};
 use crate::process::Ending;
 use crate::stop::{Result, refuse};
@@ -88,13 +88,18 @@ impl<'a> Generic<'a> {
         Ok(Self { driver, names, each: each.to_owned(), collector })
     }
 
-    fn run_one(&self, name: &str) -> Result<Test> {
+    /// Only the counters of a test of the whole run go into the user's own coverage report.
+    fn run_one(&self, name: &str, is_of_whole_run: bool) -> Result<Test> {
+        let start = || command(&words(&self.each, name));
+        let bare = is_of_whole_run.then(start);
+        let manner = Manner { name: Some(name), bare: bare.as_ref(), turn: None };
         let (finished, coverage) =
-            self.collector.run(&mut command(&words(&self.each, name)), self.driver.timeout())?;
+            self.collector.run_as(&mut start(), self.driver.timeout(), manner)?;
         let ending = finished.ending;
         let mut test = Test::judged(name, finished, coverage);
         match ending {
             Ending::Exited(SKIPPED) => test = Test::new(name, Status::Skipped),
+            _ if test.status == Status::Skipped => test.coverage = None,
             // The shell's statuses for a program that it cannot start.
             Ending::Exited(126 | 127) if test.coverage.is_none() => {
                 return refuse("the command of --each cannot be started", test.message);
@@ -106,7 +111,7 @@ impl<'a> Generic<'a> {
 
     /// A harness that is given a name that it does not know may run nothing, and succeed. Only
     /// coverage can tell that from a pass.
-    fn check_that_tests_ran(&self, tests: &[Test]) -> Result<()> {
+    fn check_that_tests_ran(&self, tests: &[Test], plan: &Plan) -> Result<()> {
         let passed: Vec<_> = tests.iter().filter(|test| test.status == Status::Passed).collect();
         let Some(first) = passed.first().map(|test| lines_run(test)) else { return Ok(()) };
         if passed.iter().any(|test| lines_run(test) != first) {
@@ -116,7 +121,21 @@ impl<'a> Generic<'a> {
             let cause = "no test left any coverage, so nothing shows that any of them ran";
             return refuse(cause, self.coverage_cure());
         }
-        let control = self.run_one(NO_SUCH_TEST)?;
+        if plan.once {
+            if passed.len() > 1 {
+                self.driver.warn(
+                    "every test ran the same lines, as they would if the harness knew none of them",
+                    "Leave out --once, and a run with a made-up name will tell.",
+                );
+            }
+            return Ok(());
+        }
+        self.driver.note_once(
+            "Running the command of --each once more, with a made-up name, to check that the \
+             tests ran. --once forbids that."
+                .into(),
+        );
+        let control = self.run_one(NO_SUCH_TEST, false)?;
         if control.status == Status::Passed && lines_run(&control) == first {
             return refuse(
                 format!(
@@ -134,11 +153,12 @@ impl Suite for Generic<'_> {
         let names: Vec<_> = self.names.iter().filter(|name| plan.wants(name)).collect();
         self.driver.expect(names.len());
         let tests = self.driver.each(self.driver.settings.jobs.unwrap_or(1), &names, |name| {
-            self.run_one(name).inspect(|test| self.driver.report(test))
+            self.run_one(name, plan.only.is_none()).inspect(|test| self.driver.report(test))
         })?;
         let is_green = !tests.iter().any(|test| test.status.is_failure());
-        if is_green && plan.only.is_none() && plan.measure != Measure::Nothing {
-            self.check_that_tests_ran(&tests)?;
+        let is_whole = plan.only.is_none() && !self.driver.is_interrupted();
+        if is_green && is_whole && plan.measure != Measure::Nothing {
+            self.check_that_tests_ran(&tests, plan)?;
         }
         Ok(Round { tests, outline: self.collector.outline(), ..Round::default() })
     }

@@ -1,13 +1,15 @@
 /* Preloaded into tests, so that one that crashes or is stopped still writes its counters.
  *
- * gcov and LLVM write them when a program exits, through functions that no library can see.
- * So the handler calls exit(), and the last exit handler raises the signal again. */
+ * The handler writes them and raises the signal again. A stripped program writes them only as it
+ * exits, so there it calls exit(), and the last exit handler raises the signal. */
 #define _GNU_SOURCE
-#include <link.h>
+#include "counters.h"
+
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -38,24 +40,17 @@ static void after_exit(void *unused)
     }
 }
 
-/* A coverage run-time gives itself away by the name of the variable that it reads. */
-static int has_coverage(struct dl_phdr_info *object, size_t size, void *unused)
+/* Without us these counters would be lost, so `native/hand_over.rs` keeps them from the user's. */
+static void set_counters_apart(void)
 {
-    static const char *const marks[] = {"GCOV_PREFIX", "LLVM_PROFILE_FILE"};
-    (void)size;
-    (void)unused;
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        const char *start = (const char *)(object->dlpi_addr + segment->p_vaddr);
-        if (segment->p_type != PT_LOAD || (segment->p_flags & (PF_R | PF_W)) != PF_R)
-            continue;
-        if (marks[0] >= start && marks[0] < start + segment->p_filesz)
-            continue;
-        for (size_t m = 0; m < sizeof marks / sizeof *marks; m++)
-            if (memmem(start, segment->p_filesz, marks[m], strlen(marks[m])))
-                return 1;
-    }
-    return 0;
+    static char mark[4096];
+    const char *folder = getenv("GCOV_PREFIX");
+    if (!folder)
+        return;
+    (void)mkdir(folder, 0700);
+    (void)snprintf(mark, sizeof mark, "%s/%ld.dying", folder, (long)getpid());
+    close(open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    move_counters_to(".dying");
 }
 
 /* Not safe in a signal handler, but the process is lost anyway, and the alarm ends a deadlock. */
@@ -69,9 +64,12 @@ static void on_signal(int number)
         exiting_thread = syscall(SYS_gettid);
         (void)signal(SIGALRM, die);
         alarm(SECONDS_TO_WRITE);
-        if (!dl_iterate_phdr(has_coverage, NULL))
+        if (!has_coverage())
             die(0);
-    } else if (number == SIGTERM) {
+        set_counters_apart();
+        if (write_counters())
+            after_exit(NULL);
+    } else if (number == SIGTERM || number == SIGINT) {
         return;
     }
     /* Destructors may crash on what the test has left, or make another thread crash. A further
@@ -100,4 +98,7 @@ __attribute__((constructor)) static void install(void)
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
         if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(fatal[i], &action, NULL);
+    /* An interpreter such as Python's handles Ctrl-C only if it finds that nobody else does. */
+    if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler == SIG_DFL && has_coverage())
+        sigaction(SIGINT, &action, NULL);
 }

@@ -9,7 +9,7 @@ mod watch;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crosstab_analysis::{Code, Coverage, Dataset, Input, Problem, ReadOptions, Verdict};
 
@@ -18,10 +18,12 @@ use crate::driver::{Driver, command, typed};
 use crate::plan::Plan;
 use crate::process::{Ending, FLOOD, OUR_LIMIT};
 use crate::stop::{Result, refuse};
-use crate::suite::{Measured, Round, Status, Suite, Test};
+use crate::suite::{HANGING, Measured, Round, Status, Suite, Test};
 
 /// What warnings call the command's output.
 const LOG: &str = "the board's log";
+const HANGS: &str = "The test after the last that it names hangs. To rank that too, have a watchdog reset the board.";
+const LONG_SILENCE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Board<'a> {
     driver: &'a Driver,
@@ -61,13 +63,17 @@ impl<'a> Board<'a> {
         if self.program() == "cargo" {
             probes::ask_for(self.driver, &mut command)?;
         }
-        let mut watch = Watch::new(
-            self.program(),
-            self.driver.timeout().unwrap_or(std::time::Duration::MAX),
-            Instant::now(),
-        );
+        let mut watch = Watch::new(self.program(), self.driver.timeout(), Instant::now());
         let finished = self.driver.follow_showing(&mut command, watch::without_frames, |text| {
-            Ok(watch.hear(text, Instant::now()) && (watch.log.len() as u64) < FLOOD)
+            let go_on = watch.hear(text, Instant::now()) && (watch.log.len() as u64) < FLOOD;
+            if watch.silence() > LONG_SILENCE && watch.log.contains("[XT") {
+                let state = if watch.is_finished() { "its last totals" } else { "its last test" };
+                self.driver.note_once(format!(
+                    "The board has said nothing for {} s since {state}. Ctrl-C will rank its log so far.",
+                    LONG_SILENCE.as_secs()
+                ));
+            }
+            Ok(go_on)
         })?;
         Ok((watch, finished.ending))
     }
@@ -142,12 +148,19 @@ impl<'a> Board<'a> {
                 self.driver.note_once(format!("the tests are over, so {program} was stopped"));
                 return None;
             }
+            (_, Ending::Interrupted(_)) if watch.is_finished() || watch.silence() < HANGING => {
+                return None;
+            }
+            (_, Ending::Interrupted(_)) => Problem::new(
+                "the board had gone silent at Ctrl-C, with its tests unfinished",
+                HANGS,
+            ),
             (Some(Reason::Silent), _) => Problem::new(
                 format!(
                     "the board said nothing for {} s, with its tests unfinished {OUR_LIMIT}",
-                    self.driver.timeout().unwrap_or(std::time::Duration::MAX).as_secs_f64()
+                    self.driver.timeout().unwrap_or_default().as_secs_f64()
                 ),
-                "The test after the last that it names hangs. To rank that too, have a watchdog reset the board.",
+                HANGS,
             ),
             (Some(Reason::Looping), _) => Problem::new(
                 "the board runs the same tests again after each reset, so it was stopped",
@@ -166,6 +179,9 @@ impl<'a> Board<'a> {
 impl Suite for Board<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
         let (watch, ending) = self.listen()?;
+        if self.driver.is_interrupted() && !watch.log.contains("[XT") {
+            return Ok(Round::default());
+        }
         let data = self.read(&watch.log, ending)?;
         let mut round = self.round(&data, plan);
         let has_failed = data.tests().any(|test| test.verdict == Verdict::Failed);

@@ -12,7 +12,9 @@ const ROW: &str = "[XT1:A";
 const END: &str = "[XT1:BQ";
 /// What a harness prints after its last test. With the first, Unity's totals end.
 const TOTALS: [&str; 4] = [" Ignored", "PROJECT EXECUTION ", "all tests passed!", "test result: "];
-/// A monitor is stopped after this part of the time limit, since another suite may follow.
+/// How long a monitor is left after the end of the tests, since another suite may follow.
+const QUIET: Duration = Duration::from_secs(5);
+/// With a time limit, it is left for this part of that.
 const QUIET_PART: u32 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +30,7 @@ pub(super) struct Watch {
     pub(super) log: String,
     pub(super) stopped: Option<Reason>,
     is_monitor: bool,
-    limit: Duration,
+    limit: Option<Duration>,
     heard: Instant,
     is_finished: bool,
     /// How often each row of the current run has come. Its number makes it unlike the others.
@@ -36,7 +38,7 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn new(program: &str, limit: Duration, now: Instant) -> Self {
+    pub(super) fn new(program: &str, limit: Option<Duration>, now: Instant) -> Self {
         let is_it = |name: &&str| program == *name || name.len() > 7 && program.starts_with(name);
         Self {
             log: String::new(),
@@ -47,6 +49,16 @@ impl Watch {
             is_finished: false,
             rows: HashMap::new(),
         }
+    }
+
+    /// Whether the last that was heard is the end of the tests.
+    pub(super) fn is_finished(&self) -> bool {
+        self.is_finished
+    }
+
+    /// For how long nothing has come.
+    pub(super) fn silence(&self) -> Duration {
+        self.heard.elapsed()
     }
 
     /// Takes whole lines, and says whether to wait for more.
@@ -72,11 +84,13 @@ impl Watch {
             }
         }
         let (limit, reason) = match self.is_finished {
-            true if self.is_monitor => (self.limit / QUIET_PART, Reason::Finished),
+            true if self.is_monitor => {
+                (Some(self.limit.map_or(QUIET, |it| it / QUIET_PART)), Reason::Finished)
+            }
             true => (self.limit, Reason::Finished),
             false => (self.limit, Reason::Silent),
         };
-        self.stopped = self.stopped.or((now - self.heard > limit).then_some(reason));
+        self.stopped = self.stopped.or(limit.filter(|&it| now - self.heard > it).map(|_| reason));
         self.stopped.is_none()
     }
 }
@@ -102,7 +116,7 @@ mod tests {
     /// Why the program is stopped this many seconds after the text, if it is.
     fn stopped(program: &str, text: &str, seconds: u64) -> Option<Reason> {
         let start = Instant::now();
-        let mut watch = Watch::new(program, Duration::from_secs(120), start);
+        let mut watch = Watch::new(program, Some(Duration::from_secs(120)), start);
         watch.hear(text, start);
         watch.hear("", start + Duration::from_secs(seconds));
         watch.stopped
@@ -115,6 +129,19 @@ mod tests {
         assert_eq!(stopped("qemu-system-arm", log, 6), Some(Reason::Finished));
         assert_eq!([stopped("make", log, 119), stopped("catkin", log, 119)], [None; 2]);
         assert_eq!(stopped("make", log, 121), Some(Reason::Finished));
+    }
+
+    #[test]
+    fn with_no_limit_only_a_monitor_that_has_finished_is_stopped() {
+        let stopped = |program, text| {
+            let start = Instant::now();
+            let mut watch = Watch::new(program, None, start);
+            watch.hear(text, start);
+            watch.hear("", start + Duration::from_secs(86_400));
+            watch.stopped
+        };
+        assert_eq!([stopped("cat", "[XT1:AQAA]\n"), stopped("make", "[XT1:BQAA]\n")], [None; 2]);
+        assert_eq!(stopped("cat", "[XT1:BQAA]\n"), Some(Reason::Finished));
     }
 
     #[test]

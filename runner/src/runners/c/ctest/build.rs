@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::words;
 use crate::driver::{Driver, command, typed};
 use crate::native;
 use crate::needs::Need;
@@ -13,6 +14,7 @@ use crate::system;
 use crate::words::option;
 
 const TESTS: &str = "CTestTestfile.cmake";
+const PROJECT: &str = "Test project ";
 
 /// The command that runs the tests of the build that was configured last, among those in the
 /// root and up to three folders below it, as in `out/build/debug`.
@@ -41,12 +43,22 @@ fn from_root(folder: &Path, root: &Path) -> PathBuf {
     if inside.as_os_str().is_empty() { ".".into() } else { inside.into() }
 }
 
-/// The folder whose tests the command runs, from the root if it lies there.
-pub(super) fn find(driver: &Driver, head: &[String], arguments: &[String]) -> Result<PathBuf> {
+/// The folder whose tests the command runs, from the root if it lies there, and whether the
+/// command is quiet.
+pub(super) fn find(
+    driver: &Driver,
+    head: &[String],
+    arguments: &[String],
+) -> Result<(PathBuf, bool)> {
     let mut named = option(arguments, &["--test-dir"]).map(String::from);
-    if named.is_none() && option(arguments, &["--preset"]).is_some() {
-        let said = driver.ask(command(head).args(arguments).arg("-N"), "")?;
-        named = said.lines().find_map(|line| line.strip_prefix("Test project ")).map(String::from);
+    let mut is_quiet = arguments.iter().any(|word| words::QUIET.contains(&&**word));
+    if option(arguments, &["--preset"]).is_some() {
+        let (mut ctest, log) = (command(head), driver.path());
+        ctest.args(words::for_rerun(arguments)).args(["-N", "-O"]).arg(&log);
+        is_quiet |= !driver.ask(&mut ctest, "")?.contains(PROJECT);
+        let said = fs::read_to_string(&log).unwrap_or_default();
+        let found = said.lines().find_map(|line| line.strip_prefix(PROJECT));
+        named = named.or(found.map(String::from));
     }
     let build = driver.root.join(named.unwrap_or_default());
     if !build.join(TESTS).exists() {
@@ -55,7 +67,7 @@ pub(super) fn find(driver: &Driver, head: &[String], arguments: &[String]) -> Re
             "Name the build's folder with --test-dir, and call enable_testing() in CMakeLists.txt.",
         );
     }
-    Ok(from_root(&build, &driver.root))
+    Ok((from_root(&build, &driver.root), is_quiet))
 }
 
 /// A build that was copied still names the original's sources and programs, so the copy is
@@ -84,7 +96,7 @@ pub(super) fn make_in_copy(driver: &Driver, arguments: &[String]) -> Result<()> 
 pub(super) fn needs(driver: &Driver, call: &Call) -> Vec<Need> {
     let cure = "Install CMake 3.20 or later.";
     let ctest = driver.tool("CTest", command(&call.head).arg("--version"), [3, 20], cure);
-    let build = find(driver, &call.head, &call.arguments).map(|build| {
+    let build = find(driver, &call.head, &call.arguments).map(|(build, _)| {
         match native::has_coverage(&driver.root.join(&build)) {
             true => Need::met(format!("{} is built with coverage", build.display())),
             false => Need::missing(

@@ -1,12 +1,14 @@
 //! Reads what CTest prints as it runs, and the tests' output in its `LastTest.log`.
 
 use std::collections::{BTreeMap, HashMap};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::process::Ending;
-use crate::suite::Status;
+use crate::runners::c::framework::without_colours;
+use crate::suite::{HANGING, Status};
 
 /// A test that CTest has started.
+#[derive(Default)]
 pub(super) struct Verdict {
     pub(super) name: String,
     /// Absent until it ends.
@@ -16,6 +18,9 @@ pub(super) struct Verdict {
     /// The set-up tests whose failure kept it from running.
     pub(super) lacks: Option<String>,
     pub(super) timed_out: bool,
+    pub(super) took: Duration,
+    /// When it started, while it runs.
+    since: Option<Instant>,
 }
 
 /// By CTest's own numbers.
@@ -32,14 +37,30 @@ fn numbered(text: &str) -> Option<(usize, &str)> {
 }
 
 impl Verdicts {
+    /// The tests that are running, each with its time so far.
+    pub(super) fn running(&self) -> impl Iterator<Item = (&str, Duration)> {
+        self.tests.values().filter_map(|test| Some((&*test.name, test.since?.elapsed())))
+    }
+
+    /// Counts as hanging the tests that have been running for long at Ctrl-C.
+    pub(super) fn interrupt(&mut self) {
+        for test in self.tests.values_mut() {
+            let age = test.since.take().map(|since| since.elapsed());
+            if let Some(age) = age.filter(|&age| age >= HANGING) {
+                test.reason = Ending::Interrupted(age).to_string();
+                (test.status, test.took) = (Some(Status::Died), age);
+            }
+        }
+    }
+
     /// Takes in a line, and gives the number of the test that ends with it, if one does.
     pub(super) fn read(&mut self, line: &str) -> Option<usize> {
+        let line = &*without_colours(line);
         if let Some((number, name)) = line.trim_start().strip_prefix("Start ").and_then(numbered) {
             // Under --repeat, CTest 4 numbers the runs after the name.
             let name = name.split_once(" (run ").map_or(name, |(name, _)| name).to_owned();
-            let (reason, lacks) = Default::default();
-            let new = Verdict { name, status: None, reason, lacks, timed_out: false };
-            self.tests.entry(number).or_insert(new);
+            let test = self.tests.entry(number).or_insert(Verdict { name, ..Verdict::default() });
+            test.since = Some(Instant::now());
             return None;
         }
         if let Some(names) = line.strip_prefix("Failed test dependencies: ") {
@@ -51,7 +72,13 @@ impl Verdicts {
         let (number, rest) = numbered(rest.trim_start().strip_prefix('#')?)?;
         let test = self.tests.get_mut(&number)?;
         // A test's own output may hold lines of this shape, but hardly with its number and name.
-        let result = rest.strip_prefix(&test.name)?.trim_start_matches([' ', '.']);
+        // `-W` may cut the name short.
+        let same = rest.chars().zip(test.name.chars()).take_while(|(a, b)| a == b);
+        let after = rest.get(same.map(|(c, _)| c.len_utf8()).sum()..)?;
+        let result = after.trim_start_matches([' ', '.']);
+        let is_cut =
+            after.len() < rest.len() && ["***", "Passed"].iter().any(|it| result.starts_with(it));
+        (rest.starts_with(&test.name) || is_cut).then_some(())?;
         let (words, seconds) = match result.strip_suffix(" sec") {
             Some(timed) => timed.rsplit_once(' ').unwrap_or((timed, "")),
             None => (result, ""),
@@ -65,18 +92,19 @@ impl Verdicts {
             () if has("Timeout") || words.contains("***Exception") => Status::Died,
             () => Status::Failed,
         };
-        test.reason = if status.is_failure() { reason(words, seconds) } else { String::new() };
+        let took = seconds.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+        (test.took, test.since) = (took.unwrap_or_default(), None);
+        test.reason = if status.is_failure() { reason(words, test.took) } else { String::new() };
         (test.status, test.lacks, test.timed_out) = (Some(status), lacks, has("Timeout"));
         Some(number)
     }
 }
 
-fn reason(words: &str, seconds: &str) -> String {
+fn reason(words: &str, took: Duration) -> String {
     let signals = [("SegFault", 11), ("Illegal", 4), ("Numerical", 8), ("aborted", 6)];
     if words.starts_with("***Timeout") {
-        let seconds = seconds.parse::<f64>().unwrap_or_default();
-        let limit = Duration::try_from_secs_f64((seconds * 2.0).floor() / 2.0).unwrap_or_default();
-        return Ending::TimedOut(limit).to_string();
+        let limit = (took.as_secs_f64() * 2.0).floor() / 2.0;
+        return format!("timed out after {limit} s, which is CTest's limit for it");
     }
     match signals.iter().find(|(word, _)| words.contains("***Exception") && words.contains(word)) {
         Some(&(_, signal)) => Ending::Signalled(signal).to_string(),

@@ -5,26 +5,25 @@ mod build;
 mod case;
 mod log;
 mod outer;
+mod run;
 mod split;
+mod words;
 
-use std::collections::{HashMap, VecDeque};
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-use crosstab_analysis::Problem;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use self::case::{Case, Listing};
-use self::log::Verdicts;
 use self::outer::Outer;
+use self::run::{Purpose, Ran};
 use super::framework::Framework;
-use crate::driver::{Driver, command, typed};
+use crate::driver::{Driver, typed};
 use crate::native::{Collector, Compiler};
 use crate::plan::Plan;
 use crate::runners::{Attach, Runner};
 use crate::stop::{Result, refuse};
-use crate::suite::{Names, Round, Status, Suite, Test, ends};
-use crate::words::{exactly, option, program, without};
+use crate::suite::{Names, Round, Status, Suite};
+use crate::words::{exactly, program, without};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "CTest",
@@ -32,30 +31,13 @@ pub(crate) const RUNNER: Runner = Runner {
     example: "ctest --test-dir build",
     recognise: |words, _| (program(words) == "ctest").then_some(1),
     detect: build::detect,
-    build: |driver, head, arguments| Ok(Box::new(Ctest::list(driver, head, arguments)?)),
+    build: |driver, head, arguments| Ok(Box::new(Ctest::new(driver, head, arguments)?)),
     attach: Attach::Program("ctest"),
     traces: false,
     needs: build::needs,
     install: &[("ctest", "Install CMake, as with `apt-get install cmake`.")],
 };
 
-/// The switches that would hide or cut the lines that we read, and the options that would lead
-/// CTest out of our folder, or cut those lines too.
-const DROPPED: ([&str; 3], [&str; 10]) = (
-    ["-Q", "--quiet", "--progress"],
-    [
-        "--test-dir",
-        "--output-junit",
-        "-T",
-        "--test-action",
-        "-M",
-        "--test-model",
-        "-D",
-        "--dashboard",
-        "-W",
-        "--max-width",
-    ],
-);
 /// CTest's regular expressions cannot be much longer than this.
 const LONGEST_PATTERN: usize = 8000;
 
@@ -65,40 +47,23 @@ struct Ctest<'a> {
     arguments: Vec<String>,
     /// From the root.
     build: PathBuf,
+    /// Whether the command or its preset keeps CTest from printing.
+    is_quiet: bool,
     cases: Vec<Case>,
     collector: Collector<'a>,
 }
 
-/// A test as CTest ran it.
-struct Ran<'a> {
-    case: &'a Case,
-    test: Test,
-    timed_out: bool,
-}
-
 impl<'a> Ctest<'a> {
-    fn list(driver: &'a Driver, head: &[String], arguments: &[String]) -> Result<Self> {
-        const CURE: &str =
-            "crosstab needs CTest 3.20 or later, and a configured build: `cmake -S . -B build`.";
+    fn new(driver: &'a Driver, head: &[String], arguments: &[String]) -> Result<Self> {
         if driver.original.is_some() {
             build::make_in_copy(driver, arguments)?;
         }
-        let build = build::find(driver, head, arguments)?;
-        let collector = Collector::new(driver, Compiler::Unknown, &driver.root.join(&build));
-        let (head, arguments) = (head.to_vec(), arguments.to_vec());
-        let mut suite = Self { driver, head, arguments, build, cases: Vec::new(), collector };
-
-        let (mut ctest, _) = suite.ctest(&Outer::default())?;
-        // Some projects run their programs to list the tests.
-        suite.collector.discard(&mut ctest);
-        let listed = driver.ask(ctest.arg("--show-only=json-v1"), CURE)?;
-        let json = listed.find("{\n").map_or("", |start| &listed[start..]);
-        let Some(Ok(Listing { tests })) =
-            serde_json::Deserializer::from_str(json).into_iter().next()
-        else {
-            return refuse("ctest did not list its tests", CURE);
+        let suite = Self::listed(driver, head, arguments)?;
+        // A dashboard's steps may build it.
+        let is_unbuilt = |case: &&Case| {
+            case.command.is_empty() && !case.is("DISABLED") && !words::is_dashboard(arguments)
         };
-        if let Some(case) = tests.iter().find(|it| it.command.is_empty() && !it.is("DISABLED")) {
+        if let Some(case) = suite.cases.iter().find(is_unbuilt) {
             let build = typed(["cmake", "--build", &suite.build.to_string_lossy()]);
             return refuse(
                 format!(
@@ -108,123 +73,75 @@ impl<'a> Ctest<'a> {
                 format!("Build it:\n{build}"),
             );
         }
+        Ok(suite)
+    }
+
+    fn listed(driver: &'a Driver, head: &[String], arguments: &[String]) -> Result<Self> {
+        const CURE: &str =
+            "crosstab needs CTest 3.20 or later, and a configured build: `cmake -S . -B build`.";
+        let (build, is_quiet) = build::find(driver, head, arguments)?;
+        let collector = Collector::new(driver, Compiler::Unknown, &driver.root.join(&build));
+        let (head, arguments, cases) = (head.to_vec(), arguments.to_vec(), Vec::new());
+        let mut suite = Self { driver, head, arguments, build, is_quiet, cases, collector };
+
+        let (mut ctest, _) = suite.in_outer(&Outer::default(), Purpose::Rerun)?;
+        let listed = driver.ask(ctest.arg("--show-only=json-v1"), CURE)?;
+        let json = listed.find("{\n").map_or("", |start| &listed[start..]);
+        let Some(Ok(Listing { tests })) =
+            serde_json::Deserializer::from_str(json).into_iter().next()
+        else {
+            return refuse("ctest did not list its tests", CURE);
+        };
         let mut names = Names::default();
         let named = |case: Case| case.shown_as(&mut names);
         suite.cases = tests.into_iter().map(named).collect();
         Ok(suite)
     }
 
-    /// The user's command, sent to a new folder of ours, and that folder.
-    fn ctest(&self, outer: &Outer) -> Result<(Command, PathBuf)> {
-        let folder = outer.write(self.driver, &self.driver.root.join(&self.build))?;
-        let mut ctest = command(&self.head);
-        ctest.args(without(&self.arguments, &DROPPED.0, &DROPPED.1)).arg("--test-dir").arg(&folder);
-        // A preset names the build's folder in this setting, which older versions prefer.
-        ctest.arg("--overwrite").arg(format!("BuildDirectory={}", folder.display()));
-        ctest.env_remove("CTEST_PROGRESS_OUTPUT").env_remove("CLICOLOR_FORCE");
-        Ok((ctest, folder))
+    /// Runs the whole command as it is, and then its tests once more if their coverage is needed.
+    fn run_in_place_and_again(&self, plan: &Plan) -> Result<Round> {
+        let (heard, mut round) = (self.run_in_place(plan)?, Round::default());
+        self.driver.resume();
+        // The command may have built other tests, or changed which of them failed last.
+        let may_build = words::is_dashboard(&self.arguments);
+        let rebuilt = may_build.then(|| Self::listed(self.driver, &self.head, &self.arguments));
+        let rebuilt = rebuilt.transpose()?;
+        let is_failed_only = self.arguments.iter().any(|word| word == "--rerun-failed");
+        let suite = rebuilt.as_ref().filter(|_| !is_failed_only).unwrap_or(self);
+
+        let mut ran = suite.tests_of(heard, plan, &mut round)?;
+        let has_failed = ran.iter().any(|ran| ran.test.status.is_failure());
+        let is_interrupted = self.driver.settings.cancel.is_interrupted();
+        let due = ran.iter().filter(|ran| ran.test.status != Status::Skipped);
+        let (count, slowest) = (due.clone().count(), due.map(|ran| ran.took).max());
+        let may_run = !plan.once && count > 0 && (has_failed || !is_interrupted);
+        if may_run && plan.needs_coverage(has_failed) {
+            self.driver.announce_rerun(count, "to measure each alone");
+            let limit = match is_interrupted {
+                true => Duration::from_secs(5),
+                false => slowest.unwrap_or_default() * 5 + Duration::from_secs(30),
+            };
+            let timeout = Some(plan.timeout.map_or(limit, |own| own.min(limit)));
+            let limited = Plan { timeout, ..plan.clone() };
+            let pattern = exactly(ran.iter().map(|ran| &*ran.case.name));
+            let more = if pattern.len() < LONGEST_PATTERN { &["-R", &*pattern][..] } else { &[] };
+            let heard = suite.run_measured(&limited, more, Purpose::Rerun)?;
+            let again = suite.tests_of(heard, &limited, &mut Round::default())?.into_iter();
+            let mut again: HashMap<_, _> = again.map(|it| (&it.case.shown, it.test)).collect();
+            for Ran { case, test, .. } in &mut ran {
+                again
+                    .remove(&case.shown)
+                    .into_iter()
+                    .for_each(|it| self.driver.add_rerun(test, it));
+            }
+        }
+        suite.conclude(plan, ran, round)
     }
 
-    /// Gives each test the folder within `counters` that has its place in our list, or if it has
-    /// namesakes, a folder that has CTest's number for it.
-    fn measuring(&self, plan: &Plan, counters: &Path) -> Outer {
-        let variables = |test: &Command, folder: String| {
-            let variables = self.collector.variables(test, &counters.join(folder));
-            let assigned = |(name, to): (_, std::ffi::OsString)| format!("{name}={}", to.display());
-            Vec::from_iter(variables.into_iter().map(assigned))
-        };
-        let (mut outer, places) = (Outer::default(), self.places());
-        for (at, case) in self.cases.iter().enumerate() {
-            if places[&*case.name].len() == 1 {
-                let own = case.list("ENVIRONMENT").map(String::from);
-                let all = own.chain(variables(&case.start(), format!("at-{at}")));
-                outer.set(&case.name, "ENVIRONMENT", &Vec::from_iter(all));
-            }
-            if let Some(limit) = plan.timeout {
-                outer.set(&case.name, "TIMEOUT", &[limit.as_secs_f64().to_string()]);
-            }
-        }
-        let shared = places.iter().filter(|(_, places)| places.len() > 1).map(|(name, _)| *name);
-        let shared: Vec<_> = shared.collect();
-        if !shared.is_empty() {
-            outer.set_for_namesakes(&shared, &variables(&Command::new(""), "<number>".into()));
-        }
-        outer
-    }
-
-    /// For each name, the places in our list of the tests that have it.
-    fn places(&self) -> HashMap<&str, VecDeque<usize>> {
-        let mut places: HashMap<_, VecDeque<_>> = HashMap::new();
-        for (at, case) in self.cases.iter().enumerate() {
-            places.entry(&*case.name).or_default().push_back(at);
-        }
-        places
-    }
-
-    /// Runs the user's command with `more` arguments. A failure that is no test's goes in `round`.
-    fn run_ctest(&self, plan: &Plan, more: &[&str], round: &mut Round) -> Result<Vec<Ran<'_>>> {
-        let counters = self.driver.folder()?;
-        let (mut ctest, folder) = self.ctest(&self.measuring(plan, &counters))?;
-        ctest.args(more).args(self.driver.settings.jobs.map(|jobs| format!("-j{jobs}")));
-        let given = |name| option(&self.arguments, &[name]);
-        if let Some(report) = given("--output-junit") {
-            ctest.arg("--output-junit").arg(self.driver.root.join(&self.build).join(report));
-        }
-        self.collector.discard(&mut ctest);
-
-        let places = self.places();
-        let collect = |number: usize, name: &str| {
-            let Some(places) = places.get(name) else { return Ok(None) };
-            let own =
-                if places.len() == 1 { format!("at-{}", places[0]) } else { number.to_string() };
-            self.collector.collect(&counters.join(own), self.cases[places[0]].program(), false)
-        };
-        // Counters are read while the next tests run, unless a test may run again.
-        let may_repeat = self.arguments.iter().any(|word| word.starts_with("--repeat"))
-            || given("--preset").is_some();
-        let (mut verdicts, mut measured) = (Verdicts::default(), HashMap::new());
-        let finished = self.driver.follow(&mut ctest, |text| {
-            for line in text.lines() {
-                let Some(number) = verdicts.read(line).filter(|_| !may_repeat) else { continue };
-                measured.insert(number, collect(number, &verdicts.tests[&number].name)?);
-            }
-            Ok(true)
-        })?;
-
-        let log = fs::read(folder.join("Testing/Temporary/LastTest.log")).unwrap_or_default();
-        let log = String::from_utf8_lossy(&log);
-        let (outputs, mut left, mut ran) = (log::outputs(&log), places.clone(), Vec::new());
-        for (number, verdict) in verdicts.tests {
-            let at = left.get_mut(&*verdict.name).and_then(VecDeque::pop_front);
-            let Some((at, status)) = at.zip(verdict.status) else { continue };
-            let case = &self.cases[at];
-            let mut test = Test::new(&case.shown, status);
-            test.coverage =
-                measured.remove(&number).map_or_else(|| collect(number, &case.name), Ok)?;
-            test.output = outputs.get(&number).copied().unwrap_or_default().to_owned();
-            if status.is_failure() {
-                let said = format!("{}\n{}", verdict.reason, ends(test.output.trim()));
-                let unsaid =
-                    if case.is("WILL_FAIL") { "passed, but has WILL_FAIL" } else { "failed" };
-                test.message =
-                    Some(said.trim()).filter(|it| !it.is_empty()).unwrap_or(unsaid).into();
-            }
-            if let Some(set_up) = verdict.lacks {
-                let cause = format!("the tests that need the fixture of \"{set_up}\" did not run");
-                self.driver.warn(cause, "Mend the test that failed to set it up first.");
-            }
-            ran.push(Ran { case, test, timed_out: verdict.timed_out });
-        }
-        if !finished.succeeded() && !ran.iter().any(|ran| ran.test.status.is_failure()) {
-            let cause = format!("ctest {} though no test failed", finished.ending);
-            round.suite_failures.push(Problem::new(cause, "Its output is above."));
-        } else if ran.is_empty() && !self.cases.is_empty() && more.is_empty() {
-            return refuse(
-                "ctest did not say how its tests did",
-                "Do not let its preset be quiet.",
-            );
-        }
-        Ok(ran)
+    fn conclude(&self, plan: &Plan, ran: Vec<Ran>, mut round: Round) -> Result<Round> {
+        self.split(plan, ran, &mut round)?;
+        round.outline = self.collector.outline();
+        Ok(round)
     }
 
     /// The test that is `name`, or whose program has that case.
@@ -238,26 +155,24 @@ impl<'a> Ctest<'a> {
 
 impl Suite for Ctest<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
+        if plan.only.is_none() && words::must_run_in_place(&self.arguments, &self.build_folder()) {
+            return self.run_in_place_and_again(plan);
+        }
         let mut round = Round::default();
-        let whole: Vec<_> = self.cases.iter().filter(|case| plan.wants(&case.shown)).collect();
-        let pattern = exactly(whole.iter().map(|case| &*case.name));
-        let mut ran = match &plan.only {
-            Some(_) if whole.is_empty() => Vec::new(),
+        let wanted: Vec<_> = self.cases.iter().filter(|case| plan.wants(&case.shown)).collect();
+        let pattern = exactly(wanted.iter().map(|case| &*case.name));
+        let heard = match &plan.only {
+            None => self.run_measured(plan, &[], Purpose::Whole)?,
+            Some(_) if wanted.is_empty() => return self.conclude(plan, Vec::new(), round),
             Some(_) if pattern.len() < LONGEST_PATTERN => {
-                self.run_ctest(plan, &["-R", &pattern], &mut round)?
+                self.run_measured(plan, &["-R", &pattern], Purpose::Part)?
             }
-            _ => self.run_ctest(plan, &[], &mut round)?,
+            Some(_) => self.run_measured(plan, &[], Purpose::Part)?,
         };
+        let mut ran = self.tests_of(heard, plan, &mut round)?;
         // A fixture's set-up that fails is the reason why the test that was asked for did not run.
         ran.retain(|ran| plan.wants(&ran.test.name) || ran.test.status.is_failure());
-        self.split(plan, ran, &mut round)?;
-        self.driver.expect(round.tests.len());
-        round.tests.iter().for_each(|test| self.driver.report(test));
-        for skipped in round.tests.iter_mut().filter(|test| test.status == Status::Skipped) {
-            skipped.coverage = None;
-        }
-        round.outline = self.collector.outline();
-        Ok(round)
+        self.conclude(plan, ran, round)
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {
@@ -272,7 +187,11 @@ impl Suite for Ctest<'_> {
         let cases = cases.map(|cases| format!("GTEST_FILTER={} ", typed([&*cases])));
         owners.dedup_by_key(|case| &case.name);
         let filter = exactly(owners.iter().map(|case| &*case.name));
-        let own = without(&self.arguments, &["--output-on-failure"], &["-R", "--tests-regex"]);
+        let own = without(
+            &words::for_rerun(&self.arguments),
+            &["--output-on-failure"],
+            &["-R", "--tests-regex"],
+        );
         let words = self.head.iter().chain(&own).map(String::as_str);
         cases.unwrap_or_default() + &typed(words.chain(["--output-on-failure", "-R", &filter]))
     }

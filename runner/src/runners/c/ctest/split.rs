@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+use super::Ctest;
 use super::case::Case;
-use super::{Ctest, Ran};
+use super::run::{Purpose, Ran};
 use crate::plan::Plan;
-use crate::runners::c::framework::{Framework, Program};
+use crate::runners::c::framework::{Account, Framework, Program, announce};
 use crate::stop::Result;
-use crate::suite::{Round, Status, Test};
+use crate::suite::{Round, Status, Test, ends};
 use crate::words::exactly;
 
 /// The framework of each program that has been looked at.
@@ -29,7 +30,7 @@ impl Ctest<'_> {
         }
         let (tools, start) = ((self.driver, &self.collector), || case.start());
         let mut program = Program::new(tools, (framework, path), start, &case.command[1..]);
-        program.timeout = plan.timeout.or(case.timeout()).unwrap_or(program.timeout);
+        program.timeout = self.limit_of(case, plan);
         Some(program)
     }
 
@@ -50,7 +51,7 @@ impl Ctest<'_> {
         let run_just = |cases: Vec<&Case>| {
             let pattern = exactly(cases.iter().map(|case| &*case.name));
             let more = ["-R", &pattern, "--fixture-exclude-any", ".*"];
-            let run = || self.run_ctest(plan, &more, &mut Round::default());
+            let run = || self.run_measured(plan, &more, Purpose::Rerun);
             (!cases.is_empty()).then(run).transpose().map(drop)
         };
         run_just(set_ups)?;
@@ -59,27 +60,58 @@ impl Ctest<'_> {
         Ok(done)
     }
 
+    fn show(&self, test: &Test) {
+        self.driver.expect(1);
+        self.driver.report(test);
+    }
+
     /// Adds the tests to the round, with its cases in the place of each program that has them,
     /// and then the cases that the plan names.
     pub(super) fn split(&self, plan: &Plan, ran: Vec<Ran>, round: &mut Round) -> Result<()> {
-        let measured = plan.needs_coverage(ran.iter().any(|ran| ran.test.status.is_failure()));
-        let mut known = Frameworks::new();
-        for Ran { case, mut test, timed_out } in ran {
+        let has_failed = ran.iter().any(|ran| ran.test.status.is_failure());
+        if plan.only.is_none() {
+            self.driver.resume();
+        }
+        let (mut known, mut programs) = (Frameworks::new(), Vec::new());
+        for Ran { case, mut test, took } in ran {
             let program = self.program(case, plan, &mut known);
-            match program.filter(|_| test.status != Status::Skipped) {
-                Some(program) if program.names_one_case() || plan.only.is_some() => {
-                    if test.status == Status::Failed {
-                        let reword = || reword(&program, &mut test, measured);
-                        self.with_fixtures(case, plan, reword)??;
-                    }
-                    round.tests.push(test);
+            // Without reruns only the program as a whole has coverage.
+            let stays_whole =
+                |it: &Program| it.names_one_case() || plan.only.is_some() || plan.once;
+            let is_of_use = |it: &Program| match test.status {
+                Status::Skipped => false,
+                status => status.is_failure() || !stays_whole(it),
+            };
+            let Some(program) = program.filter(is_of_use) else {
+                self.show(&test);
+                round.tests.push(test);
+                continue;
+            };
+            let mut account = program.account(&test, None, took)?;
+            // CTest may judge by more than the cases do.
+            let stays_whole =
+                stays_whole(&program) || account.has_failure() && !test.status.is_failure();
+            account.plan_reruns(self.driver, plan, has_failed);
+            if stays_whole {
+                account.keep_first_failure(program.names_one_case() && test.status.is_failure());
+                test = reworded(test, account.tests.first(), program.names_one_case());
+                self.show(&test);
+            } else {
+                account.tests.iter().for_each(|it| self.show(&within(&test, it.clone())));
+            }
+            programs.push((case, program, test, account, stays_whole));
+        }
+        announce(self.driver, programs.iter().map(|(.., account, _)| account));
+        for (case, program, test, mut account, stays_whole) in programs {
+            if account.has_reruns() {
+                self.with_fixtures(case, plan, || program.rerun(&mut account))??;
+            }
+            match stays_whole {
+                true => {
+                    let ended = account.tests.pop().and_then(|case| case.coverage);
+                    round.tests.push(Test { coverage: ended.or(test.coverage), ..test });
                 }
-                Some(program) => {
-                    let runs_again = measured || test.status.is_failure();
-                    let split = || into_cases(&program, test, timed_out, measured, round);
-                    if runs_again { self.with_fixtures(case, plan, split)? } else { split() }?;
-                }
-                None => round.tests.push(test),
+                false => into_cases(test, account, round),
             }
         }
         let named = plan.only.iter().flatten().filter_map(|name| self.owner(name));
@@ -89,56 +121,54 @@ impl Ctest<'_> {
             let Some(program) = self.program(case, plan, &mut known) else { continue };
             let shown = |name: &str| format!("{} {name}", case.shown);
             let wanted = program.list()?.into_iter().filter(|name| plan.wants(&shown(name)));
-            let wanted: Vec<_> = wanted.map(|name| (name, None)).collect();
-            let run = || program.run_cases(&wanted, plan.needs_coverage(true));
+            let wanted: Vec<_> = wanted.collect();
+            let run = || program.run_each(&wanted);
             let tests = self.with_fixtures(case, plan, run)??;
-            round.tests.extend(tests.into_iter().map(|it| Test { name: shown(&it.name), ..it }));
+            let tests = tests.into_iter().map(|it| Test { name: shown(&it.name), ..it });
+            round.tests.extend(tests.inspect(|test| self.show(test)));
         }
         Ok(())
     }
 }
 
-/// Gives a failing test its first assertion as its message, and ends its coverage there.
-fn reword(program: &Program, test: &mut Test, measured: bool) -> Result<()> {
-    let transcript = program.transcribe(&test.output, false)?;
-    let Some(failure) = transcript.cases.into_values().find(|it| it.status == Status::Failed)
-    else {
-        return Ok(());
-    };
-    test.message = program.with_short_paths(&failure.message);
-    if let Some(stopped) = measured.then(|| program.run_to_failure(None)).transpose()?.flatten() {
-        test.coverage = stopped.coverage;
+/// A case, named as a part of CTest's test.
+fn within(whole: &Test, case: Test) -> Test {
+    Test { name: format!("{} {}", whole.name, case.name), ..case }
+}
+
+/// Gives a failing program the message of its first failing case. The output of several cases is
+/// dropped, since some passed.
+fn reworded(mut whole: Test, failure: Option<&Test>, is_one_case: bool) -> Test {
+    match failure.filter(|_| whole.status.is_failure()) {
+        Some(case) => Test {
+            message: case.message.clone(),
+            output: if is_one_case { whole.output } else { case.output.clone() },
+            ..whole
+        },
+        None if is_one_case || !whole.status.is_failure() => whole,
+        None => {
+            let output = std::mem::take(&mut whole.output);
+            let how = match whole.status {
+                Status::Died => whole.message.lines().next().unwrap_or_default(),
+                _ => "failed for a reason that none of its cases gives",
+            };
+            let message = format!("{how}\n{}", ends(after_totals(&output))).trim_end().to_owned();
+            Test { message, ..whole }
+        }
     }
-    Ok(())
+}
+
+/// What a program printed after its cases, such as a sanitizer's report of a leak.
+fn after_totals(output: &str) -> &str {
+    let totals = ["\n[  PASSED  ] ", "All tests passed (", "\nassertions: "];
+    let after = totals.iter().find_map(|totals| output.rsplit_once(totals)?.1.split_once('\n'));
+    after.map_or("", |(_, after)| after.trim())
 }
 
 /// Adds the program's cases to the round. If they do not explain CTest's verdict, as when a leak
 /// is found at the end, the whole program stays a test.
-fn into_cases(
-    program: &Program,
-    whole: Test,
-    timed_out: bool,
-    measured: bool,
-    round: &mut Round,
-) -> Result<()> {
-    let failed = whole.status.is_failure();
-    let cases = program.cases(program.transcribe(&whole.output, !failed)?)?;
-    let failed_among_others = cases.iter().flat_map(|(_, it)| it).any(|it| it.status.is_failure());
-    if cases.is_empty() || failed_among_others && !failed {
-        round.tests.push(whole);
-        return Ok(());
-    }
-    let tests = program.run_cases(&cases, measured)?;
-    let died = tests.iter().any(|test| test.status == Status::Died);
-    let mut unreached = tests.iter().zip(&cases).filter(|(_, (_, outcome))| outcome.is_none());
-    let explained = failed_among_others || unreached.any(|(test, _)| test.status.is_failure());
-    for (test, (name, outcome)) in tests.into_iter().zip(cases) {
-        let name = format!("{} {name}", whole.name);
-        round.together.extend(outcome.map(|outcome| (name.clone(), outcome.status)));
-        round.tests.push(Test { name, ..test });
-    }
-    if failed && !explained || timed_out && !died {
-        round.tests.push(whole);
-    }
-    Ok(())
+fn into_cases(whole: Test, account: Account, round: &mut Round) {
+    let stays = account.tests.is_empty() || whole.status.is_failure() && !account.explains(&whole);
+    round.tests.extend(account.tests.into_iter().map(|case| within(&whole, case)));
+    round.tests.extend(stays.then(|| reworded(whole, None, false)));
 }

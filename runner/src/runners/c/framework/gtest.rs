@@ -2,13 +2,9 @@
 
 use std::process::Command;
 
-use super::{Outcome, Transcript};
+use super::transcript::{Outcome, Transcript, Unnamed, without_colours};
 use crate::suite::{Status, ends};
 use crate::words::{option, without};
-
-/// Parts of the symbols of the functions that word a failed comparison or matcher.
-pub(super) const WORDING: [&str; 3] =
-    ["CmpHelperEQFailure", "CmpHelperOpFailure", "10DescribeToEPSo"];
 
 /// Whether the filter names a single case, as `gtest_discover_tests` writes it.
 pub(super) fn names_one_case(arguments: &[String]) -> bool {
@@ -56,11 +52,16 @@ fn marked(line: &str) -> Option<(&str, Option<Status>, &str)> {
     marks.iter().find_map(|(mark, status)| line.split_once(mark).map(|(a, b)| (a, *status, b)))
 }
 
+/// The last case that starts in this text.
+pub(super) fn last_started(text: &str) -> Option<String> {
+    let text = without_colours(text);
+    Some(text.rsplit_once("[ RUN      ] ")?.1.lines().next()?.to_owned())
+}
+
 pub(super) fn transcript(output: &str) -> Transcript {
-    let colours = regex_lite::Regex::new("\x1b\\[[0-9;]*m").ok();
-    let output = colours.map_or(output.into(), |colours| colours.replace_all(output, ""));
+    let output = without_colours(output);
     let (mut transcript, mut open, mut said) = (Transcript::default(), None, String::new());
-    let mut in_summary = false;
+    let (mut in_summary, mut names_all) = (false, false);
     for line in output.split_inclusive('\n') {
         if open.is_none() && line.starts_with("[==========] ") {
             in_summary = line.contains(" ran.");
@@ -69,11 +70,16 @@ pub(super) fn transcript(output: &str) -> Transcript {
         match marked(line).map(|(before, status, rest)| (before, status, name(rest))) {
             _ if in_summary => {}
             Some((_, None, name)) if open.is_none() => {
-                (open, said, transcript.names_all) = (Some(name), String::new(), true);
+                (open, said, names_all) = (Some(name), String::new(), true);
             }
             // Under --gtest_brief only failures are named, and nothing as it starts.
             Some((before, Some(status), name)) if open.as_ref().is_none_or(|it| *it == name) => {
-                let output = std::mem::take(&mut said) + before;
+                let mut output = std::mem::take(&mut said) + before;
+                if open.is_none() {
+                    // What came before its first failure may be the output of cases that passed.
+                    let lines = output.split_inclusive('\n');
+                    output = lines.skip_while(|it| !it.trim_end().ends_with(": Failure")).collect();
+                }
                 let message = if status.is_failure() { message(&output) } else { String::new() };
                 transcript.add(name, Outcome { status, message, output });
                 open = None;
@@ -81,8 +87,13 @@ pub(super) fn transcript(output: &str) -> Transcript {
             _ => said += line,
         }
     }
-    transcript.is_complete = in_summary;
-    transcript.names_all &= in_summary;
+    transcript.open = open.map(|name| (name, ends(said.trim())));
+    transcript.unnamed = match (in_summary, names_all) {
+        (true, true) => Unnamed::NotDue,
+        (true, false) => Unnamed::Passed,
+        (false, true) => Unnamed::Unreached,
+        (false, false) => Unnamed::Unknown,
+    };
     transcript
 }
 
@@ -116,6 +127,12 @@ mod tests {
         assert_eq!(Vec::from_iter(read.cases.keys()), ["A.b", "A.c/1"]);
         assert_eq!(read.cases["A.b"].output, "[  FAILED  ] X.y\nhi");
         assert!(read.cases["A.c/1"].message.starts_with("t.cc:3: Value of: f() Actual: false\n"));
-        assert!(read.is_complete);
+        assert_eq!(read.unnamed, Unnamed::NotDue);
+    }
+
+    #[test]
+    fn a_brief_failure_holds_nothing_that_earlier_cases_printed() {
+        let read = transcript("secret\nt.cc:3: Failure\nno\n[  FAILED  ] A.c (0 ms)\n");
+        assert_eq!(read.cases["A.c"].output, "t.cc:3: Failure\nno\n");
     }
 }

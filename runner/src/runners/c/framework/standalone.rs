@@ -1,18 +1,21 @@
 //! A GoogleTest or Catch2 program that the user starts themselves.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use crosstab_analysis::Problem;
 
-use super::{Framework, Program};
+use super::{Framework, Program, announce, catch2, gtest, read_report};
 use crate::driver::{Driver, command, typed};
-use crate::native::has_coverage;
-use crate::native::{Collector, Compiler};
+use crate::native::{Collector, Compiler, has_coverage};
 use crate::needs::Need;
 use crate::plan::Plan;
+use crate::process::{Ending, Finished};
 use crate::runners::{Attach, Runner};
-use crate::stop::{Result, refuse};
-use crate::suite::{Round, Suite, ends};
+use crate::stop::{At, Result, refuse};
+use crate::suite::{Round, Suite, Test};
 
 pub(crate) const GOOGLETEST: Runner = Runner {
     name: "GoogleTest",
@@ -75,39 +78,87 @@ impl<'a> Standalone<'a> {
         let (start, file) = (|| command(&self.head), (self.framework, &*self.path));
         Program::new((self.driver, &self.collector), file, start, &self.arguments)
     }
+
+    fn show(&self, tests: &[Test]) {
+        self.driver.expect(tests.len());
+        tests.iter().for_each(|test| self.driver.report(test));
+    }
+
+    /// Runs the user's command, which writes its counters and reports where it always does. Gives
+    /// its end as that of one test, and what Catch2 3 wrote in a further report for us.
+    fn run_whole(&self, program: &Program) -> Result<(Test, Ending, Option<String>)> {
+        let (mut whole, report) = (command(&self.head), self.driver.path());
+        whole.args(&self.arguments);
+        let has_report = self.framework == Framework::Catch2v3;
+        if has_report {
+            whole.args(catch2::also_xml(&self.arguments, &report));
+        }
+        let mut growing = File::create(&report).and_then(|_| File::open(&report)).at(&report)?;
+        // Until a case is seen to start, the limit is that of all of them together.
+        let cases = if program.timeout.is_some() { program.list()?.len().max(1) } else { 1 };
+        let mut limit = program.timeout.map(|each| each.saturating_mul(cases as u32));
+        let (mut name, mut since) = (self.head.join(" "), Instant::now());
+        let (mut output, mut age) = (String::new(), Duration::ZERO);
+        let finished = self.driver.follow(&mut whole, |text| {
+            output += text;
+            let mut more = Vec::new();
+            growing.read_to_end(&mut more).at(&report)?;
+            let started = match self.framework {
+                Framework::GoogleTest => gtest::last_started(text),
+                _ => catch2::xml::last_started(&String::from_utf8_lossy(&more)),
+            };
+            if let Some(started) = started {
+                (name, since, limit) = (started, Instant::now(), program.timeout);
+            }
+            age = since.elapsed();
+            self.driver.still_running(&name, age);
+            Ok(limit.is_none_or(|limit| age < limit))
+        })?;
+        let ending = match (finished.ending, program.timeout) {
+            (Ending::Stopped, Some(limit)) => Ending::TimedOut(limit),
+            (Ending::Interrupted(_), _) => Ending::Interrupted(age),
+            (ending, _) => ending,
+        };
+        let status = Test::judged("", Finished { ending, ..Finished::UNSTARTED }, None).status;
+        let test = Test { message: ending.to_string(), output, ..Test::new("", status) };
+        Ok((test, ending, has_report.then(|| read_report(&report))))
+    }
 }
 
 impl Suite for Standalone<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
         let (program, mut round) = (self.program(), Round::default());
-        let (whole, cases) = if plan.only.is_some() {
+        if plan.only.is_some() {
             let wanted = program.list()?.into_iter().filter(|name| plan.wants(name));
-            (None, wanted.map(|name| (name, None)).collect())
+            round.tests = program.run_each(&Vec::from_iter(wanted))?;
+            self.show(&round.tests);
         } else {
-            let (finished, transcript) = program.run_whole()?;
-            (Some(finished), program.cases(transcript)?)
-        };
-        let failure = whole.filter(|whole| !whole.succeeded());
-        self.driver.expect(cases.len());
-        round.tests = program.run_cases(&cases, plan.needs_coverage(failure.is_some()))?;
-        round.tests.iter().for_each(|test| self.driver.report(test));
-        round.together.extend(cases.into_iter().filter_map(|(name, it)| Some((name, it?.status))));
-
-        let counts = |name: &str| round.together.get(name).is_none_or(|it| it.is_failure());
-        let explained =
-            round.failing().any(counts) || round.together.values().any(|it| it.is_failure());
-        if let Some(whole) = failure.filter(|_| !explained) {
-            round.suite_failures.push(Problem::new(
-                format!("{} {} though none of its cases failed", self.head.join(" "), whole.ending),
-                format!("Look at what runs around them. It said:\n{}", ends(whole.stdout.trim())),
-            ));
+            let started = Instant::now();
+            let (whole, ending, report) = self.run_whole(&program)?;
+            self.driver.resume();
+            let mut account = program.account(&whole, report, started.elapsed())?;
+            let has_failed = whole.status.is_failure() || account.has_failure();
+            account.plan_reruns(self.driver, plan, has_failed);
+            self.show(&account.tests);
+            announce(self.driver, [&account]);
+            program.rerun(&mut account)?;
+            let is_interrupted = matches!(ending, Ending::Interrupted(_));
+            if whole.status.is_failure() && !account.explains(&whole) && !is_interrupted {
+                let why = match account.has_failure() || account.is_vague() {
+                    true => "and its output does not name every case that failed",
+                    false => "though none of its cases failed",
+                };
+                let cause = format!("{} {ending} {why}", self.head.join(" "));
+                round.suite_failures.push(Problem::new(cause, "Its output is above."));
+            }
+            round.tests = account.tests;
         }
         round.outline = self.collector.outline();
         Ok(round)
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {
-        let program = self.program().command(Some(names));
+        let program = self.program().command(names);
         let words = [program.get_program()].into_iter().chain(program.get_args());
         typed(words.filter_map(|word| word.to_str()))
     }

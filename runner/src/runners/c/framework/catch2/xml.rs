@@ -1,77 +1,15 @@
-//! Catch2, versions 2 and 3: its options, and its XML report.
+//! Catch2's own XML report.
 
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Outcome, Transcript};
+use crate::runners::c::framework::transcript::{Outcome, Transcript, Unnamed};
 use crate::suite::{Status, ends};
-use crate::words::without;
 
-/// A part of the symbol of the functions that word an assertion. With the console's reporter they
-/// run only for one that has failed.
-pub(super) const WORDING: [&str; 1] = ["streamReconstructedExpression"];
-
-/// The options about what is reported and how. The second kind take a value.
-const REPORTING: ([&str; 4], [&str; 7]) = (
-    ["-s", "--success", "-b", "--break"],
-    ["-r", "--reporter", "-o", "--out", "-v", "--verbosity", "--wait-for-keypress"],
-);
-/// The options that choose cases, besides the specifications.
-const CHOOSING: [&str; 4] = ["-f", "--input-file", "--shard-count", "--shard-index"];
-/// The other options that take a value.
-const WITH_VALUE: &str = "-n --name -x --abortx -w --warn -d --durations -D --min-duration -c \
-    --section --order --rng-seed --use-colour --colour-mode --benchmark-samples \
-    --benchmark-resamples --benchmark-confidence-interval --benchmark-warmup-time";
-
-pub(super) fn without_reporting(arguments: &[String]) -> Vec<String> {
-    without(arguments, &REPORTING.0, &REPORTING.1)
-}
-
-/// The options, and the specifications of cases.
-fn options_and_specifications(arguments: &[String]) -> (Vec<String>, Vec<String>) {
-    let mut is_value = false;
-    without(&without_reporting(arguments), &[], &CHOOSING).into_iter().partition(|word| {
-        let takes_value = WITH_VALUE.split(' ').any(|option| option == word);
-        std::mem::replace(&mut is_value, takes_value) || word.starts_with('-')
-    })
-}
-
-/// The arguments with these cases in the place of those that they choose.
-pub(super) fn choose(arguments: &[String], names: &[&str]) -> Vec<String> {
-    let escape = |c: char| "\\,[]*~\"".contains(c).then_some('\\').into_iter().chain([c]);
-    let escaped = |name: &&str| {
-        let guard = if name.starts_with('-') { "\\" } else { "" };
-        guard.chars().chain(name.chars().flat_map(escape)).collect::<String>()
-    };
-    let (mut words, _) = options_and_specifications(arguments);
-    words.push(names.iter().map(escaped).collect::<Vec<_>>().join(","));
-    words
-}
-
-/// Whether the arguments name a single case, as `catch_discover_tests` writes them.
-pub(super) fn names_one_case(arguments: &[String]) -> bool {
-    let [only] = &options_and_specifications(arguments).1[..] else { return false };
-    let mut is_escaped = false;
-    only.chars().all(|c| {
-        let was_escaped = is_escaped;
-        is_escaped = c == '\\' && !was_escaped;
-        was_escaped || !",[*~".contains(c)
-    })
-}
-
-/// The cases in a list of names alone, in which one that starts with `#` is quoted.
-pub(super) fn listed(stdout: &str) -> Vec<String> {
-    let unquoted = |line: &str| {
-        let inner = line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        inner.filter(|inner| inner.starts_with('#')).unwrap_or(line).to_owned()
-    };
-    stdout.lines().filter(|line| !line.is_empty()).map(unquoted).collect()
-}
-
-fn unescaped(text: &str) -> String {
+pub(super) fn unescaped(text: &str) -> String {
     quick_xml::escape::unescape(text).unwrap_or(text.into()).into_owned()
 }
 
-fn attribute(element: &BytesStart, name: &str) -> String {
+pub(super) fn attribute(element: &BytesStart, name: &str) -> String {
     let found = element.try_get_attribute(name).ok().flatten();
     found.map(|found| unescaped(&found.value)).unwrap_or_default()
 }
@@ -136,9 +74,15 @@ impl Case {
     }
 }
 
+/// The last case that starts in this part of a report.
+pub(crate) fn last_started(xml: &str) -> Option<String> {
+    Some(unescaped(xml.rsplit_once("<TestCase name=\"")?.1.split_once('"')?.0))
+}
+
 /// The report of a program that died may end anywhere.
-pub(super) fn transcript(xml: &str) -> Transcript {
+pub(crate) fn transcript(xml: &str) -> Transcript {
     let (mut reader, mut transcript) = (quick_xml::Reader::from_str(xml), Transcript::default());
+    transcript.unnamed = Unnamed::Unreached;
     reader.config_mut().expand_empty_elements = true;
     let (mut case, mut text, mut crashed) = (Case::default(), String::new(), false);
     loop {
@@ -165,27 +109,22 @@ pub(super) fn transcript(xml: &str) -> Transcript {
             }
             Ok(Event::End(element)) => {
                 let is_root = ["Catch", "Catch2TestRun"].contains(&element.name().0);
-                transcript.is_complete |= is_root && !crashed;
+                if is_root && !crashed {
+                    transcript.unnamed = Unnamed::NotDue;
+                }
                 case.close(element.name().0, text.trim());
             }
             Ok(Event::Eof) | Err(_) => break,
             Ok(_) => {}
         }
     }
+    transcript.open = (!case.name.is_empty()).then(|| (case.name, case.reasons.join("\n")));
     transcript
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::words;
-
-    #[test]
-    fn a_name_takes_the_place_of_the_specifications_and_is_escaped() {
-        let chosen = choose(&words("[fast] --rng-seed 4 -r junit a*"), &["a, [b]", "-c"]);
-        assert_eq!(chosen, ["--rng-seed", "4", r"a\, \[b\],\-c"]);
-        assert!(names_one_case(&choose(&[], &["a, [b]"])) && !names_one_case(&chosen));
-    }
 
     #[test]
     fn words_an_assertion_on_one_line_and_reads_a_report_that_breaks_off() {
@@ -195,6 +134,6 @@ mod tests {
             </Expression><OverallResult success="false"/></TestCase><TestCase name="c">"#,
         );
         assert_eq!(read.cases["a & b"].message, "t.cpp:4: CHECK( f() < 2 ) with expansion: 3 < 2");
-        assert_eq!((read.cases.len(), read.is_complete), (1, false));
+        assert_eq!((read.open.unwrap().0, read.unnamed), ("c".into(), Unnamed::Unreached));
     }
 }
