@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::driver::Driver;
 use crate::plan::{Measure, Plan};
 use crate::process::{Ending, Next};
+use crate::runners::KeptReports;
 use crate::stop::{At, Result, refuse};
 use crate::suite::{HANGING, Measured, Round, Status, Test};
 
@@ -272,8 +273,11 @@ impl Session<'_> {
         command: &mut Command,
         silent: Option<&dyn Fn(Ending) -> Problem>,
     ) -> Result<Round> {
-        let mut journal = Journal::default();
+        let (mut journal, mut kept) = (Journal::default(), None);
         loop {
+            if kept.is_none() && (self.plan.only.is_some() || !journal.tests.is_empty()) {
+                kept = KeptReports::before(driver, command)?;
+            }
             let (path, plan_path, interrupt) = (driver.path(), driver.path(), driver.path());
             let mut file = File::create(&path).and_then(|_| File::open(&path)).at(&path)?;
             let plan = Orders {

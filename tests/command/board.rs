@@ -77,7 +77,11 @@ fn what_is_missing_is_named() {
 
 #[test]
 fn ctrl_c_ranks_the_log_of_a_board_that_has_gone_silent() {
-    let unfinished = log().lines().filter(|line| !line.contains("PROJECT EXECUTION")).collect::<Vec<_>>().join("\n");
+    let unfinished = log()
+        .lines()
+        .filter(|line| !line.contains("PROJECT EXECUTION"))
+        .collect::<Vec<_>>()
+        .join("\n");
     let script = "cat serial.log; echo; sleep 2; kill -INT $PPID; sleep 600";
     shell(&board(&unfinished), script).exits(130).prints("gauge.c:9");
 }

@@ -120,6 +120,7 @@ fn runs_only_what_is_named(project: &Project, command: &str) {
     assert_eq!(Vec::from_iter(round.tests.iter().map(|test| &*test.name)), passing);
     assert!(round.failing().count() == 0 && round.suite_failures.is_empty());
     // That run passed, and must not be taken for the result of the whole suite.
+    assert_eq!(reported(project), Tally::new(), "only a whole run leaves reports");
     assert!(!project.attempt(command).0);
     assert_eq!(reported(project).values().map(|[_, failed]| failed).sum::<usize>(), FAILING.len());
 
@@ -187,8 +188,19 @@ fn forks_and_a_project_s_own_jacoco_change_nothing() {
     has_the_awkward_coverage(
         &project.run(&format!("-- mvn test -fae -DforkCount=2 -DreuseForks=false {own}")),
     );
-    let recorded = fs::read(project.path("four/jacoco.exec")).unwrap();
-    assert!(String::from_utf8_lossy(&recorded).contains("shop/Money"));
+    let recorded = || {
+        let bytes = fs::read(project.path("four/jacoco.exec")).unwrap();
+        fs::remove_file(project.path("four/jacoco.exec")).unwrap();
+        // The probes follow the name and the times of the session.
+        let probes = bytes.windows(5).position(|part| part == b"shop/").unwrap();
+        (bytes[probes..].to_vec(), reported(&project))
+    };
+    recorded();
+    let command = format!("mvn test -pl four -am -Dtest=CasesTest -DfailIfNoTests=false {own}");
+    project.attempt(&command);
+    let bare = recorded();
+    project.run(&format!("--retries 1 -- {command}")).exits(1);
+    assert_eq!(recorded(), bare);
 
     // In Maven's own JVM there is no argLine, and no module's folder to name the tests by.
     let ran = project.run("-- mvn test -pl four -am -DforkCount=0");
@@ -207,6 +219,7 @@ fn an_exit_or_a_hang_keeps_its_lines_and_stops_no_other_test() {
         ["exits", "hangs"].map(|test| format!("five:shop.Fatal#{test}")).into()
     );
     assert_eq!((ran.ran(HAZARDS, "leave"), ran.ran(HAZARDS, "hang")), ((1, 0), (1, 0)));
+    assert_eq!(reported(&project), Tally::new(), "the bare command dies before it reports");
 }
 
 #[test]
@@ -220,4 +233,74 @@ fn what_cannot_be_measured_or_built_is_refused_with_the_cure() {
     project.run("-- mvn --offline test").exits(2).says("absent.jar").says("mvn dependency:get");
     let project = project.with("CROSSTAB_JACOCO", "/usr/share/java/junit4.jar");
     project.run("-- mvn --offline test").exits(2).says("is not JaCoCo's agent");
+}
+
+/// A project whose one test class, `SumTest`, has this source and needs this library.
+fn with_one_class(library: [&str; 3], source: &str) -> Project {
+    let (project, [group, name, version]) = (Project::empty(), library);
+    let (start, rest) = POM.split_once("<dependency>").unwrap();
+    let end = rest.rsplit_once("</dependency>").unwrap().1;
+    let library = format!(
+        "<groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>"
+    );
+    project.write("pom.xml", format!("{start}<dependency>{library}</dependency>{end}"));
+    project.write(
+        "src/main/java/Sum.java",
+        "class Sum {\n static int of(int x) {\n  if (x == 1)\n   return 0; // fault\n  return x;\n }\n\
+         static void hang() throws Exception {\n  new java.io.File(System.getenv(\"MARKER\")).createNewFile();\n\
+         Thread.sleep(Long.MAX_VALUE);\n }\n}\n",
+    );
+    project.write("src/test/java/SumTest.java", source);
+    project
+}
+
+#[test]
+fn testng_s_verdicts_are_seen_and_ctrl_c_ranks_a_hang() {
+    let project = with_one_class(
+        ["org.testng", "testng", "debian"],
+        r#"import org.testng.annotations.*;
+        public class SumTest {
+            @DataProvider Object[][] numbers() { return new Object[][] {{1}, {2}}; }
+            @Test(dataProvider = "numbers") public void adds(int x) { assert Sum.of(x) == x; }
+            @Test(dependsOnMethods = "adds") public void waits() {}
+            @Test(expectedExceptions = Error.class) public void raises() { throw new Error(); }
+            @Test(priority = 9) public void hangs() throws Exception { if (Boolean.getBoolean("hang")) Sum.hang(); }
+        }"#,
+    );
+    let ran = project.run("-o run.xtab -- mvn --offline test");
+    assert_eq!(
+        (ran.exits(1).totals(), ran.ran("src/main/java/Sum.java", "fault")),
+        ((1, 3), (1, 0))
+    );
+    assert_eq!(failing(&project), ["SumTest#adds".to_owned()].into());
+
+    let ran = project.interrupted("why --format json -- mvn --offline test -Dhang=true");
+    let failures = ran.exits(130).failures();
+    assert!(failures.len() == 2 && failures["SumTest#hangs"].contains("was hanging"));
+    assert!(ran.stdout.contains("Sum.hang"));
+}
+
+#[test]
+fn junit_3_s_cases_of_one_name_keep_their_verdicts() {
+    for version in ["3.x", "4.x"] {
+        let project = with_one_class(
+            ["junit", "junit", version],
+            r#"import junit.framework.*;
+            public class SumTest extends TestCase {
+                int x;
+                SumTest(int x) { super("testAdds"); this.x = x; }
+                public void testAdds() { assertEquals(x, Sum.of(x)); }
+                public static Test suite() {
+                    TestSuite all = new TestSuite();
+                    for (int x = 1; x < 4; x++) all.addTest(new SumTest(x));
+                    return all;
+                }
+            }"#,
+        );
+        let ran = project.run("-- mvn --offline test");
+        assert_eq!(
+            (ran.exits(1).totals(), ran.ran("src/main/java/Sum.java", "fault")),
+            ((1, 2), (1, 0))
+        );
+    }
 }

@@ -18,6 +18,7 @@ use std::process::Command;
 use crosstab_analysis::Problem;
 
 pub(crate) use self::generic::Generic;
+pub(crate) use self::java::KeptReports;
 use crate::driver::Driver;
 use crate::needs::Need;
 use crate::stop::{Result, refuse};

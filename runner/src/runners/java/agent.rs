@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "Coverage.java",
     "Failure.java",
     "Hooks.java",
+    "JUnit3.java",
     "JUnit4.java",
     "Journal.java",
     "Json.java",
@@ -34,6 +35,7 @@ const FILES: &[(&str, &str)] = &embedded![
     "Platform.java",
     "Reflect.java",
     "Sources.java",
+    "TestNG.java",
     "Tests.java",
     "init.gradle",
 ];
@@ -72,9 +74,13 @@ pub(super) fn sources(root: &Path) -> Vec<String> {
         .collect()
 }
 
+pub(super) fn is_attached(command: &Command) -> bool {
+    command.get_envs().any(|(name, _)| name == OUR_OPTIONS)
+}
+
 /// Sets the variables that make every JVM below `command` load the agent.
 pub(super) fn attach(driver: &Driver, command: &mut Command, sources: &[String]) -> Result<()> {
-    if command.get_envs().any(|(name, _)| name == OUR_OPTIONS) {
+    if is_attached(command) {
         return Ok(());
     }
     let home = built(driver, command)?;

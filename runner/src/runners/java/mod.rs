@@ -1,10 +1,11 @@
-//! JUnit 4 and 5 under Maven and Gradle.
+//! JUnit and TestNG under Maven and Gradle.
 //!
 //! The user's command runs as it is. `JAVA_TOOL_OPTIONS` loads an agent of ours into each JVM that
 //! it starts, so a project's `argLine`, forks and modules need no care here.
 
 mod agent;
 mod jacoco;
+mod reports;
 mod rerun;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 use crosstab_analysis::Problem;
 
+pub(crate) use self::reports::KeptReports;
 use crate::driver::{Driver, command, typed};
 use crate::journal::Session;
 use crate::plan::Plan;
@@ -78,7 +80,7 @@ fn attach_in_a_java_project(driver: &Driver, command: &mut Command) -> Result<()
     }
     match agent::attach(driver, command, &sources) {
         Err(Stop::Refused(Problem { cause, cure, .. })) => {
-            driver.note_once(format!("any JUnit tests will not be seen: {cause}. {cure}"));
+            driver.note_once(format!("any Java tests will not be seen: {cause}. {cure}"));
             Ok(())
         }
         other => other,

@@ -28,6 +28,12 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
         Hooks.has("");
         // One that can retransform runs after a project's own JaCoCo, whose report so stays right.
         instrumentation.addTransformer(this, true);
+        // A start that skips the failing tests would go on to what their failure had prevented.
+        if (System.getProperty("sun.java.command", "").matches("(?s)\\S*(classworlds|MavenWrapperMain).*") && Plan.get().isPartial()) {
+            for (String name : new String[] {"maven.install.skip", "maven.deploy.skip"}) {
+                System.setProperty(name, "true");
+            }
+        }
     }
 
     @Override
@@ -64,6 +70,13 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
                 detach(((ProcessBuilder) self).environment());
             } else {
                 beginTesting();
+                if (hook.equals("testng.run")) {
+                    TestNG.listenTo(tests, self);
+                    return value;
+                } else if (hook.startsWith("junit3.")) {
+                    JUnit3.call(tests, hook, self, first, second);
+                    return value;
+                }
                 return hook.startsWith("junit4.")
                         ? junit4.call(value, hook, self, first)
                         : platform.call(value, hook, self, first, second);

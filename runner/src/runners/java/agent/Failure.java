@@ -12,7 +12,7 @@ final class Failure {
     private static final int MOST_STACKS = 20;
     private static final int LONGEST_HEADLINE = 10_000;
     private static final String[] HARNESS = {
-        "org.junit.", "junit.framework.", "org.opentest4j.", "org.apache.maven.", "org.gradle.", "worker.org.gradle.",
+        "org.junit.", "junit.framework.", "org.testng.", "org.opentest4j.", "org.apache.maven.", "org.gradle.", "worker.org.gradle.",
         "java.lang.reflect.", "jdk.internal.reflect.", "sun.reflect.", "jdk.proxy", "com.sun.proxy."
     };
 

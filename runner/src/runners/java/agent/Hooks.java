@@ -62,6 +62,18 @@ final class Hooks {
         hook(runner, "run", When.EXIT, "junit4.leave");
         hook(runner, "classBlock", When.RESULT, "junit4.selectClass");
         hook(runner, "runChildren", When.CHILDREN, "junit4.selectTests");
+        String ofJUnit3 = "org/junit/internal/runners/JUnit38ClassRunner";
+        hook(ofJUnit3, "run", When.ENTRY, "junit4.enter");
+        hook(ofJUnit3, "run", When.EXIT, "junit4.leave");
+
+        String result = "junit/framework/TestResult";
+        hook(result, "startTest", When.ENTRY, "junit3.started");
+        hook(result, "addError", When.ENTRY, "junit3.failed");
+        hook(result, "addFailure", When.ENTRY, "junit3.failed");
+        hook(result, "endTest", When.ENTRY, "junit3.finished");
+
+        hook("org/testng/TestRunner", "run", When.ENTRY, "testng.run");
+        wording("org/testng/Assert", "format");
 
         for (String type : new String[] {"org/junit/Assert", "junit/framework/Assert"}) {
             wording(type, "format", "failNotSame", "failNotNull");

@@ -29,7 +29,7 @@ final class JUnit4 {
         boolean isOfRunner = hook.equals("junit4.enter") || hook.equals("junit4.leave");
         Object notifier = isOfRunner ? argument : self;
         if (tests.listensTo(notifier)) {
-            follow(hook, notifier, isOfRunner ? Reflect.call(self, RUNNER, "getDescription") : argument);
+            follow(hook, notifier, isOfRunner ? Reflect.call(self, "org.junit.runner.Runner", "getDescription") : argument);
         }
         return value;
     }

@@ -30,7 +30,16 @@ final class Journal {
     }
 
     static void end(String name, String status, String message, Lines ran) {
-        StringBuilder json = begin("end", "name", name, "status", status, "message", message, "output", "");
+        withCoverage(begin("end", "name", name, "status", status, "message", message, "output", ""), ran);
+    }
+
+    /** What a test that has not ended has run so far, and where it is. */
+    static void hanging(String name, String stack, Lines ran) {
+        withCoverage(begin("ran", "name", name), ran);
+        event("stack", "name", name, "stack", stack);
+    }
+
+    private static void withCoverage(StringBuilder json, Lines ran) {
         String separator = "";
         json.append(",\"coverage\":{");
         for (Map.Entry<String, BitSet> source : ran.files.entrySet()) {

@@ -17,6 +17,8 @@ final class Plan {
     private static volatile Plan plan;
 
     final String journal;
+    /** A file that appears on Ctrl-C. */
+    final File interrupt;
     final boolean coverage;
     final double timeout;
     /** What the names of this JVM's tests start with: Maven and Gradle run them in their module's folder. */
@@ -27,6 +29,7 @@ final class Plan {
 
     private Plan(Map<?, ?> orders) throws IOException {
         journal = (String) orders.get("journal");
+        interrupt = new File((String) orders.get("interrupt"));
         coverage = (Boolean) orders.get("coverage");
         timeout = orders.get("timeout") == null ? Double.POSITIVE_INFINITY : (Double) orders.get("timeout");
         root = Paths.get((String) orders.get("root")).toRealPath();

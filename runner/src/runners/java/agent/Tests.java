@@ -9,7 +9,7 @@ import java.util.Map;
 
 /**
  * The tests and classes that are running now. It decides whose coverage is whose, and reports each
- * test as it ends. Both versions of JUnit speak to it.
+ * test as it ends. Each version of JUnit speaks to it, and so does TestNG.
  */
 final class Tests {
     enum Kind {
@@ -30,6 +30,8 @@ final class Tests {
         String name;
         Node parent;
         boolean isSkipped;
+        /** Whether a name that comes again is always another test. */
+        boolean isNeverRetried;
         final Thread thread = Thread.currentThread();
         final List<Failure> failures = new ArrayList<>();
         private final Lines ran = new Lines();
@@ -101,7 +103,7 @@ final class Tests {
                 warnOfOverlap();
             }
         }
-        if (parent == null || parent.kind == Kind.ENGINE) {
+        if ((parent == null || parent.kind == Kind.ENGINE) && !node.isNeverRetried) {
             // From here on a name that comes again is the same test, run again.
             namesakes.clear();
         }
@@ -164,18 +166,24 @@ final class Tests {
         if (node.kind == Kind.TEST ? !node.isReported : Plan.get().isDone(node.name)) {
             return;
         }
+        StringBuilder message = new StringBuilder();
+        for (Failure failure : node.failures) {
+            message.append(failure.text);
+        }
+        Journal.end(node.name, status, message.toString().trim(), linesOf(node));
+    }
+
+    private Lines linesOf(Node node) {
         Lines ran = new Lines();
         for (Node holder = node; holder != null; holder = holder.parent) {
             ran.add(holder.ran);
         }
-        StringBuilder message = new StringBuilder();
         for (Failure failure : node.failures) {
-            message.append(failure.text);
             for (StackTraceElement[] stack : failure.stacks) {
                 coverage.addFrames(stack, ran);
             }
         }
-        Journal.end(node.name, status, message.toString().trim(), ran);
+        return ran;
     }
 
     /** Credits what has run to the innermost open nodes. */
@@ -221,9 +229,13 @@ final class Tests {
             public void run() {
                 while (true) {
                     try {
-                        Thread.sleep(200);
+                        Thread.sleep(100);
                     } catch (InterruptedException byATest) {
                         continue;
+                    }
+                    if (Plan.get().interrupt.exists()) {
+                        reportHanging();
+                        return;
                     }
                     endIfHung();
                 }
@@ -231,6 +243,28 @@ final class Tests {
         };
         watchdog.setDaemon(true);
         watchdog.start();
+    }
+
+    /** After Ctrl-C. Whatever happens from then on is no verdict. */
+    private synchronized void reportHanging() {
+        settle();
+        for (Node node : open) {
+            long seconds = (System.nanoTime() - node.since) / 1_000_000_000;
+            if (isOver || !isRunning(node) || seconds < 1) {
+                continue;
+            }
+            StackTraceElement[] stack = node.thread.getStackTrace();
+            if (node.kind == Kind.GROUP) {
+                // Crosstab knows only of the tests that have started.
+                die(node, new Failure("was hanging: it had run for " + seconds + " s at Ctrl-C", stack));
+            } else {
+                Failure where = new Failure("", stack);
+                node.failures.add(where);
+                Journal.hanging(node.name, where.text.substring(1), linesOf(node));
+            }
+        }
+        open.clear();
+        isOver = true;
     }
 
     private synchronized void endIfHung() {

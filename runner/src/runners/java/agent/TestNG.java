@@ -1,0 +1,96 @@
+package crosstab;
+
+import crosstab.Tests.Kind;
+import crosstab.Tests.Node;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+
+/** Follows TestNG, as a listener that each of its runners is given. */
+final class TestNG implements InvocationHandler {
+    private static final String RUNNER = "org.testng.TestRunner";
+    private static final String RESULT = "org.testng.ITestResult";
+
+    private final Tests tests;
+    /** The runner whose tests these are. */
+    private final Node root = new Node();
+
+    private TestNG(Tests tests, Object runner) {
+        this.tests = tests;
+        root.key = runner;
+        root.source = TestNG.class;
+        root.kind = Kind.ENGINE;
+        root.name = "TestNG";
+    }
+
+    static void listenTo(Tests tests, Object runner) throws ReflectiveOperationException {
+        if (tests.isInsideATest() || !tests.listensTo(TestNG.class)) {
+            return;
+        }
+        ClassLoader loader = runner.getClass().getClassLoader();
+        Class<?>[] kinds = {
+            Class.forName("org.testng.ITestListener", false, loader),
+            Class.forName("org.testng.IConfigurationListener", false, loader)
+        };
+        Object listener = Proxy.newProxyInstance(loader, kinds, new TestNG(tests, runner));
+        Reflect.call(runner, RUNNER, "addTestListener", listener);
+        Reflect.call(runner, RUNNER, "addConfigurationListener", listener);
+    }
+
+    @Override
+    public Object invoke(Object listener, Method method, Object[] arguments) {
+        switch (method.getName()) {
+            case "equals":
+                return listener == arguments[0];
+            case "hashCode":
+                return System.identityHashCode(listener);
+            case "toString":
+                return "crosstab";
+            case "isEnabled":
+                return true;
+            default:
+                try {
+                    // Newer versions tell of a configuration twice, the second time with its test.
+                    if (arguments != null && arguments.length == 1 && tests.listensTo(TestNG.class)) {
+                        follow(method.getName(), arguments[0]);
+                    }
+                } catch (Exception | LinkageError error) {
+                    Journal.event("error", "message", "crosstab's agent failed in TestNG's " + method.getName() + ": " + error);
+                }
+                return null;
+        }
+    }
+
+    private void follow(String event, Object result) throws ReflectiveOperationException {
+        boolean isOfTest = event.startsWith("onTest");
+        if (!isOfTest && !event.equals("onConfigurationFailure")) {
+            return;
+        }
+        Node node = tests.find(result);
+        if (node == null) {
+            node = start(result, isOfTest ? Kind.TEST : Kind.GROUP);
+        }
+        if (event.equals("onTestStart")) {
+            return;
+        }
+        if (event.endsWith("Failure") || event.equals("onTestFailedWithTimeout")) {
+            tests.fail(node, (Throwable) Reflect.call(result, RESULT, "getThrowable"));
+        }
+        node.isSkipped = event.equals("onTestSkipped");
+        tests.finish(node);
+    }
+
+    private Node start(Object result, Kind kind) throws ReflectiveOperationException {
+        Object type = Reflect.call(Reflect.call(result, RESULT, "getTestClass"), "org.testng.IClass", "getName");
+        Object method = Reflect.call(Reflect.call(result, RESULT, "getMethod"), "org.testng.ITestNGMethod", "getMethodName");
+        Node node = new Node();
+        node.key = result;
+        node.source = TestNG.class;
+        node.kind = kind;
+        node.name = Plan.get().prefix + type + (kind == Kind.TEST ? "#" + method : "");
+        node.parent = root;
+        node.isNeverRetried = true;
+        tests.start(node);
+        return node;
+    }
+}
