@@ -83,5 +83,6 @@ fn ctrl_c_ranks_the_log_of_a_board_that_has_gone_silent() {
         .collect::<Vec<_>>()
         .join("\n");
     let script = "cat serial.log; echo; sleep 2; kill -INT $PPID; sleep 600";
-    shell(&board(&unfinished), script).exits(130).prints("gauge.c:9");
+    let words = ["why", "--elf", "build", "--", "sh", "-c", script];
+    board(&unfinished).crosstab(&words).exits(130).prints("gauge.c:9");
 }

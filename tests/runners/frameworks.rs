@@ -70,7 +70,8 @@ fn catch2_is_split_into_its_cases(project: &Project) {
         ("sh test.sh", ""),
     ] {
         let ran = project.agrees_with_bare(command, failing(prefix));
-        ends_where_each_case_fails(ran.says(MESSAGE), 1);
+        ends_where_each_case_fails(&ran, 1);
+        assert!(command.ends_with("compact") || ran.stderr.contains(MESSAGE));
         assert_eq!((ran.totals(), ran.ran("points.cpp", "fine")), ((1, 3), (0, 2)));
     }
     project.agrees_with_bare("./catch [fine]", failing("")).exits(0);

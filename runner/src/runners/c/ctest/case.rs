@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::runners::c::assigned;
 use crate::suite::Names;
 
 #[derive(Deserialize)]
@@ -21,6 +22,9 @@ pub(super) struct Case {
     /// Its name, numbered if an earlier test has the same.
     #[serde(skip)]
     pub(super) shown: String,
+    /// The variables that CTest's launcher sets.
+    #[serde(skip)]
+    inherited: Vec<(String, String)>,
     /// Empty if the program is not built.
     #[serde(default)]
     pub(super) command: Vec<String>,
@@ -35,8 +39,10 @@ struct Property {
 }
 
 impl Case {
-    pub(super) fn shown_as(self, names: &mut Names) -> Self {
-        Self { shown: names.unique(self.name.clone()), ..self }
+    /// `head` is the command up to `ctest`.
+    pub(super) fn placed(self, names: &mut Names, head: &[String]) -> Self {
+        let inherited = assigned(head).map(|(name, value)| (name.into(), value.into())).collect();
+        Self { shown: names.unique(self.name.clone()), inherited, ..self }
     }
 
     fn get(&self, name: &str) -> &Value {
@@ -67,8 +73,9 @@ impl Case {
         if let Some(folder) = self.get("WORKING_DIRECTORY").as_str() {
             test.current_dir(folder);
         }
-        let set: BTreeMap<&str, &str> =
-            self.list("ENVIRONMENT").filter_map(|entry| entry.split_once('=')).collect();
+        let inherited = self.inherited.iter().map(|(name, value)| (&**name, &**value));
+        let own = self.list("ENVIRONMENT").filter_map(|entry| entry.split_once('='));
+        let set: BTreeMap<&str, &str> = inherited.chain(own).collect();
         test.envs(&set);
         let original = |name: &str| {
             set.get(name).map(|&value| value.to_owned()).or_else(|| std::env::var(name).ok())

@@ -93,7 +93,7 @@ impl<'a> Ctest<'a> {
             return refuse("ctest did not list its tests", CURE);
         };
         let mut names = Names::default();
-        let named = |case: Case| case.shown_as(&mut names);
+        let named = |case: Case| case.placed(&mut names, &suite.head);
         suite.cases = tests.into_iter().map(named).collect();
         Ok(suite)
     }

@@ -15,6 +15,8 @@ use crate::suite::{Status, Test};
 pub(crate) struct Account {
     /// The cases that the run gave a verdict.
     pub(crate) tests: Vec<Test>,
+    /// Whether the run did not tell the skipped among those from the passed.
+    pub(super) hides_skips: bool,
     /// Whether those are to run again, for their coverage.
     pub(super) is_measured: bool,
     /// Whether nothing is lost if one of them then ends in another way.
@@ -159,6 +161,7 @@ impl Program<'_> {
         }
         Ok(Account {
             tests,
+            hides_skips: unnamed == Unnamed::Passed,
             is_measured: false,
             has_other_coverage: false,
             left,

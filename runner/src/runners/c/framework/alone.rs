@@ -102,7 +102,8 @@ impl Program<'_> {
 
     /// Runs what the account has planned, and adds what that shows.
     pub(crate) fn rerun(&self, account: &mut Account) -> Result<()> {
-        let Account { tests, took, is_measured, has_other_coverage, .. } = &mut *account;
+        let Account { tests, took, is_measured, has_other_coverage, hides_skips, .. } =
+            &mut *account;
         let is_due = |at: &usize| *is_measured && tests[*at].status != Status::Skipped;
         let mut due: Vec<usize> = (0..tests.len()).filter(is_due).collect();
         // If Ctrl-C cuts this short, the failures are the ones that are needed.
@@ -115,7 +116,12 @@ impl Program<'_> {
             let test = &mut tests[at];
             // Catch2 2 names the case that Ctrl-C ended, but not how long that had been running.
             let is_unsure = self.is_hurried() && self.framework == Framework::Catch2v2;
-            if is_unsure && test.status == Status::Died && again.status != Status::Died {
+            let was_skipped = match (test.status, again.status) {
+                (Status::Died, again) => is_unsure && again != Status::Died,
+                (Status::Passed, Status::Skipped) => *hides_skips && !self.is_hurried(),
+                _ => false,
+            };
+            if was_skipped {
                 *test = Test::new(&test.name, Status::Skipped);
             } else if test.ends_like(&again) || !(*has_other_coverage || self.is_hurried()) {
                 self.driver.add_rerun(test, again);

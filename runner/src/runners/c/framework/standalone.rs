@@ -13,6 +13,7 @@ use crate::native::{Collector, Compiler, has_coverage};
 use crate::needs::Need;
 use crate::plan::Plan;
 use crate::process::{Ending, Finished};
+use crate::runners::c::assigned;
 use crate::runners::{Attach, Runner};
 use crate::stop::{At, Result, refuse};
 use crate::suite::{Round, Suite, Test};
@@ -75,7 +76,15 @@ impl<'a> Standalone<'a> {
     }
 
     fn program(&self) -> Program<'_> {
-        let (start, file) = (|| command(&self.head), (self.framework, &*self.path));
+        // A launcher would set these after we have, so it is given the others only.
+        let start = || {
+            let is_ours =
+                |name: &str| name.starts_with("GCOV_PREFIX") || name == "LLVM_PROFILE_FILE";
+            let ours = assigned(&self.head).filter(|(name, _)| is_ours(name));
+            let ours: Vec<_> = ours.map(|(name, value)| format!("{name}={value}")).collect();
+            command(&Vec::from_iter(self.head.iter().filter(|it| !ours.contains(it)).cloned()))
+        };
+        let file = (self.framework, &*self.path);
         Program::new((self.driver, &self.collector), file, start, &self.arguments)
     }
 
