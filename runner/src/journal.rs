@@ -275,7 +275,9 @@ impl Session<'_> {
     ) -> Result<Round> {
         let (mut journal, mut kept) = (Journal::default(), None);
         loop {
-            if kept.is_none() && (self.plan.only.is_some() || !journal.tests.is_empty()) {
+            let is_further =
+                self.plan.is_rerun || self.plan.only.is_some() || !journal.tests.is_empty();
+            if is_further && kept.is_none() {
                 kept = KeptReports::before(driver, command)?;
             }
             let (path, plan_path, interrupt) = (driver.path(), driver.path(), driver.path());

@@ -123,7 +123,12 @@ fn verdicts_are_those_of_the_whole_run(project: &Project, words: &str, report: &
         assert_eq!(project.take_marks(), ["up", "down"].repeat(3));
     }
     project.shell("grep -q spoilt r.xml && grep -q last r.xml");
-    ctest::leaves_the_same(project, &command, "gcov -t -b shared-points.gcda");
+    let gcov = "gcov -t -b shared-points.gcda";
+    ctest::leaves_the_same(project, &command, gcov);
+    project.shell("rm *.gcda");
+    project.run(&format!("--retries 1 -- {command} {report}")).exits(1);
+    assert!(project.attempt(gcov).1.contains("Runs:1\n"));
+    project.shell("grep -q spoilt r.xml && grep -q last r.xml");
 
     project.take_marks();
     project.run(&format!("--once -- {command}")).says("secret").says("FAILED S.spoilt");

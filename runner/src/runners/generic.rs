@@ -153,10 +153,11 @@ impl Suite for Generic<'_> {
         let names: Vec<_> = self.names.iter().filter(|name| plan.wants(name)).collect();
         self.driver.expect(names.len());
         let tests = self.driver.each(self.driver.settings.jobs.unwrap_or(1), &names, |name| {
-            self.run_one(name, plan.only.is_none()).inspect(|test| self.driver.report(test))
+            self.run_one(name, plan.only.is_none() && !plan.is_rerun)
+                .inspect(|test| self.driver.report(test))
         })?;
         let is_green = !tests.iter().any(|test| test.status.is_failure());
-        let is_whole = plan.only.is_none() && !self.driver.is_interrupted();
+        let is_whole = plan.only.is_none() && !plan.is_rerun && !self.driver.is_interrupted();
         if is_green && is_whole && plan.measure != Measure::Nothing {
             self.check_that_tests_ran(&tests, plan)?;
         }

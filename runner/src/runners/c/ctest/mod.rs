@@ -155,19 +155,20 @@ impl<'a> Ctest<'a> {
 
 impl Suite for Ctest<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
-        if plan.only.is_none() && words::must_run_in_place(&self.arguments, &self.build_folder()) {
+        let is_whole = plan.only.is_none() && !plan.is_rerun;
+        if is_whole && words::must_run_in_place(&self.arguments, &self.build_folder()) {
             return self.run_in_place_and_again(plan);
         }
         let mut round = Round::default();
         let wanted: Vec<_> = self.cases.iter().filter(|case| plan.wants(&case.shown)).collect();
         let pattern = exactly(wanted.iter().map(|case| &*case.name));
         let heard = match &plan.only {
-            None => self.run_measured(plan, &[], Purpose::Whole)?,
+            None if is_whole => self.run_measured(plan, &[], Purpose::Whole)?,
             Some(_) if wanted.is_empty() => return self.conclude(plan, Vec::new(), round),
             Some(_) if pattern.len() < LONGEST_PATTERN => {
                 self.run_measured(plan, &["-R", &pattern], Purpose::Part)?
             }
-            Some(_) => self.run_measured(plan, &[], Purpose::Part)?,
+            _ => self.run_measured(plan, &[], Purpose::Part)?,
         };
         let mut ran = self.tests_of(heard, plan, &mut round)?;
         // A fixture's set-up that fails is the reason why the test that was asked for did not run.

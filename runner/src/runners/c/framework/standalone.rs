@@ -93,14 +93,26 @@ impl<'a> Standalone<'a> {
         tests.iter().for_each(|test| self.driver.report(test));
     }
 
-    /// Runs the user's command, which writes its counters and reports where it always does. Gives
-    /// its end as that of one test, and what Catch2 3 wrote in a further report for us.
-    fn run_whole(&self, program: &Program) -> Result<(Test, Ending, Option<String>)> {
+    /// Runs the user's command, which writes its counters and reports where it always does, unless
+    /// this is a rerun. Gives its end as that of one test, and any report that Catch2 wrote for us.
+    fn run_whole(&self, program: &Program) -> Result<(Test, Ending, String)> {
         let (mut whole, report) = (command(&self.head), self.driver.path());
-        whole.args(&self.arguments);
-        let has_report = self.framework == Framework::Catch2v3;
-        if has_report {
-            whole.args(catch2::also_xml(&self.arguments, &report));
+        let is_rerun = self.driver.is_rerunning();
+        match self.framework {
+            Framework::GoogleTest => {
+                whole.args(&self.arguments).args(is_rerun.then_some("--gtest_output="))
+            }
+            _ if is_rerun => {
+                let plain = catch2::without_reporting(&self.arguments);
+                whole.args(plain).args(["-r", "xml", "-o"]).arg(&report)
+            }
+            Framework::Catch2v2 => whole.args(&self.arguments),
+            Framework::Catch2v3 => {
+                whole.args(&self.arguments).args(catch2::also_xml(&self.arguments, &report))
+            }
+        };
+        if is_rerun {
+            self.collector.discard(&mut whole);
         }
         let mut growing = File::create(&report).and_then(|_| File::open(&report)).at(&report)?;
         // Until a case is seen to start, the limit is that of all of them together.
@@ -130,7 +142,7 @@ impl<'a> Standalone<'a> {
         };
         let status = Test::judged("", Finished { ending, ..Finished::UNSTARTED }, None).status;
         let test = Test { message: ending.to_string(), output, ..Test::new("", status) };
-        Ok((test, ending, has_report.then(|| read_report(&report))))
+        Ok((test, ending, read_report(&report)))
     }
 }
 
@@ -145,7 +157,7 @@ impl Suite for Standalone<'_> {
             let started = Instant::now();
             let (whole, ending, report) = self.run_whole(&program)?;
             self.driver.resume();
-            let mut account = program.account(&whole, report, started.elapsed())?;
+            let mut account = program.account(&whole, Some(report), started.elapsed())?;
             let has_failed = whole.status.is_failure() || account.has_failure();
             account.plan_reruns(self.driver, plan, has_failed);
             self.show(&account.tests);

@@ -29,7 +29,8 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
         // One that can retransform runs after a project's own JaCoCo, whose report so stays right.
         instrumentation.addTransformer(this, true);
         // A start that skips the failing tests would go on to what their failure had prevented.
-        if (System.getProperty("sun.java.command", "").matches("(?s)\\S*(classworlds|MavenWrapperMain).*") && Plan.get().isPartial()) {
+        boolean isMaven = System.getProperty("sun.java.command", "").matches("(?s)\\S*(classworlds|MavenWrapperMain).*");
+        if (isMaven && (Plan.get().isPartial() || Plan.get().isRerun)) {
             for (String name : new String[] {"maven.install.skip", "maven.deploy.skip"}) {
                 System.setProperty(name, "true");
             }

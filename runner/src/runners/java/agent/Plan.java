@@ -20,6 +20,7 @@ final class Plan {
     /** A file that appears on Ctrl-C. */
     final File interrupt;
     final boolean coverage;
+    final boolean isRerun;
     final double timeout;
     /** What the names of this JVM's tests start with: Maven and Gradle run them in their module's folder. */
     final String prefix;
@@ -30,6 +31,7 @@ final class Plan {
     private Plan(Map<?, ?> orders) throws IOException {
         journal = (String) orders.get("journal");
         interrupt = new File((String) orders.get("interrupt"));
+        isRerun = (Boolean) orders.get("rerun");
         coverage = (Boolean) orders.get("coverage");
         timeout = orders.get("timeout") == null ? Double.POSITIVE_INFINITY : (Double) orders.get("timeout");
         root = Paths.get((String) orders.get("root")).toRealPath();
