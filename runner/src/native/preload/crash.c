@@ -84,6 +84,7 @@ static void on_signal(int number)
 __attribute__((constructor)) static void install(void)
 {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGTERM};
+    static const int ending[] = {SIGINT, SIGPIPE};
     const stack_t spare = {.ss_sp = stack, .ss_size = sizeof stack};
     const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_ONSTACK | SA_NODEFER};
     struct sigaction before;
@@ -98,7 +99,11 @@ __attribute__((constructor)) static void install(void)
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
         if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(fatal[i], &action, NULL);
-    /* An interpreter such as Python's handles Ctrl-C only if it finds that nobody else does. */
-    if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler == SIG_DFL && has_coverage())
-        sigaction(SIGINT, &action, NULL);
+    /* An interpreter such as Python's handles Ctrl-C only if it finds that nobody else does.
+     * Catch2 reports Ctrl-C to a CTest that has gone, and so dies of SIGPIPE. */
+    if (!has_coverage())
+        return;
+    for (size_t i = 0; i < sizeof ending / sizeof *ending; i++)
+        if (sigaction(ending[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(ending[i], &action, NULL);
 }
