@@ -6,6 +6,7 @@
 #include "counters.h"
 
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,7 @@ static int fits(size_t offset, size_t length, size_t size)
     return offset <= size && length <= size - offset;
 }
 
-static void visit_file(const char *file, size_t size, ElfW(Addr) base, visitor visit, void *state)
+static void visit_file(const char *file, size_t size, uintptr_t base, visitor visit, void *state)
 {
     const ElfW(Ehdr) *header = (const void *)file;
     if (size < sizeof *header || !fits(header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr)), size))
