@@ -125,9 +125,8 @@ fn the_runner_of_another_language_is_named_with_a_format_that_fits() {
         ("phpunit.xml", &["vendor/bin/phpunit"], ["PHPUnit", "Clover"]),
         ("Shop.csproj", &["dotnet", "test"], ["dotnet test", "Cobertura"]),
         ("features/steps/cart.py", &["behave"], ["behave", "`pytest`"]),
-        ("pom.xml", &["mvn", "test"], ["TestNG", "JUnit 4 and 5"]),
     ] {
-        let folder = Scratch::with([(file, "testng")]);
+        let folder = Scratch::with([(file, "")]);
         is_refused(&folder, command, &texts);
         is_refused(&folder, &[], &texts);
     }

@@ -39,7 +39,7 @@ const PYTHON: (&str, &str) = ("Python", "coverage.py's file, and the results as 
 const RUBY: (&str, &str) =
     ("Ruby", "SimpleCov's LCOV (simplecov-lcov), and the results as JUnit XML");
 const PHP: (&str, &str) = ("PHP", "Clover XML (--coverage-clover), and the results as JUnit XML");
-const JVM: (&str, &str) = ("Java", "JaCoCo's XML, and the results as JUnit XML");
+const SCALA: (&str, &str) = ("Scala", "JaCoCo's XML, and the results as JUnit XML");
 const DOT_NET: (&str, &str) =
     (".NET", "Coverlet's Cobertura XML, and the results of `--logger trx`");
 const ELIXIR: (&str, &str) =
@@ -104,16 +104,13 @@ const OTHERS: &[Other] = &[
     other("swift test", &["swift test"], &[("Package.swift", "")], SWIFT),
     other("dart test", &["dart test", "flutter test"], &[("pubspec.yaml", "")], DART),
     other("Bats", &["bats"], &[("*.bats", ""), ("test/*.bats", ""), ("tests/*.bats", "")], SHELL),
-    other("sbt", &["sbt test"], &[("build.sbt", "")], ("Scala", JVM.1)),
+    other("sbt", &["sbt test"], &[("build.sbt", "")], SCALA),
     other("Leiningen", &["lein test"], &[("project.clj", "")], ANY),
     other("Haskell's test suites", &["cabal test", "stack test"], &[("*.cabal", "")], ANY),
     other("prove", &["prove"], &[("t/*.t", "")], ANY),
     other("Busted", &["busted"], &[(".busted", "")], ANY),
     other("zig test", &["zig test"], &[("build.zig", "")], ANY),
 ];
-
-/// Maven and Gradle start it, so only the build's files show it.
-pub(super) const TESTNG: Other = other("TestNG", &[], &[], JVM);
 
 impl Other {
     /// The runner that `words` start with.
@@ -141,10 +138,9 @@ impl Other {
     pub(crate) fn cure(&self) -> String {
         let siblings = RUNNERS.iter().filter(|runner| runner.language == self.language);
         let siblings: Vec<_> = siblings.map(|runner| format!("`{}`", runner.example)).collect();
-        let runs = match self.language {
-            "Java" => "Under Maven and Gradle it runs JUnit 4 and 5. ".to_owned(),
-            _ if siblings.is_empty() => String::new(),
-            language => format!("For {language} it runs {}. ", siblings.join(", ")),
+        let runs = match siblings.is_empty() {
+            true => String::new(),
+            false => format!("For {} it runs {}. ", self.language, siblings.join(", ")),
         };
         format!(
             "{runs}To rank these tests, run each alone with coverage, and keep a file named after \
@@ -160,23 +156,6 @@ fn has_sign(root: &Path, (file, text): (&str, &str)) -> bool {
     };
     let mut entries = root.join(folder).read_dir().into_iter().flatten().flatten();
     entries.any(|entry| entry.file_name().to_string_lossy().ends_with(ending))
-}
-
-/// Whether the Maven or Gradle build in `root` has TestNG, and nothing that brings JUnit.
-pub(super) fn has_only_testng(root: &Path) -> bool {
-    const BUILD_FILES: [&str; 4] = ["pom.xml", ".gradle", ".gradle.kts", ".versions.toml"];
-    let near = walkdir::WalkDir::new(root).max_depth(4).into_iter().filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_passed_over = ["src", "target", "build", "node_modules"].contains(&&*name);
-        entry.depth() == 0 || !(name.starts_with('.') || is_passed_over)
-    });
-    let files = near.flatten().map(walkdir::DirEntry::into_path);
-    let files =
-        files.filter(|file| BUILD_FILES.iter().any(|it| file.to_string_lossy().ends_with(it)));
-    let text: String = files.filter_map(|file| std::fs::read_to_string(file).ok()).collect();
-    let text = text.to_lowercase();
-    text.contains("testng")
-        && !["junit", "starter-test", "spock", "kotest"].iter().any(|it| text.contains(it))
 }
 
 /// Why the command cannot be measured, if that is certain.

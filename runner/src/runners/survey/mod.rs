@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use self::line::{PATH_OPTIONS, called, launched, steps};
-use super::unsupported::{Other, TESTNG, has_only_testng};
+use super::unsupported::Other;
 use super::{Runner, javascript, recognise};
 use crate::driver::typed;
 use crate::words::program;
@@ -115,12 +115,6 @@ impl Survey {
     }
 
     fn runner(&mut self, runner: &'static Runner, words: &[String], folder: Option<&Path>) {
-        let is_elsewhere =
-            |word: &String| ["-f", "--file", "-p", "--project-dir"].contains(&&**word);
-        let is_java_here = runner.language == "Java" && !words.iter().any(is_elsewhere);
-        if is_java_here && folder.is_some_and(has_only_testng) {
-            return self.add(&TESTNG);
-        }
         let from = folder.map(|folder| match words[0].rsplit_once('/') {
             Some((programs, _)) => folder.join(programs),
             None => folder.to_owned(),
@@ -335,12 +329,5 @@ mod tests {
         ] {
             assert_eq!(started(command, "", &files), expected, "{command}");
         }
-    }
-
-    #[test]
-    fn a_build_is_testng_s_only_if_no_module_has_junit() {
-        let testng = ("pom.xml", "<artifactId>testng</artifactId>");
-        assert_eq!(started("mvn test", "", &[testng]), "TestNG");
-        assert_eq!(started("mvn test", "", &[testng, ("a/pom.xml", "junit")]), "Maven");
     }
 }
