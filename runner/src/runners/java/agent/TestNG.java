@@ -2,7 +2,11 @@ package crosstab;
 
 import crosstab.Tests.Kind;
 import crosstab.Tests.Node;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 
@@ -33,8 +37,22 @@ final class TestNG implements InvocationHandler {
             Class.forName("org.testng.IConfigurationListener", false, loader)
         };
         Object listener = Proxy.newProxyInstance(loader, kinds, new TestNG(tests, runner));
-        Reflect.call(runner, RUNNER, "addTestListener", listener);
-        Reflect.call(runner, RUNNER, "addConfigurationListener", listener);
+        try {
+            addListener(loader).invoke(runner, listener);
+        } catch (Throwable thrown) {
+            throw new InvocationTargetException(thrown);
+        }
+    }
+
+    /** Reflection would load the types of all the runner's methods, and Guice's are seldom there. */
+    private static MethodHandle addListener(ClassLoader loader) throws ReflectiveOperationException {
+        Class<?> type = Class.forName(RUNNER, false, loader);
+        Class<?> listener = Class.forName("org.testng.ITestNGListener", false, loader);
+        try {
+            return MethodHandles.publicLookup().findVirtual(type, "addListener", MethodType.methodType(void.class, listener));
+        } catch (NoSuchMethodException inOlderVersions) {
+            return MethodHandles.publicLookup().findVirtual(type, "addListener", MethodType.methodType(void.class, Object.class));
+        }
     }
 
     @Override
