@@ -236,7 +236,7 @@ hooks.enter = (site) => {
   if (wording > 0) return void wording++;
   const earnest = checks.get(site) ?? 0;
   if (earnest >= CHECKS) return;
-  if (!isWordingFailure()) return void checks.set(site, earnest + 1);
+  if (!isWordingFailure(hooks.enter)) return void checks.set(site, earnest + 1);
   settle();
   wording = 1;
 };

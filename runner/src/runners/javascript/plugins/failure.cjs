@@ -19,28 +19,40 @@ const WORDING_FUNCTION =
   /^((get )?message|getMessage|generateMessage|objDisplay|processError|stringify|inspect|diff|printDiffOrStringify)(\$?\d+)?$/;
 const MOST_CAUSES = 5;
 
-/** Whether the caller runs only so that an assertion can show a value. */
-function isWordingFailure() {
+/**
+ * The frames of the stack below a call of `top`. Nothing if a test has frozen or replaced `Error`.
+ * @param {Function} top
+ * @param {number} most
+ * @returns {NodeJS.CallSite[]}
+ */
+function sitesBelow(top, most) {
   const { prepareStackTrace, stackTraceLimit } = Error;
   /** @type {{ stack?: NodeJS.CallSite[] }} */
   const holder = {};
   try {
     Error.prepareStackTrace = (_, sites) => sites;
-    Error.stackTraceLimit = 60;
-    Error.captureStackTrace(holder);
-    return Boolean(
-      holder.stack?.some((site) => {
-        const file = site.getFileName() ?? '';
-        return WORDING_MODULE.test(file) || (WORDING_FUNCTION.test(site.getFunctionName() ?? '') && LIBRARY.test(file));
-      }),
-    );
+    Error.stackTraceLimit = most;
+    Error.captureStackTrace(holder, top);
+    return Array.isArray(holder.stack) ? holder.stack : [];
   } catch {
-    // A test has frozen or replaced `Error`.
-    return false;
+    return [];
   } finally {
     Reflect.set(Error, 'prepareStackTrace', prepareStackTrace);
     Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
   }
+}
+
+/**
+ * Whether a method runs only so that an assertion can show a value.
+ * @param {Function} hook What the method has just called.
+ */
+function isWordingFailure(hook) {
+  // A whole stack is slow to take, and most calls come from the project itself.
+  if (loaded.has(sitesBelow(hook, 2)[1]?.getFileName() ?? '')) return false;
+  return sitesBelow(hook, 60).some((site) => {
+    const file = site.getFileName() ?? '';
+    return WORDING_MODULE.test(file) || (WORDING_FUNCTION.test(site.getFunctionName() ?? '') && LIBRARY.test(file));
+  });
 }
 
 /** @type {Map<string, SourceMap | undefined>} By a script's code. */
