@@ -35,6 +35,10 @@ fn headline(text: &str) -> &str {
 impl Round {
     /// The tests with their coverage. Call it while the driver, which holds the files, is alive.
     pub fn into_dataset(self) -> Result<Dataset> {
+        // A run may fail before its first test, as when no test file loads.
+        if self.tests.is_empty() && self.files.is_empty() {
+            return Ok(Dataset::default());
+        }
         let mut options = ReadOptions::default();
         options.threads = cores();
         let mut builder = DatasetBuilder::new(&options);
