@@ -223,3 +223,14 @@ fn ctrl_c_ranks_the_test_that_hangs() {
         assert!(ran.stdout.contains("hazards.c"));
     }
 }
+
+#[test]
+fn the_check_with_a_made_up_name_is_announced_and_once_forbids_it() {
+    let project = built("c");
+    let each = r#"--each 'echo {test} >> "$MARKER"; test {test} = one && build/harness shapes'"#;
+    let line = format!("--list 'echo one' {each}");
+    project.run(&line).exits(0).says("with a made-up name");
+    assert_eq!(project.take_marks(), ["one", "crosstab_no_such_test"]);
+    project.run(&format!("--once {line}")).exits(0);
+    assert_eq!(project.take_marks(), ["one"]);
+}
