@@ -294,3 +294,25 @@ pub(crate) fn patience(whole: Duration) -> Duration {
 
 /// After Ctrl-C, the time for running a hanging test again, and that for all the passing ones.
 pub(crate) const AFTER_CTRL_C: Duration = Duration::from_secs(10);
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::os::unix::fs::FileExt;
+
+    use super::*;
+
+    #[test]
+    fn a_long_output_is_passed_on_whole_and_keeps_its_start_and_end() {
+        let (mut file, mut passed) = (tempfile::tempfile().unwrap(), Vec::new());
+        let places = [EDGE - 1, EDGE + 9, 2 * EDGE, 3 * EDGE - 1];
+        places.iter().for_each(|&at| file.write_all_at(b"x", at).unwrap());
+        forward(&mut file, &mut passed).unwrap();
+        assert_eq!(places.map(|at| passed[at as usize]), *b"xxxx");
+        let kept = places.map(|at| {
+            let mut byte = [1];
+            file.read_exact_at(&mut byte, at).unwrap();
+            byte[0]
+        });
+        assert_eq!(kept, *b"x\0xx");
+    }
+}

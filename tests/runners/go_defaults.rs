@@ -146,16 +146,3 @@ fn no_message_holds_a_passing_test_s_output() {
         assert!(ours.contains("last words") && !ours.contains("hunter2"));
     }
 }
-
-#[test]
-fn a_test_may_print_more_than_is_kept() {
-    let project = project(
-        "func TestA(t *testing.T) { for range 100 { os.Stdout.WriteString(fmt.Sprintf(\"%01000000d\\n\", 0)) } }\n\
-         func TestB(t *testing.T) { Double(1); panic(\"last words\") }",
-    );
-    let ran = project.attempt(&format!(
-        "'{}' run -- go test 2>&1 | tail -c 9000",
-        env!("CARGO_BIN_EXE_crosstab")
-    ));
-    assert!(ran.1.contains("FAILED p.TestB\n    panic: last words"));
-}

@@ -67,7 +67,7 @@ impl Output {
                 Some((status, Some(took), name)) if !status.starts_with("SETUP") => {
                     let said = self.tests.entry(name.into()).or_default();
                     // In a stress run, a test's first failure stands.
-                    if !(said.is_final && !said.is_pass()) {
+                    if !said.is_final || said.is_pass() {
                         (said.status, said.took) = (status.into(), took);
                         said.is_final = self.passed.is_some();
                     }
