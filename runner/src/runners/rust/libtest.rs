@@ -26,6 +26,7 @@ impl Report {
         let (stdout, mut report) = (uncoloured(stdout), Self::default());
         // A test that runs by itself is named before its output, and judged after it.
         let (mut open, mut last_line) = (None::<&str>, "");
+        let totals = summary(&stdout).and_then(totals);
         let is_pretty = stdout.lines().any(|line| test_line(line).is_some());
         for line in stdout.lines().filter(|line| !line.is_empty()) {
             if line.starts_with("{ \"type\": ") {
@@ -33,7 +34,7 @@ impl Report {
             } else if report.planned.is_none() {
                 report.planned = planned(line);
                 report.shuffled = line.contains("shuffle seed");
-            } else if ["failures:", "successes:"].contains(&line) && report.is_all_but(open) {
+            } else if ["failures:", "successes:"].contains(&line) && totals.is_some() {
                 break;
             } else if let Some((name, rest)) = test_line(line) {
                 let earlier = if last_line.ends_with("FAILED") { "FAILED" } else { "ok" };
@@ -48,16 +49,11 @@ impl Report {
             }
             last_line = line;
         }
-        let totals = summary(&stdout).and_then(totals);
         if let Some(totals) = totals.filter(|it| Some(it.iter().sum()) == report.planned) {
             report.totals = Some(totals);
             report.failures = if totals[1] > 0 { failures(&stdout) } else { HashMap::new() };
         }
         report
-    }
-
-    fn is_all_but(&self, open: Option<&str>) -> bool {
-        Some(self.ended.len() + usize::from(open.is_some())) >= self.planned
     }
 
     fn take_event(&mut self, event: &Value) {
