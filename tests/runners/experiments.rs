@@ -141,9 +141,7 @@ fn cures_the_edge_in_forks(command: &str) {
     // Only the constant's mutants need a start of their own.
     let starts = fs::read_to_string(project.path("../marker")).unwrap().lines().count() as u64;
     assert!(found["mutants"].as_u64().unwrap() >= starts + 10, "{starts} starts");
-    let mut after = project.files();
-    after.retain(|path, _| !path.starts_with(".crosstab"));
-    assert!(after == before);
+    assert!(project.sources() == before);
 
     let told = project.crosstab("why --last").stdout;
     assert!(told.contains("Leads, not fixes") && told.contains("+ if size >= LIMIT:"));

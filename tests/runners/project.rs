@@ -81,6 +81,14 @@ impl Project {
         files(&self.path(""))
     }
 
+    /// The files, without the kept run and the caches that Python's runners write.
+    pub(crate) fn sources(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let is_cache = |part: &std::ffi::OsStr| {
+            [".crosstab", ".pytest_cache", "__pycache__"].iter().any(|it| part == *it)
+        };
+        self.files().into_iter().filter(|(path, _)| !path.iter().any(is_cache)).collect()
+    }
+
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.path("")).env("MARKER", self.scratch.path().join("marker"));

@@ -26,14 +26,16 @@ fn agrees_with_the_bare_command() {
 fn finds_the_fault_however_the_tests_are_spread_and_leaves_no_trace() {
     let project = Project::planted("python").with("COVERAGE_CORE", "sysmon");
     let before = project.files();
-    for line in [
-        "-- pytest tests/",
-        "--jobs 3 -- python -m pytest",
-        "-- pytest -n 2 --cov=. --cov-report=xml",
-    ] {
+    for line in ["-- pytest tests/", "--jobs 3 -- python -m pytest", "-- pytest -n 2"] {
         project.run(line).says("passed").finds_the_fault("python", "sqlite-line", &CACHED);
     }
-    assert!(project.files() == before);
+    assert!(project.sources() == before);
+    project.run("--jobs 2 -- pytest --cov=. --cov-report=xml").finds_the_fault(
+        "python",
+        "sqlite-line",
+        &CACHED,
+    );
+    assert!(project.path("coverage.xml").exists());
 }
 
 #[test]

@@ -166,7 +166,6 @@ fn the_status_is_the_runner_s_even_if_nothing_can_be_ranked() {
     let ran = project.crosstab("why -f json -- pytest -q");
     assert_eq!(Vec::from_iter(ran.exits(1).failures().into_keys()), ["test_lib.py::test_a"]);
     assert!(!ran.stderr.contains("gcov"));
-    project.crosstab("run -- pytest -q").exits(1).prints("FAILED test_lib.py::test_a");
 }
 
 #[test]

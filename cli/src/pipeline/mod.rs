@@ -34,6 +34,19 @@ pub(crate) enum Preset {
     Why,
 }
 
+impl Preset {
+    /// Whether it answers with the verdicts alone where there is no ranking for this reason. Else
+    /// the dataset is refused. `has_run` says that Crosstab ran the tests.
+    fn accepts(self, why_not: &Problem, has_run: bool) -> bool {
+        let is_green = why_not.kind == ProblemKind::NoFailure;
+        match self {
+            Self::Locate => false,
+            Self::Run => is_green || why_not.code == Some(Code::FailureWithoutCoverage),
+            Self::Why => is_green || has_run,
+        }
+    }
+}
+
 /// A dataset that has its sources and its change.
 pub(crate) struct Loaded {
     pub(crate) data: Dataset,
@@ -146,21 +159,19 @@ pub(crate) fn show(loaded: Loaded, options: &Options) -> Result<ExitCode, Proble
         .then(|| page::of_run(&publishable(&data, options), &options.query(), options.explained()));
     let (page, data, request) = (page.transpose()?, Arc::new(data), options.request());
     let mut answer = request.answer(&data).or_else(|mut problem| {
-        let is_green = problem.kind == ProblemKind::NoFailure;
-        if let Some(notes) = &notes {
-            notes.advise(&mut problem);
-        } else if !(is_green && options.preset == Preset::Why) {
-            terminal::warn(data.warnings());
-            // Uploading a log with no results closes the old alerts.
-            if is_green && options.format == Format::Sarif {
-                render::sarif_without_results(request.unranked(&data, problem.clone())?)?;
-            }
-            return Err(problem);
+        notes.iter().for_each(|notes| notes.advise(&mut problem));
+        let unranked = request.unranked(&data, problem.clone());
+        if let Ok(answer) = &unranked
+            && options.preset.accepts(&problem, notes.is_some())
+        {
+            return Ok(answer.clone());
         }
-        let is_hopeless = problem.code == Some(Code::NotRanked);
-        request.unranked(&data, problem).inspect_err(|_| {
-            terminal::warn(if is_hopeless { &[] } else { data.warnings() });
-        })
+        terminal::warn(data.warnings());
+        // Uploading a log with no results closes the old alerts.
+        if problem.kind == ProblemKind::NoFailure && options.format == Format::Sarif {
+            render::sarif_without_results(unranked?)?;
+        }
+        Err(problem)
     })?;
     notes.iter().for_each(|notes| notes.add_to(&mut answer));
     terminal::warn(&answer.ranking.warnings);
