@@ -50,15 +50,21 @@ impl<'a> Sources<'a> {
             let Some(text) = file.text.as_deref() else { continue };
             let source = Source::new(&file.path, text);
             let mut done = 0;
+            // The functions that have not begun, the first one last, and those that have.
+            let (mut ahead, mut open) = (functions.remove(&id).unwrap_or_default(), Vec::new());
+            ahead.sort_by_key(|span| *span.start());
+            ahead.reverse();
             for line in (1..=source.last_line()).filter(|&line| !ran.contains(&(id, line))) {
                 let found =
                     (line > done && source.may_define(line)).then(|| source.definition(line));
                 let Some((name, last)) = found.flatten().filter(|_| !is_test_code(id, line)) else {
                     continue;
                 };
-                let around =
-                    functions.get(&id).into_iter().flatten().filter(|span| span.contains(&line));
-                let scope = around.max_by_key(|span| span.start()).cloned();
+                while let Some(span) = ahead.pop_if(|span| *span.start() <= line) {
+                    open.push(span);
+                }
+                while open.pop_if(|span| *span.end() < line).is_some() {}
+                let scope = open.last().cloned();
                 let definition = Definition { name, file: id, lines: line..=last, scope };
                 sources.definitions.entry(name).or_default().push(definition);
                 done = last;

@@ -1,5 +1,9 @@
 //! The table of languages.
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
 /// What ends a statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Layout {
@@ -156,7 +160,13 @@ impl Syntax {
     }
 
     pub(super) fn is_keyword(&self, word: &str) -> bool {
-        self.keywords.split(' ').any(|keyword| keyword == word)
+        static ALL: LazyLock<HashSet<(&str, &str)>> = LazyLock::new(|| {
+            let of = |family: &'static Syntax| {
+                family.keywords.split(' ').map(|word| (family.extensions[0], word))
+            };
+            FAMILIES.iter().flat_map(of).collect()
+        });
+        ALL.contains(&(self.extensions[0], word))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::base::problem::Result;
 use crate::evidence::TestFiles;
 use crate::lang::stack;
 use crate::locate::{Located, Report};
-use crate::method::Basis;
+use crate::method::{Basis, Method};
 use crate::model::{Test, Verdict};
 
 /// The failing tests of one cause whose own code is searched for the line that failed.
@@ -66,20 +66,19 @@ impl Answer {
 }
 
 fn causes(located: &Located) -> Result<Vec<Cause>> {
-    /// Past so many groups the failures have no structure worth the time, and the rest go together.
+    /// Past so many groups the failures have no structure worth the time, and the rest go together,
+    /// ranked by a formula.
     const MOST: usize = 12;
     let selection = &located.selection;
     if !selection.has_failing_rows() {
         return Ok(vec![cause(located)]);
     }
     let mut groups = selection.likely_groups()?;
-    if groups.len() > MOST {
-        let rest = groups.split_off(MOST - 1);
-        groups.push(rest.concat());
-    }
+    let mut rest =
+        if groups.len() > MOST { groups.split_off(MOST - 1).concat() } else { Vec::new() };
     let alone = |rows: &[usize]| match rows.len() == selection.failing.len() {
         true => Ok(cause(located)),
-        false => located.of_rows(rows).map(|alone| cause(&alone)),
+        false => located.of_rows(rows, &located.method).map(|alone| cause(&alone)),
     };
     // Groups that point at one function are one cause after all.
     let mut merged: Vec<(Vec<usize>, Cause)> = Vec::new();
@@ -102,7 +101,12 @@ fn causes(located: &Located) -> Result<Vec<Cause>> {
         }
     }
     merged.sort_by_key(|(rows, _)| std::cmp::Reverse(rows.len()));
-    Ok(merged.into_iter().map(|(_, cause)| cause).collect())
+    let mut causes = Vec::from_iter(merged.into_iter().map(|(_, cause)| cause));
+    if !rest.is_empty() {
+        rest.sort_unstable();
+        causes.push(cause(&located.of_rows(&rest, &Method::parse("ochiai")?)?));
+    }
+    Ok(causes)
 }
 
 /// All the failing tests of a ranking, as one cause.

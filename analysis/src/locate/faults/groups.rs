@@ -68,8 +68,8 @@ impl Located {
     }
 
     /// The ranking if these failing rows were the only failures.
-    pub(crate) fn of_rows(&self, members: &[usize]) -> Result<Self> {
-        Ok(self.alone(members, &self.method)?.0)
+    pub(crate) fn of_rows(&self, members: &[usize], method: &Method) -> Result<Self> {
+        Ok(self.alone(members, method)?.0)
     }
 
     /// As [`of_rows`](Self::of_rows), with each of its units as a unit of the whole, and its `ef`.

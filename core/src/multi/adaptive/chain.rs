@@ -15,6 +15,9 @@ const LEVELS: usize = 4;
 const UNEXPLAINED: f64 = 10.0;
 /// Each round has a cautious turn and a bold one.
 const ROUNDS: u32 = 48;
+/// A chain with more slots than this gets fewer rounds in proportion. Its failures then have dozens
+/// of separate causes, and each sweep takes longer with the square of their number.
+const ROOMY: usize = slots(32);
 /// No new round starts after about this many additions, which bounds the time on huge inputs.
 const WORK: u64 = 1 << 28;
 /// Odds below this logarithm, beside the best, count as none.
@@ -117,7 +120,8 @@ impl<'a> Chain<'a> {
         evidence: impl Fn(usize) -> (f64, u32),
     ) -> &'a [f64] {
         let (mut rounds, mut weights) = (0, 0.0);
-        while rounds < ROUNDS && self.work < WORK {
+        let most = (ROUNDS as usize * ROOMY).div_ceil(self.slots.len().max(ROOMY));
+        while rounds < most && self.work < WORK {
             for (temper, weight) in turns {
                 self.retemper(temper, &evidence);
                 // The first sweep lets the faults adjust to the new temper.
@@ -217,10 +221,18 @@ impl<'a> Chain<'a> {
         let best = gains.iter().fold(empty, |best, &gain| if gain > best { gain } else { best });
         self.empty = libm::exp(empty - best);
         self.total = self.empty;
-        for (odds, gain) in self.odds.as_flattened_mut().iter_mut().zip(gains) {
-            let gap = gain - best;
-            *odds = if gap < NEGLIGIBLE { 0.0 } else { libm::expf(gap as f32).into() };
-            self.total += *odds;
+        // Neighbouring candidates are often alike, and then one exponential serves both.
+        let mut last = [(f64::NAN, 0.0); LEVELS];
+        for (odds, gains) in self.odds.iter_mut().zip(&*self.gains) {
+            for ((odds, gain), last) in odds.iter_mut().zip(gains).zip(&mut last) {
+                let gap = gain - best;
+                if gap != last.0 {
+                    *last =
+                        (gap, if gap < NEGLIGIBLE { 0.0 } else { libm::expf(gap as f32).into() });
+                }
+                *odds = last.1;
+                self.total += *odds;
+            }
         }
         self.work += 2 * gains.len() as u64;
         self.fresh = true;

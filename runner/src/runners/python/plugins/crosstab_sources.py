@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import dis
 import filecmp
 import os
 import re
+import sys
 import warnings
 from importlib.machinery import SourceFileLoader
 from types import CodeType
@@ -122,16 +122,31 @@ class Sources:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                waiting = [SourceFileLoader("source", self._path(filename)).get_code("source")]
+                waiting = [_Reader("source", self._path(filename)).get_code("source")]
         except (OSError, SyntaxError, ValueError, ImportError):
             return []
-        lines: set[int] = set()
+        lines: set[int | None] = set()
         while waiting:
             code = waiting.pop()
             if code:
-                lines.update(line for _, line in dis.findlinestarts(code) if line)
+                lines.update(_lines_of(code))
                 waiting += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
-        return sorted(lines)
+        return sorted(filter(None, lines))
+
+
+class _Reader(SourceFileLoader):
+    """Uses the bytecode that is cached, and writes none."""
+
+    def set_data(self, *_arguments: object, **_options: object) -> None:
+        pass
+
+
+def _lines_of(code: CodeType) -> list[int | None]:
+    if sys.version_info >= (3, 10):
+        return [span[2] for span in code.co_lines()]
+    import dis
+
+    return [line for _, line in dis.findlinestarts(code)]
 
 
 def _same(one: str, other: str) -> bool:
