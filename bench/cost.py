@@ -38,7 +38,10 @@ def python_test(module: str, number: int) -> str:
 
 def python_failure(library: str, body: str) -> Files:
     tests = f"import lib\ndef test_it():\n    {body}\n" + python_test("lib", 1)
-    return {"lib.py": python_function(0, True) + python_function(1, False) + library, "test_lib.py": tests}
+    return {
+        "lib.py": python_function(0, True) + python_function(1, False) + library,
+        "test_lib.py": tests,
+    }
 
 
 def long_source() -> Files:
@@ -124,17 +127,40 @@ LINES = "'\\n'.join(f'row {n} of it' for n in range(625_000))"
 ROWS = [
     Row("green: pytest, 200 tests", "pytest -q", lambda: python_suite(200)),
     Row("green: pytest, 2,000 tests", "pytest -q", lambda: python_suite(2000)),
-    Row("green: node --test, 2,000 tests", "node --test", lambda: node_suite("const { it } = require('node:test');")),
+    Row(
+        "green: node --test, 2,000 tests",
+        "node --test",
+        lambda: node_suite("const { it } = require('node:test');"),
+    ),
     Row("green: Mocha, 2,000 tests", "npx mocha", lambda: node_suite("")),
     Row("green: Jest, 2,000 tests", "npx jest", lambda: node_suite("")),
-    Row("green: Vitest, 2,000 tests", "npx vitest run", lambda: node_suite("import { it } from 'vitest';", is_module=True)),
+    Row(
+        "green: Vitest, 2,000 tests",
+        "npx vitest run",
+        lambda: node_suite("import { it } from 'vitest';", is_module=True),
+    ),
     Row("green: Go, 2,000 parallel tests", "go test -count=1 ./...", go_suite),
     Row("green: Cargo, 2,000 tests", "cargo test --offline --lib", rust_suite),
     Row("red: 200 separate faults", "pytest -q --tb=line", lambda: python_suite(400, 200), 1),
     Row("red: 2,000 separate faults", "pytest -q --tb=line", lambda: python_suite(2200, 2000), 1),
-    Row("red: a message of 10 MB", "pytest -q", lambda: python_failure("", "assert lib.f0(0) == 0, 'word ' * 2_000_000"), 1),
-    Row("red: a message of 625,000 lines", "pytest -q", lambda: python_failure("", f"assert lib.f0(0) == 0, {LINES}"), 1),
-    Row("red: a loop of 50 million turns", "pytest -q", lambda: python_failure(SPIN, "assert lib.spin(50_000_000) == 50_000_000"), 1),
+    Row(
+        "red: a message of 10 MB",
+        "pytest -q",
+        lambda: python_failure("", "assert lib.f0(0) == 0, 'word ' * 2_000_000"),
+        1,
+    ),
+    Row(
+        "red: a message of 625,000 lines",
+        "pytest -q",
+        lambda: python_failure("", f"assert lib.f0(0) == 0, {LINES}"),
+        1,
+    ),
+    Row(
+        "red: a loop of 50 million turns",
+        "pytest -q",
+        lambda: python_failure(SPIN, "assert lib.spin(50_000_000) == 50_000_000"),
+        1,
+    ),
     Row("red: a source of 50,000 lines", "pytest -q", long_source, 1),
     Row("size: 66,000 Go subtests", "go test -count=1 ./...", go_subtests, 1),
 ]
@@ -169,15 +195,24 @@ def measure(row: Row, folder: Path) -> str:
     rounds = range(1 + int(os.environ.get("RUNS", "5")))
     times = [[timed(words, folder, row) for words in both] for _ in rounds][1:]
     (bare, bare_work), (why, why_work) = (
-        [statistics.median(pair[side][kind] for pair in times) for kind in (0, 1)] for side in (0, 1)
+        [statistics.median(pair[side][kind] for pair in times) for kind in (0, 1)]
+        for side in (0, 1)
     )
     kept = (folder / ".crosstab/last.xtab").stat().st_size / 1e6
-    cells = [f"{bare:.2f} s", f"{why:.2f} s", f"{why / bare:.2f}", f"{why_work / bare_work:.2f}", f"{kept:.1f} MB"]
+    cells = [
+        f"{bare:.2f} s",
+        f"{why:.2f} s",
+        f"{why / bare:.2f}",
+        f"{why_work / bare_work:.2f}",
+        f"{kept:.1f} MB",
+    ]
     return f"| {row.name} | {' | '.join(cells)} |"
 
 
 def main() -> None:
-    print("| Suite | Bare | `why` | Ratio | Ratio of processor time | Kept |\n|---|--:|--:|--:|--:|--:|")
+    print(
+        "| Suite | Bare | `why` | Ratio | Ratio of processor time | Kept |\n|---|--:|--:|--:|--:|--:|"
+    )
     for row in ROWS:
         if any(word in row.name for word in sys.argv[1:] or [""]):
             with tempfile.TemporaryDirectory() as scratch:

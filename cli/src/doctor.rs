@@ -60,10 +60,9 @@ fn last_run(kept: Option<&Kept>) -> Need {
             let age = indicatif::HumanDuration(kept.ended.elapsed().unwrap_or_default());
             Need::met(format!("the last run {verdict}, {age} ago"))
         }
-        None if kept::written_last(Path::new(".")).exists() => Need::doubtful(
-            "the last run is damaged or of another version",
-            "`crosstab why` replaces it.",
-        ),
+        None if kept::written_last(Path::new(".")).exists() => {
+            Need::doubtful("the last run is damaged", "`crosstab why` replaces it.")
+        }
         None => Need::doubtful(
             "no run is kept yet",
             "An editor shows nothing until `crosstab why` has run.",

@@ -38,7 +38,8 @@ impl Built<'_> {
             if round.tests.is_empty() && !self.has_own_status() {
                 return refuse("no test ran", cure);
             }
-            warnings.insert(Problem::new("the command succeeded, but no test ran", cure));
+            warnings
+                .insert(Problem::new("the command succeeded, but no test was seen to run", cure));
         }
         let mut has_left_out = false;
         if retries > 0 && failures > 0 && !is_interrupted {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::project::Project;
+use crate::project::{Project, setting};
 
 const LIB: &str = "\
 def double(n):
@@ -160,7 +160,7 @@ fn ctrl_c_ranks_the_test_that_hangs_and_lets_it_be_torn_down() {
 #[test]
 fn the_status_is_the_runner_s_even_if_nothing_can_be_ranked() {
     let project = project(LIB, "import pytest\ndef test_a(): pytest.skip()\n");
-    project.crosstab("why -- pytest -q").exits(0).says("no test ran");
+    project.crosstab("why -- pytest -q").exits(0).says("no test was seen to run");
     project.crosstab("why -- pytest -q -k nothing").exits(2).says("no test ran");
     project.write("test_lib.py", "def test_a(): assert 0\ndef test_b(): pass\n");
     let ran = project.crosstab("why -f json -- pytest -q");
@@ -235,4 +235,21 @@ fn a_rerun_that_ends_otherwise_changes_nothing() {
         assert!(ran.failures()["test_lib.py::test_x"].starts_with("AssertionError: first"));
         assert!(!project.read(".crosstab/last.xtab").contains("ordr"), "{otherwise}");
     }
+}
+
+#[test]
+fn a_python_or_a_pytest_that_is_too_old_is_named_before_any_test_runs() {
+    let project = project(LIB, TESTS);
+    let old = format!("-- '{}' -m pytest", setting("OLD_PYTHON").display());
+    project.crosstab(&format!("why {old}")).exits(2).says("is too old").says("Python 3.9 or later");
+    project.crosstab(&format!("doctor {old}")).exits(1).prints("is older than 3.9");
+    let project = project
+        .with("PYTHONPATH", setting("OLD_PYTEST"))
+        .with("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
+    project.crosstab("why -- python -m pytest").exits(2).says("pytest 6.1.2 is too old");
+    project
+        .crosstab("doctor -- python -m pytest")
+        .exits(1)
+        .prints("pytest 6.1.2 is older than 6.2");
+    assert!(project.take_marks().is_empty());
 }

@@ -77,7 +77,7 @@ def test_the_action_experiments_once(machine, runner):
     options = "--experiments=5 --build 'make -j2' --retries 1"
     machine.run(step("why"), status=1, CROSSTAB_OPTIONS=options, **runner)
     first, *views = (machine.home / "calls").read_text().splitlines()
-    assert first == "why --experiments=5 --build make -j2 --retries 1 --fresh --format github"
+    assert first == "why --experiments=5 --build make -j2 --retries 1 --format github"
     forms = ["table", "markdown", "html"]
     assert views == [f"why --retries 1 --last --format {form}" for form in forms]
 

@@ -17,7 +17,7 @@ def test_the_wheel_goes_from_failing_tests_to_the_page(installed, shop):
     doctor = installed.run("crosstab doctor", shop).stdout
     assert "would run: pytest" in doctor and "ok       the package pytest" in doctor
     assert FOUND in installed.run("crosstab why -- pytest", shop, status=1).stdout
-    installed.run("crosstab why --open", shop, status=1, BROWSER="cp %s ../opened.html")
+    installed.run("crosstab why --last --open", shop, status=1, BROWSER="cp %s ../opened.html")
     opened = (shop.parent / "opened.html").read_text()
     blank, holders = re.subn(r'<script type="text/plain" id="saved-.*\n', "", opened)
     assert holders == 2 and blank == (ROOT / "web/dist/crosstab.html").read_text()

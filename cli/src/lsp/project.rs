@@ -65,9 +65,7 @@ impl Project {
         }
         let earlier = self.run.take();
         if stamp.is_some() {
-            let unreadable = || {
-                Problem::new("the kept run is damaged or of another version", "Run `crosstab why`.")
-            };
+            let unreadable = || Problem::new("the kept run is damaged", "Run `crosstab why`.");
             self.run = Run::new(root, Kept::load(root).ok_or_else(unreadable)?, earlier)?;
         }
         Ok(true)

@@ -77,7 +77,7 @@ impl Notes {
                 format!("The run failed, but no failure is left to rank; {passed} passed.")
             }
             _ if self.has_left_out => format!("No failure is left to rank; {passed} passed."),
-            0 => "No test ran.".into(),
+            0 => "The command succeeded.".into(),
             1 => "The 1 test passed.".into(),
             _ => format!("All {passed} tests passed."),
         }

@@ -59,6 +59,13 @@ pub(super) fn of(driver: &Driver, call: &Call, module: Option<&str>) -> Vec<Need
         true => Need::met(format!("the package {name}")),
         false => Need::missing(format!("{python} has no package {name}"), install(name)),
     }));
+    if module == Some("pytest") && has("pytest") {
+        let mut ask = command(std::slice::from_ref(&python));
+        let ask =
+            ask.args(["-B", "-c", "import importlib.metadata as m; print(m.version('pytest'))"]);
+        let need = driver.tool("pytest", ask, [6, 2], &install("--upgrade pytest"));
+        needs.extend((need.finding.contains("older")).then_some(need));
+    }
     needs.extend((version < [3, 12]).then(|| match has("coverage") {
         true => Need::met("the package coverage"),
         false => Need::doubtful("without coverage.py, measuring is slower", install("coverage")),

@@ -19,7 +19,7 @@ ENVIRONMENT = {name: to for name, to in os.environ.items() if not name.startswit
 
 
 def note_call(config: pytest.Config, items: list[pytest.Item]) -> None:
-    """Note this call without its paths, and the argument that selects each test's file from here."""
+    """Note this call without its paths, and the path of each test's file from here."""
     folder = config.invocation_params.dir
     options = [str(word) for word in config.invocation_params.args]
     for path in config.option.file_or_dir or []:

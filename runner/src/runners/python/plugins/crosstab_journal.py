@@ -15,7 +15,9 @@ KEPT_MESSAGE = 1 << 16
 def abridged(message: str) -> str:
     """Keep the start of a long message, which says what failed, and its end, which says where."""
     half = KEPT_MESSAGE // 2
-    return message if len(message) <= KEPT_MESSAGE else f"{message[:half]}\n[...]\n{message[-half:]}"
+    return (
+        message if len(message) <= KEPT_MESSAGE else f"{message[:half]}\n[...]\n{message[-half:]}"
+    )
 
 
 class Journal:

@@ -16,7 +16,16 @@ from typing import TYPE_CHECKING, Any
 
 import crosstab_wording
 from crosstab_journal import KEPT_OUTPUT, PLAN, Journal, Orders, abridged
-from crosstab_meters import Database, Meter, Monitor, OurCoverage, Place, Ran, TheirCoverage, without_coverage_py
+from crosstab_meters import (
+    Database,
+    Meter,
+    Monitor,
+    OurCoverage,
+    Place,
+    Ran,
+    TheirCoverage,
+    without_coverage_py,
+)
 from crosstab_sources import Sources
 
 if TYPE_CHECKING:

@@ -28,7 +28,9 @@ OLDEST = (6, 2)
 
 ORDERS = Orders()
 if tuple(int(part) for part in pytest.__version__.split(".")[:2] if part.isdigit()) < OLDEST:
-    _cause = f"pytest {pytest.__version__} is too old. Install pytest {OLDEST[0]}.{OLDEST[1]} or later."
+    _cause = (
+        f"pytest {pytest.__version__} is too old. Install pytest {OLDEST[0]}.{OLDEST[1]} or later."
+    )
     ORDERS.journal.note("error", message=_cause)
     raise SystemExit(2)
 if ORDERS.is_rerun:
@@ -53,7 +55,9 @@ class Recorder:
     def name(self, node: str) -> str:
         """Return a test's name, without the group that pytest-xdist may have put after it."""
         option = self.config.option
-        has_groups = getattr(option, "loadgroup", False) or getattr(option, "dist", "") == "loadgroup"
+        has_groups = (
+            getattr(option, "loadgroup", False) or getattr(option, "dist", "") == "loadgroup"
+        )
         has_group = has_groups and node.rfind("@") > max(node.rfind("]"), node.find("::"))
         return node.rpartition("@")[0] if has_group else node
 
@@ -129,7 +133,7 @@ class Recorder:
 
     @pytest.hookimpl(optionalhook=True, hookwrapper=True)
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> Wrapper:
-        """Report a test that killed a worker of pytest-xdist, unless a plug-in will try it again."""
+        """Report a test that killed a worker of pytest-xdist, unless a plug-in retries it."""
         yield
         if report.failed:
             name, message = self.name(crashitem), "crashed its worker"

@@ -30,4 +30,4 @@ def divert_writes(scratch: str, outside_tests: str) -> None:
             file = copies.get(path, file)
         return real_open(file, mode, *arguments, **options)
 
-    builtins.open = io.open = diverted_open  # type: ignore[assignment]
+    builtins.open = io.open = diverted_open

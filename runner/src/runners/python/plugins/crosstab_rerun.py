@@ -5,6 +5,6 @@ import sys
 
 sys.path[:] = json.loads(sys.argv.pop(1))
 
-import pytest
+import pytest  # noqa: E402
 
 sys.exit(pytest.main())

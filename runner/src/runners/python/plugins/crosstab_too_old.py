@@ -13,7 +13,9 @@ class Refusal:
 
     def find_module(self, name, *_rest):  # type: (str, object) -> None
         # A wrapper's other programs may import unittest without running tests.
-        is_runner = name == "_pytest" or (name == "unittest" and "CROSSTAB_WRAPPED" not in os.environ)
+        is_runner = name == "_pytest" or (
+            name == "unittest" and "CROSSTAB_WRAPPED" not in os.environ
+        )
         if is_runner:
             with open(os.environ["CROSSTAB_PLAN"]) as orders:
                 path = json.load(orders)["journal"]
