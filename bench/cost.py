@@ -168,7 +168,7 @@ ROWS = [
 
 def timed(words: list[str], folder: Path, row: Row) -> tuple[float, float]:
     """Return the seconds by the clock and of the processor."""
-    # A failing Python suite has just been edited, so neither command finds bytecode.
+    # A failing Python suite has just been edited, so neither command finds its bytecode.
     if row.status:
         shutil.rmtree(folder / "__pycache__", ignore_errors=True)
     before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()

@@ -127,8 +127,6 @@ pub(crate) fn ends(text: &str) -> String {
 pub struct Round {
     /// Each test once.
     pub tests: Vec<Test>,
-    /// Where `tests` ran apart but the user's command runs them in one process: how each did there.
-    pub together: BTreeMap<String, Status>,
     /// For some failing tests, by file, the order in which they ran their lines.
     pub orders: BTreeMap<String, BTreeMap<String, Vec<Visit>>>,
     /// Coverage and traces that name their tests themselves.

@@ -127,7 +127,12 @@ impl Lexer {
     fn quote(&self, rest: &str) -> Option<(Quote, usize)> {
         let bytes_prefix = usize::from(rest.starts_with("br"));
         let rest = &rest[bytes_prefix..];
-        let quote = *self.syntax.quotes.iter().find(|quote| rest.starts_with(quote.open))?;
+        let first = rest.bytes().next();
+        let quote = *self
+            .syntax
+            .quotes
+            .iter()
+            .find(|quote| first == quote.open.bytes().next() && rest.starts_with(quote.open))?;
         let is_lifetime = self.syntax.lifetimes
             && quote.open == "'"
             && !rest.starts_with("'\\")

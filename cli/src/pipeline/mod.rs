@@ -95,8 +95,13 @@ pub(crate) fn from_suite(started: &Started, options: &Options) -> Result<Loaded>
     let is_cut_short = plan.once || notes.is_provisional;
     let is_explained = is_cut_short || !judged.round.suite_failures.is_empty();
     if plan.needs_coverage(has_failures) && !judged.round.is_measured() && !is_explained {
-        terminal::warn(&Vec::from_iter(judged.warnings));
-        return Err(Problem::new("no test left any coverage", notes.coverage_cure).into());
+        let unmeasured = Problem::new("no test left any coverage", &notes.coverage_cure);
+        // `why` stands in for the test command, so it still gives that command's verdicts.
+        if options.preset != Preset::Why {
+            terminal::warn(&Vec::from_iter(judged.warnings));
+            return Err(unmeasured.into());
+        }
+        judged.warnings.insert(unmeasured);
     }
     let mut data = judged.into_dataset()?;
     if plan.needs_coverage(has_failures) || options.wants_page() {

@@ -14,6 +14,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files![
+    "crosstab_bytecode.py",
     "crosstab_calls.py",
     "crosstab_death.py",
     "crosstab_forks.py",

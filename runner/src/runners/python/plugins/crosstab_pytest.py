@@ -6,6 +6,7 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Generator
@@ -33,6 +34,10 @@ if tuple(int(part) for part in pytest.__version__.split(".")[:2] if part.isdigit
     )
     ORDERS.journal.note("error", message=_cause)
     raise SystemExit(2)
+if sys.dont_write_bytecode and (ORDERS.measures or ORDERS.wants_order):
+    from crosstab_bytecode import cache_in
+
+    cache_in(ORDERS.scratch)
 if ORDERS.is_rerun:
     from crosstab_reports import divert_writes
 
