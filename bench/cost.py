@@ -1,6 +1,7 @@
 """The projects and the timing of bench/cost. Each row checks that both commands end alike."""
 
 import os
+import re
 import resource
 import shutil
 import statistics
@@ -114,6 +115,10 @@ def rust_suite() -> Files:
     }
 
 
+def with_fault(files: Files) -> Files:
+    return {name: re.sub(r"x \+ 7\b", "x + 8", text) for name, text in files.items()}
+
+
 @dataclass
 class Row:
     name: str
@@ -122,6 +127,7 @@ class Row:
     status: int = 0
 
 
+CARGO = "cargo test --offline --lib"
 SPIN = "def spin(n):\n    total = 0\n    for _ in range(n):\n        total += 1\n    return total + 1\n"
 LINES = "'\\n'.join(f'row {n} of it' for n in range(625_000))"
 ROWS = [
@@ -140,7 +146,7 @@ ROWS = [
         lambda: node_suite("import { it } from 'vitest';", is_module=True),
     ),
     Row("green: Go, 2,000 parallel tests", "go test -count=1 ./...", go_suite),
-    Row("green: Cargo, 2,000 tests", "cargo test --offline --lib", rust_suite),
+    Row("green: Cargo, 2,000 tests", CARGO, rust_suite),
     Row("red: 200 separate faults", "pytest -q --tb=line", lambda: python_suite(400, 200), 1),
     Row("red: 2,000 separate faults", "pytest -q --tb=line", lambda: python_suite(2200, 2000), 1),
     Row(
@@ -162,6 +168,9 @@ ROWS = [
         1,
     ),
     Row("red: a source of 50,000 lines", "pytest -q", long_source, 1),
+    Row("red: one fault in Go", "go test -count=1 ./...", lambda: with_fault(go_suite()), 1),
+    Row("red: one fault in Rust", CARGO, lambda: with_fault(rust_suite()), 101),
+    Row("red: one fault under Jest", "npx jest", lambda: with_fault(node_suite("")), 1),
     Row("size: 66,000 Go subtests", "go test -count=1 ./...", go_subtests, 1),
 ]
 
@@ -175,7 +184,7 @@ def timed(words: list[str], folder: Path, row: Row) -> tuple[float, float]:
     with (folder.parent / "log").open("w+") as log:
         status = subprocess.run(words, cwd=folder, stdout=log, stderr=log, check=False).returncode
         clock, after = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
-        if status != row.status:
+        if status != (min(row.status, 1) if "why" in words else row.status):
             log.seek(0)
             sys.exit(f"{' '.join(words)} exited with {status}:\n{log.read()[-2000:]}")
     return clock, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
@@ -219,4 +228,5 @@ def main() -> None:
                 print(measure(row, Path(scratch) / "project"), flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

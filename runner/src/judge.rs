@@ -53,6 +53,10 @@ impl Built<'_> {
         }
         warnings.extend(time_outs(&round));
         has_failed |= round.failing().next().is_some();
+        if !plan.needs_coverage(has_failed) {
+            round.outline = None;
+            round.tests.iter_mut().for_each(|test| test.coverage = None);
+        }
         Ok(Judged { round, warnings, has_failed, has_left_out })
     }
 }

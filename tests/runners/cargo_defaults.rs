@@ -170,3 +170,14 @@ fn nextest_s_settings_hold_and_its_report_is_written() {
     assert!(!ran.stderr.contains("PASS") && !ran.stderr.contains("--timeout"));
     project.shell("grep -q 'tests=\"3\"' target/nextest/default/junit.xml");
 }
+
+#[test]
+fn under_nextest_a_program_in_target_debug_is_as_new_as_the_bare_command_makes_it() {
+    let project = project("");
+    let test = r#"#[test] fn starts() { assert!(std::process::Command::new("target/debug/p").status().unwrap().success()); }"#;
+    project.write("tests/tool.rs", test);
+    for status in [0, 1] {
+        project.write("src/main.rs", format!("fn main() {{ std::process::exit({status}) }}"));
+        project.crosstab("why -- cargo nextest run").exits(status);
+    }
+}

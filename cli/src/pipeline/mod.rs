@@ -104,7 +104,7 @@ pub(crate) fn from_suite(started: &Started, options: &Options) -> Result<Loaded>
         judged.warnings.insert(unmeasured);
     }
     let mut data = judged.into_dataset()?;
-    if plan.needs_coverage(has_failures) || options.wants_page() {
+    if plan.needs_coverage(has_failures) {
         options.add_sources(&mut data, true)?;
     }
     Ok(Loaded { data, notes: Some(notes) })

@@ -221,18 +221,16 @@ impl<'a> Chain<'a> {
         let best = gains.iter().fold(empty, |best, &gain| if gain > best { gain } else { best });
         self.empty = libm::exp(empty - best);
         self.total = self.empty;
-        // Neighbouring candidates are often alike, and then one exponential serves both.
-        let mut last = [(f64::NAN, 0.0); LEVELS];
-        for (odds, gains) in self.odds.iter_mut().zip(&*self.gains) {
-            for ((odds, gain), last) in odds.iter_mut().zip(gains).zip(&mut last) {
-                let gap = gain - best;
-                if gap != last.0 {
-                    *last =
-                        (gap, if gap < NEGLIGIBLE { 0.0 } else { libm::expf(gap as f32).into() });
-                }
-                *odds = last.1;
-                self.total += *odds;
+        // With many faults most candidates are alike, and one exponential serves them all.
+        let mut known = [(f32::NAN, 0.0); 61];
+        for (odds, gain) in self.odds.as_flattened_mut().iter_mut().zip(gains) {
+            let gap = gain - best;
+            let known = &mut known[(gap as f32).to_bits() as usize % 61];
+            if gap >= NEGLIGIBLE && known.0 != gap as f32 {
+                *known = (gap as f32, libm::expf(gap as f32));
             }
+            *odds = if gap < NEGLIGIBLE { 0.0 } else { known.1.into() };
+            self.total += *odds;
         }
         self.work += 2 * gains.len() as u64;
         self.fresh = true;

@@ -15,7 +15,7 @@ use crate::driver::{Driver, command, cores, typed};
 use crate::launch::{Build, Launch, RECORD, Then};
 use crate::native::rust_variables;
 use crate::plan::Plan;
-use crate::process::Ending;
+use crate::process::{Ending, Limit};
 use crate::runners::{Attach, Runner};
 use crate::stop::{Result, refuse};
 use crate::suite::{HANGING, Round, Status, Suite, Test};
@@ -184,6 +184,12 @@ fn size(launch: &Launch) -> u64 {
 
 impl Suite for Nextest<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
+        if !plan.is_rerun && self.workspace.has_products()? {
+            // A test may start `target/debug/tool`, which must be as new as the bare command makes it.
+            // What does not build is reported by the run itself.
+            let mut build = command(&self.head);
+            self.driver.read(build.arg("--no-run").args(&self.arguments), Limit::None)?;
+        }
         let ((mut nextest, records), collector) =
             (self.command(plan)?, self.workspace.collector()?);
         let (mut started, mut output) =

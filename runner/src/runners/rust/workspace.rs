@@ -28,6 +28,8 @@ pub(super) struct Workspace<'a> {
     own: Vec<String>,
     /// The folder of our build, and the reader of its counters, once they are needed.
     covered: OnceLock<(PathBuf, Collector<'a>)>,
+    /// Whether a member builds a program or a shared library. It is known once `covered` is.
+    has_products: OnceLock<bool>,
     platform: String,
     /// The `runner` of Cargo's settings, with its arguments.
     runner: Vec<OsString>,
@@ -59,7 +61,16 @@ impl<'a> Workspace<'a> {
             })?;
         let (cargo, own, covered) = (cargo.to_vec(), own.to_vec(), OnceLock::new());
         let unwanted = driver.folder()?.join("%m.profraw");
-        Ok(Self { driver, cargo, own, covered, platform, runner, unwanted })
+        Ok(Self {
+            driver,
+            cargo,
+            own,
+            covered,
+            has_products: OnceLock::new(),
+            platform,
+            runner,
+            unwanted,
+        })
     }
 
     fn covered(&self) -> Result<&(PathBuf, Collector<'a>)> {
@@ -70,6 +81,12 @@ impl<'a> Workspace<'a> {
         ask.args(["metadata", "--no-deps", "--format-version=1"]);
         ask.args(option(&self.own, &["--manifest-path"]).map(|it| format!("--manifest-path={it}")));
         let metadata: Value = serde_json::from_str(&driver.ask(&mut ask, "")?).unwrap_or_default();
+        let all = |list: &Value| list.as_array().cloned().unwrap_or_default();
+        let targets = all(&metadata["packages"]).into_iter().flat_map(|it| all(&it["targets"]));
+        let mut kinds = targets.flat_map(|target| all(&target["kind"]));
+        self.has_products.get_or_init(|| {
+            kinds.any(|kind| kind == "bin" || kind == "cdylib" || kind == "example")
+        });
         let target = option(&self.own, &["--target-dir"]).or(metadata["target_directory"].as_str());
         let mut target = driver.root.join(target.unwrap_or("target")).join("crosstab");
         if let Some(copied) = &driver.original {
@@ -80,6 +97,11 @@ impl<'a> Workspace<'a> {
         }
         let collector = Collector::new(driver, Compiler::Rustc, &target);
         Ok(self.covered.get_or_init(|| (target, collector)))
+    }
+
+    /// Whether the user's own build leaves anything that a test may look for in `target`.
+    pub(super) fn has_products(&self) -> Result<bool> {
+        self.covered().map(|_| self.has_products.get() == Some(&true))
     }
 
     pub(super) fn collector(&self) -> Result<&Collector<'a>> {

@@ -184,7 +184,7 @@ class Account {
     // The code under test may have caught the error that was to end it.
     if (this.timeOut && status === 'passed') [status, message] = ['failed', this.timeOut.message];
     const coverage = status === 'skipped' || !plan.coverage ? null : this.records();
-    if (status !== 'skipped') noteRerun(name, this.selection);
+    if (isFailure) noteRerun(name, this.selection);
     if (status === 'failed' && this.started === undefined && coverage && Object.keys(coverage).length === 0) {
       return note({
         event: 'failure',

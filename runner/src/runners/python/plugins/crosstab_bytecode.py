@@ -22,15 +22,20 @@ def cache_in(folder: str) -> None:
     compile_source = SourceFileLoader.source_to_code
     # Tests may replace these while they run.
     rename, getpid = os.rename, os.getpid
+    compiled: dict[bytes, Any] = {}
 
     def cached(loader: Any, data: Any, path: Any, *rest: Any, **options: Any) -> Any:
         if not isinstance(data, bytes) or len(data) < SHORTEST or options:
             return compile_source(loader, data, path, *rest, **options)
-        key = source_hash(f"{sys.version} {sys.flags.optimize} {path}".encode(errors="replace") + data)
+        key = source_hash(
+            f"{sys.version} {sys.flags.optimize} {path}".encode(errors="replace") + data
+        )
+        if key in compiled:
+            return compiled[key]
         entry = f"{folder}{os.sep}{key.hex()}.code"
         with contextlib.suppress(OSError), FileIO(entry) as file:
             return marshal.loads(file.readall())
-        code = compile_source(loader, data, path, *rest)
+        code = compiled[key] = compile_source(loader, data, path, *rest)
         with contextlib.suppress(OSError):
             dumped, draft = marshal.dumps(code), f"{entry}.{getpid()}"
             with FileIO(draft, "w") as file:

@@ -1,7 +1,4 @@
-"""The pytest plugin of `crosstab run`: chooses the tests, and reports each one.
-
-PYTEST_DONT_REWRITE
-"""
+"""The pytest plugin of `crosstab run`: chooses the tests, and reports each one."""
 
 from __future__ import annotations
 
@@ -15,6 +12,7 @@ from typing import Any
 
 import pytest
 
+from crosstab_bytecode import cache_in
 from crosstab_calls import note_call, note_cost
 from crosstab_journal import PLAN, Orders
 from crosstab_measure import Tests
@@ -34,10 +32,6 @@ if tuple(int(part) for part in pytest.__version__.split(".")[:2] if part.isdigit
     )
     ORDERS.journal.note("error", message=_cause)
     raise SystemExit(2)
-if sys.dont_write_bytecode and (ORDERS.measures or ORDERS.wants_order):
-    from crosstab_bytecode import cache_in
-
-    cache_in(ORDERS.scratch)
 if ORDERS.is_rerun:
     from crosstab_reports import divert_writes
 
@@ -218,6 +212,8 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
 
 def pytest_configure(config: pytest.Config) -> None:
     """Start recording."""
+    if sys.dont_write_bytecode and (ORDERS.measures or ORDERS.wants_order):
+        cache_in(ORDERS.scratch)
     config.pluginmanager.register(Recorder(config))
     if ORDERS.wants_order:
         from crosstab_order import Tracing

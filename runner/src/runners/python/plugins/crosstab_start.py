@@ -37,7 +37,12 @@ def _load(name: str) -> Any:
     """Import a module of ours, even if the program has taken this folder off its path."""
     if HERE not in sys.path:
         sys.path.append(HERE)
-    return importlib.import_module(name)
+    # Our own bytecode goes into our own folder, and spares each later process of the run the work.
+    theirs, sys.dont_write_bytecode = sys.dont_write_bytecode, sys.pycache_prefix is not None
+    try:
+        return importlib.import_module(name)
+    finally:
+        sys.dont_write_bytecode = theirs
 
 
 def _hook_pytest(config: Any) -> None:
@@ -45,8 +50,7 @@ def _hook_pytest(config: Any) -> None:
 
     def with_our_plugin(manager: Any) -> None:
         if _is_outside_tests():
-            _load("crosstab_journal")
-            manager.import_plugin("crosstab_pytest")
+            manager.register(_load("crosstab_pytest"), "crosstab_pytest")
         consider_env(manager)
 
     config.PytestPluginManager.consider_env = with_our_plugin
