@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs, io};
 
-const SOURCES: &str = "src/native/preload";
+const SOURCES: &str = "plugins/native/preload";
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed={SOURCES}");
+    // The other plug-ins are embedded by their folders, so a new file there must be noticed too.
+    println!("cargo::rerun-if-changed=plugins");
     let variable = |name| env::var(name).unwrap_or_default();
     let library = PathBuf::from(variable("OUT_DIR")).join("preload.so");
     fs::write(&library, "")?;

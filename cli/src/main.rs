@@ -63,7 +63,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    if let Some(status) = crosstab_runner::stand_in() {
+    if let Some(status) = crosstab_runner::act_as_shim() {
         return status;
     }
     let done = |result: Result<(), Problem>| result.map(|()| ExitCode::SUCCESS);

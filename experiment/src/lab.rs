@@ -7,7 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crosstab_analysis::Problem;
-use crosstab_runner::{Built, Driver, Observer, Plan, Result, Round, Settings, Stop, TestCommand};
+use crosstab_runner::{
+    At, Built, Driver, Observer, Plan, Result, Round, Scratch, Settings, Stop, TestCommand,
+};
+
+use crate::copy::Copied;
 
 /// The files in which a variant differs from the project, by their paths from its root. A file
 /// with no content is absent.
@@ -49,6 +53,7 @@ struct Original {
 /// A copy of a project, in which one variant stands at a time. Dropping it removes the copy.
 pub struct Lab {
     driver: Driver,
+    copy: Arc<Copied>,
     command: TestCommand,
     build_command: Option<String>,
     transcript: Arc<Transcript>,
@@ -56,12 +61,23 @@ pub struct Lab {
 }
 
 impl Lab {
-    /// Copies the project. Of the settings, `in_copy` and `observer` are not heeded.
-    pub fn new(root: &Path, command: TestCommand, settings: Settings) -> Result<Self> {
+    /// Copies the project. Of the settings, `sandbox` and `observer` are not heeded.
+    pub fn new(root: &Path, command: TestCommand, mut settings: Settings) -> Result<Self> {
         let transcript = Arc::new(Transcript::default());
-        let settings = Settings { in_copy: true, observer: transcript.clone(), ..settings };
-        let driver = Driver::new(root, settings)?;
-        Ok(Self { driver, command, build_command: None, transcript, originals: Mutex::default() })
+        let (root, scratch) = (dunce::canonicalize(root).at(root)?, Scratch::new()?);
+        let copy = Arc::new(Copied::new(&root, scratch.root())?);
+        settings.environment.extend(copy.variables());
+        settings.sandbox = Some(copy.clone());
+        settings.observer = transcript.clone();
+        let driver = Driver::with_scratch(&copy.twin(&root), settings, scratch)?;
+        Ok(Self {
+            driver,
+            copy,
+            command,
+            build_command: None,
+            transcript,
+            originals: Mutex::default(),
+        })
     }
 
     /// Has this shell command run before each build, for a test command that builds nothing.
@@ -73,7 +89,7 @@ impl Lab {
 
     /// From now on, stops a variant that takes far more memory or processes than any so far.
     pub fn confine(&self) {
-        self.driver.confine();
+        lock(&self.copy.guard).arm();
     }
 
     /// Where a file of the project lies in the copy.
@@ -98,7 +114,7 @@ impl Lab {
         // Where a folder that is not there yet leads up again cannot be looked at.
         let new = existing.and_then(|existing| path.strip_prefix(existing).ok());
         let climbs = new.is_none_or(|new| new.components().any(|part| part.as_os_str() == ".."));
-        match !climbs && self.driver.copy().is_some_and(|copy| real.starts_with(copy)) {
+        match !climbs && real.starts_with(&self.copy.to) {
             true => Ok(path),
             false => Err(io::Error::other("it leads out of the project")),
         }

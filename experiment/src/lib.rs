@@ -5,7 +5,9 @@
 //!
 //! **This crate is not promised**: it serves the `crosstab` command, and may change in any release.
 
+mod copy;
 mod edits;
+mod guard;
 pub mod inject;
 mod inquiry;
 mod lab;

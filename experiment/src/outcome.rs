@@ -3,8 +3,10 @@
 use std::sync::LazyLock;
 
 use crosstab_analysis::experiments::Effect;
-use crosstab_runner::{Forked, Status, Test};
+use crosstab_runner::{Status, Test};
 use regex_lite::Regex;
+
+use crate::mutants::forks::Forked;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns are constant")

@@ -19,36 +19,20 @@
 //! # Ok::<(), crosstab_runner::Stop>(())
 //! ```
 
-mod dataset;
-pub mod decode;
+mod coverage;
 mod driver;
-mod forks;
-mod guard;
-mod journal;
-mod judge;
-mod launch;
-mod native;
-mod needs;
-mod observer;
-mod plan;
+mod model;
+mod parallel;
 mod process;
-mod retries;
+mod protocol;
 mod runners;
-mod stand_in;
-mod stop;
+mod shims;
 mod suite;
-mod system;
-mod tree;
-mod watchdog;
-mod words;
 
-pub use driver::{Driver, Settings};
-pub use forks::{Forked, Forks, Swap};
-pub use judge::Judged;
-pub use needs::{Need, Standing, needs};
-pub use observer::{Cancel, Observer};
-pub use plan::{Built, Measure, Plan, TestCommand};
+pub use coverage::decode;
+pub use driver::{Cancel, Driver, Observer, Sandbox, Scratch, Settings};
+pub use model::{At, Measure, Measured, Plan, Result, Round, Status, Stop, Test};
+pub use process::system::link;
+pub use runners::needs::{Need, Standing};
 pub use runners::{Attach, RUNNERS, Runner, detect, supported, undetected};
-pub use stand_in::stand_in;
-pub use stop::{Result, Stop};
-pub use suite::{Measured, Round, Status, Test};
+pub use suite::{Built, Judged, TestCommand, act_as_shim, needs};

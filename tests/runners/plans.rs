@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::time::Duration;
 
+use crosstab_experiment::Lab;
 use crosstab_runner::{Driver, Measure, Plan, Round, Settings, Status, Stop, TestCommand};
 
 use crate::project::{Project, setting};
@@ -32,14 +33,13 @@ impl Sample {
         }
     }
 
-    fn driver(&self, in_copy: bool) -> Driver {
+    fn driver(&self) -> Driver {
         let program = Some(env!("CARGO_BIN_EXE_crosstab").into());
-        Driver::new(&self.project.path(""), Settings { in_copy, program, ..Settings::default() })
-            .unwrap()
+        Driver::new(&self.project.path(""), Settings { program, ..Settings::default() }).unwrap()
     }
 
     fn follows_plans(&self) {
-        let driver = self.driver(false);
+        let driver = self.driver();
         let suite = self.command.build(&driver).unwrap();
         let all = suite.run(&Plan::default()).unwrap();
         assert_eq!((all.tests.len(), failing(&all)), (5, ["one", "two"].into()));
@@ -75,11 +75,12 @@ impl Sample {
 
     fn is_mended_in_a_copy_only(&self, one: &str) {
         let before = self.project.files();
-        let driver = self.driver(true);
-        let source = driver.root().join(self.source);
+        let settings = self.driver().settings().clone();
+        let lab = Lab::new(&self.project.path(""), self.command.clone(), settings).unwrap();
         for (answer, status) in [("41", Status::Failed), ("42", Status::Passed)] {
-            fs::write(&source, fs::read_to_string(&source).unwrap().replace("41", answer)).unwrap();
-            let round = self.command.build(&driver).unwrap().run(&Plan::only([one])).unwrap();
+            let text = self.project.read(self.source).replace("41", answer);
+            let suite = lab.build(&[(self.source.into(), Some(text.into()))].into());
+            let round = suite.unwrap().unwrap().run(&Plan::only([one])).unwrap();
             assert_eq!(round.tests[0].status, status);
         }
         assert!(self.project.files() == before);

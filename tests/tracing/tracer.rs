@@ -57,7 +57,7 @@ fn a_python_sums_gives_the_events_and_spectra_of_table_2() {
         let mut pytest = Command::new("python3");
         pytest.args(["-B", "-m", "pytest", "-p", "crosstab_trace"]).current_dir(scratch.path(""));
         pytest
-            .env("PYTHONPATH", project("runner/src/runners/python/trace"))
+            .env("PYTHONPATH", project("runner/plugins/python/src"))
             .env("CROSSTAB_TRACE_DIR", input)
             .env("SUMS", input);
         Done::of(&mut pytest).exits(0);

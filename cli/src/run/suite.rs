@@ -102,7 +102,7 @@ impl Started {
     /// Clears the bar and gives the driver's warnings. Call it once no more tests will run, even
     /// after an error. From then on Ctrl-C exits at once.
     pub(crate) fn finish(&self) -> Result<BTreeSet<Problem>> {
-        self.console.finish(self.driver.scratch().to_owned());
+        self.console.finish(self.driver.scratch.root().to_owned());
         self.driver.finish()
     }
 }

@@ -1,6 +1,7 @@
 //! Which statement matters? Runs the mutants of the top suspects, each in the cheapest way there is.
 
 mod campaign;
+pub(crate) mod forks;
 mod queue;
 mod stands;
 
@@ -63,7 +64,7 @@ impl Work<'_> {
             bench.say("collecting the tests in a copy");
             let Ok(suite) = bench.lab.build(&Variant::new())? else { break };
             let mut worked = Ok(true);
-            let served = suite.with_forks(&plan, |forks| {
+            let served = forks::with_forks(&suite, &plan, |forks| {
                 bench.has_run(Some(began.elapsed()));
                 let patience = bench.patience().as_secs_f64();
                 if worked.is_ok() {

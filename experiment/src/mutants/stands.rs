@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use crosstab_runner::{Built, Forks, Plan, Result, Status, Stop, Swap};
+use crosstab_runner::{Built, Plan, Result, Status, Stop};
+
+use super::forks::{Forks, Swap};
 
 use super::queue::Candidate;
 use crate::inquiry::Bench;

@@ -4,12 +4,12 @@
 use std::collections::{BTreeSet, HashSet};
 use std::process::Command;
 
-use crate::driver::{Driver, command, typed};
-use crate::native::{Collector, Compiler, Manner};
-use crate::plan::{Measure, Plan};
+use crate::coverage::native::{Collector, Compiler, Manner};
+use crate::driver::Driver;
+use crate::model::{Measure, Measured, Plan, Result, Round, Status, Suite, Test, refuse};
+use crate::parallel;
 use crate::process::Ending;
-use crate::stop::{Result, refuse};
-use crate::suite::{Measured, Round, Status, Suite, Test};
+use crate::process::words::{command, typed};
 
 const PLACE: &str = "{test}";
 /// The status of a skipped test, by the convention of Automake and Meson.
@@ -69,7 +69,7 @@ impl<'a> Generic<'a> {
                 format!("Write --each '{each} {PLACE}'."),
             );
         }
-        let (mut shell, unwanted) = (Command::new("sh"), driver.folder()?);
+        let (mut shell, unwanted) = (Command::new("sh"), driver.scratch.folder()?);
         shell
             .args(["-c", list])
             .env("GCOV_PREFIX", &unwanted)
@@ -123,14 +123,14 @@ impl<'a> Generic<'a> {
         }
         if plan.once {
             if passed.len() > 1 {
-                self.driver.warn(
+                self.driver.progress.warn(
                     "every test ran the same lines, as they would if the harness knew none of them",
                     "Leave out --once, and a run with a made-up name will tell.",
                 );
             }
             return Ok(());
         }
-        self.driver.note_once(
+        self.driver.progress.note_once(
             "Running the command of --each once more, with a made-up name, to check that the \
              tests ran. --once forbids that."
                 .into(),
@@ -151,10 +151,10 @@ impl<'a> Generic<'a> {
 impl Suite for Generic<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
         let names: Vec<_> = self.names.iter().filter(|name| plan.wants(name)).collect();
-        self.driver.expect(names.len());
-        let tests = self.driver.each(self.driver.settings.jobs.unwrap_or(1), &names, |name| {
+        self.driver.progress.expect(names.len());
+        let tests = parallel::each(self.driver.settings.jobs.unwrap_or(1), &names, |name| {
             self.run_one(name, plan.only.is_none() && !plan.is_rerun)
-                .inspect(|test| self.driver.report(test))
+                .inspect(|test| self.driver.progress.report(test))
         })?;
         let is_green = !tests.iter().any(|test| test.status.is_failure());
         let is_whole = plan.only.is_none() && !plan.is_rerun && !self.driver.is_interrupted();

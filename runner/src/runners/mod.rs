@@ -6,6 +6,7 @@ mod generic;
 mod go;
 mod java;
 mod javascript;
+pub(crate) mod needs;
 pub(crate) mod python;
 pub(crate) mod rust;
 pub(crate) mod survey;
@@ -20,10 +21,9 @@ use crosstab_analysis::Problem;
 pub(crate) use self::generic::Generic;
 pub(crate) use self::java::KeptReports;
 use crate::driver::Driver;
-use crate::needs::Need;
-use crate::stop::{Result, refuse};
-use crate::suite::Suite;
-use crate::system::find_program;
+use crate::model::{Result, Suite, refuse};
+use crate::process::system::find_program;
+use crate::runners::needs::Need;
 
 /// Every runner. Where two recognise the same word or the same project, the first is chosen.
 pub const RUNNERS: &[Runner] = &[
@@ -186,7 +186,7 @@ fn mentions(file: &Path, text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::words;
+    use crate::process::words::words;
 
     fn recognised(line: &str) -> Option<(&'static str, usize)> {
         recognise(&words(line), Path::new("/nowhere")).map(|(runner, at)| (runner.name, at))

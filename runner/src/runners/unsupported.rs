@@ -7,8 +7,7 @@ use crosstab_analysis::Problem;
 
 use super::survey::Survey;
 use super::{RUNNERS, javascript, mentions};
-use crate::driver::typed;
-use crate::words::program;
+use crate::process::words::{program, typed};
 
 /// A runner that Crosstab knows only by name.
 pub(crate) struct Other {

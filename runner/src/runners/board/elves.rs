@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crosstab_analysis::Problem;
 
 use crate::driver::Driver;
-use crate::stop::{At, Result, refuse};
+use crate::model::{At, Result, refuse};
 
 /// Whether the bytes begin a linked, little-endian ELF of 32 bits.
 fn is_firmware(bytes: &[u8]) -> bool {
@@ -74,7 +74,7 @@ pub(super) fn keep_ram(driver: &Driver, words: &mut [String]) -> Result<()> {
     let Some(word) = words.get_mut(at + 1) else { return Ok(()) };
     let bytes = fs::read(driver.root.join(&*word)).ok().filter(|bytes| is_firmware(bytes));
     if let Some(bytes) = bytes.and_then(without_zeros) {
-        let copy = driver.path();
+        let copy = driver.scratch.path();
         fs::write(&copy, bytes).at(&copy)?;
         *word = copy.to_string_lossy().into_owned();
     }

@@ -14,11 +14,10 @@ use std::time::{Duration, Instant};
 use crosstab_analysis::{Code, Coverage, Dataset, Input, Problem, ReadOptions, Verdict};
 
 use self::watch::{Reason, Watch};
-use crate::driver::{Driver, command, typed};
-use crate::plan::Plan;
+use crate::driver::Driver;
+use crate::model::{HANGING, Measured, Plan, Result, Round, Status, Suite, Test, refuse};
+use crate::process::words::{command, typed};
 use crate::process::{Ending, FLOOD, OUR_LIMIT};
-use crate::stop::{Result, refuse};
-use crate::suite::{HANGING, Measured, Round, Status, Suite, Test};
 
 /// What warnings call the command's output.
 const LOG: &str = "the board's log";
@@ -68,7 +67,7 @@ impl<'a> Board<'a> {
             let go_on = watch.hear(text, Instant::now()) && (watch.log.len() as u64) < FLOOD;
             if watch.silence() > LONG_SILENCE && watch.log.contains("[XT") {
                 let state = if watch.is_finished() { "its last totals" } else { "its last test" };
-                self.driver.note_once(format!(
+                self.driver.progress.note_once(format!(
                     "The board has said nothing for {} s since {state}. Ctrl-C will rank its log so far.",
                     LONG_SILENCE.as_secs()
                 ));
@@ -91,7 +90,10 @@ impl<'a> Board<'a> {
         }
         let mut inputs = vec![Input::from_bytes(LOG, log)];
         for path in elves::find(&self.elves)? {
-            inputs.push(crate::dataset::input(self.shown(&path.to_string_lossy()).into(), path)?);
+            inputs.push(crate::coverage::dataset::input(
+                self.shown(&path.to_string_lossy()).into(),
+                path,
+            )?);
         }
         let data = Dataset::read(inputs, &ReadOptions::default())?;
         if data.lines().is_empty() {
@@ -145,7 +147,9 @@ impl<'a> Board<'a> {
         let program = &self.words[0];
         Some(match (watch.stopped, ending) {
             (Some(Reason::Finished), Ending::Stopped) => {
-                self.driver.note_once(format!("the tests are over, so {program} was stopped"));
+                self.driver
+                    .progress
+                    .note_once(format!("the tests are over, so {program} was stopped"));
                 return None;
             }
             (_, Ending::Interrupted(_)) if watch.is_finished() || watch.silence() < HANGING => {
@@ -191,15 +195,15 @@ impl Suite for Board<'_> {
             if warning.code == Some(Code::IncompleteLog) && !has_failed {
                 round.suite_failures.push(warning.clone());
             } else if !warning.cause.starts_with("not used") {
-                self.driver.pass_on(warning.clone());
+                self.driver.progress.pass_on(warning.clone());
             }
         }
-        self.driver.expect(round.tests.len());
-        round.tests.iter().for_each(|test| self.driver.advance(test.status));
+        self.driver.progress.expect(round.tests.len());
+        round.tests.iter().for_each(|test| self.driver.progress.advance(test.status));
         let sources = data.lines().into_iter().map(|(file, _)| file);
         elves::stale(self.driver, &self.elves, sources)?
             .into_iter()
-            .for_each(|warning| self.driver.pass_on(warning));
+            .for_each(|warning| self.driver.progress.pass_on(warning));
         Ok(round)
     }
 

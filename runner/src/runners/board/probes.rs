@@ -7,9 +7,9 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use crate::driver::Driver;
-use crate::stand_in::pass_on;
-use crate::stop::{At, Result};
-use crate::words::option;
+use crate::model::{At, Result};
+use crate::process::words::option;
+use crate::shims::pass_on;
 
 const WRAPPER: &str = "RUSTC_WORKSPACE_WRAPPER";
 /// With no constructors, a program that has probes and no recorder still links.
@@ -37,7 +37,7 @@ pub(crate) fn is_rustc(word: &OsStr) -> bool {
 }
 
 /// The wrapper's whole job.
-pub(crate) fn stand_in(rustc: &OsStr, arguments: &[OsString]) -> io::Result<ExitCode> {
+pub(crate) fn shim(rustc: &OsStr, arguments: &[OsString]) -> io::Result<ExitCode> {
     let words: Vec<_> = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let named = env::var("CROSSTAB_PROBED").ok();
     let added = flags(&words, named.as_deref());
@@ -73,7 +73,7 @@ fn flags(words: &[String], named: Option<&str>) -> Vec<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::words;
+    use crate::process::words::words;
 
     #[test]
     fn only_firmware_gets_probes_and_a_list_narrows_that() {

@@ -9,10 +9,9 @@ use std::sync::{Arc, Mutex};
 use crosstab_analysis::Coverage;
 use serde::Deserialize;
 
-use crate::decode::Source;
-use crate::driver::lock;
-use crate::stop::{At, Result};
-use crate::suite::Measured;
+use crate::coverage::decode::Source;
+use crate::model::{At, Measured, Result};
+use crate::parallel::lock;
 
 #[derive(Deserialize)]
 struct Described {

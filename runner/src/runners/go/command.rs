@@ -6,11 +6,10 @@ use std::sync::OnceLock;
 
 use super::blocks::Blocks;
 use super::{overlay, package};
-use crate::driver::{Driver, command, typed};
-use crate::launch::{self, Build, Orders, Then};
-use crate::stop::{At, Result, refuse};
-use crate::suite::Measured;
-use crate::words::{option, without};
+use crate::driver::Driver;
+use crate::model::{At, Measured, Result, refuse};
+use crate::process::words::{command, option, typed, without};
+use crate::shims::launch::{self, Build, Orders, ShimAction};
 
 /// The options whose place we take, and whose work we do too.
 const WRAPPED: [&str; 4] = ["-exec", "--exec", "-overlay", "--overlay"];
@@ -77,9 +76,9 @@ impl<'a> GoTest<'a> {
         }
         // Go refuses to overlay a toolchain that it has downloaded, unless it has another path.
         let downloaded = !module_cache.is_empty() && Path::new(goroot).starts_with(module_cache);
-        let linked_root = downloaded.then(|| driver.path());
+        let linked_root = downloaded.then(|| driver.scratch.path());
         if let Some(link) = &linked_root {
-            crate::tree::link(goroot.as_ref(), link).at(link)?;
+            crate::process::system::link(goroot.as_ref(), link).at(link)?;
         }
         let flags = plainly(&shlex::split(flags).unwrap_or_default());
         let options = [flags.clone(), plainly(own_and_passed_on(arguments).0)].concat();
@@ -89,7 +88,7 @@ impl<'a> GoTest<'a> {
         Ok(Self {
             overlay: overlay::write(driver, goroot, users)?,
             blocks: OnceLock::new(),
-            descriptions: driver.folder()?,
+            descriptions: driver.scratch.folder()?,
             go: go.to_vec(),
             arguments: arguments.to_vec(),
             driver,
@@ -138,7 +137,7 @@ impl<'a> GoTest<'a> {
     }
 
     /// The user's command with our hook, and the folder in which it records its programs.
-    pub(super) fn command(&self, build: Build, then: Then) -> Result<(Command, PathBuf)> {
+    pub(super) fn command(&self, build: Build, then: ShimAction) -> Result<(Command, PathBuf)> {
         let mut words = self.go.clone();
         if let Some((go, root)) = words.last_mut().zip(self.linked_root.as_ref()) {
             *go = root.join("bin/go").to_string_lossy().into_owned();
@@ -165,13 +164,13 @@ impl<'a> GoTest<'a> {
             // Go joins them too, but a measured test's output is to be kept without its errors.
             join_streams: build == Build::Plain,
         };
-        let (stand_in, records) = orders.give(self.driver)?;
+        let (shim, records) = orders.give(self.driver)?;
 
         let (moved, arguments) = change_of_folder(&self.arguments);
         let (own, passed_on) = own_and_passed_on(arguments);
         let mut own = without(own, &[], &WRAPPED);
         go.arg("test").args(moved);
-        if matches!(then, Then::Skip) || self.driver.is_rerunning() {
+        if matches!(then, ShimAction::Skip) || self.driver.is_rerunning() {
             let dropped = [&COVERING[..], &WRITING, &["-vet"]].concat();
             let kept = |words: &[String]| without(words, &["-cover", "-json"], &dropped);
             own = kept(&plainly(&own));
@@ -188,7 +187,7 @@ impl<'a> GoTest<'a> {
             let patterns = Vec::from_iter(self.blocks()?.patterns().chain(users));
             go.arg(format!("-coverpkg={}", patterns.join(",")));
         }
-        go.arg(format!("-exec='{}' '{}'", stand_in.display(), records.display()));
+        go.arg(format!("-exec='{}' '{}'", shim.display(), records.display()));
         go.arg(format!("-overlay={}", self.overlay.display()));
         go.args(own).args(passed_on);
         Ok((go, records))
@@ -224,7 +223,7 @@ fn only_options(arguments: &[String]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::words;
+    use crate::process::words::words;
 
     #[test]
     fn tells_options_from_packages_and_from_the_program_s_arguments() {

@@ -25,13 +25,12 @@ use self::journal::Journal;
 use self::package::Package;
 use self::reruns::Reruns;
 use super::{Attach, Runner};
-use crate::driver::{Driver, LONG, cores, lock};
-use crate::launch::{Build, Launch, Then, patience};
-use crate::plan::{Measure, Plan};
+use crate::driver::{Driver, LONG};
+use crate::model::{HANGING, Measure, Plan, Result, Round, Stop, Suite, refuse};
+use crate::parallel::{self, cores, lock};
+use crate::process::words::{exactly, program, subcommand};
 use crate::process::{Ending, Limit};
-use crate::stop::{Result, Stop, refuse};
-use crate::suite::{HANGING, Round, Suite};
-use crate::words::{exactly, program, subcommand};
+use crate::shims::launch::{Build, Launch, ShimAction, patience};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "go test",
@@ -88,7 +87,7 @@ impl Watch {
             let _ = file.as_ref().map(|file| journal.read(BufReader::new(file), false));
             for test in journal.running().filter(|test| test.since + LONG <= age) {
                 let name = format!("{}.{}", import_path(&launch.folder), test.name);
-                driver.still_running(&name, age - test.since);
+                driver.progress.still_running(&name, age - test.since);
             }
         }
         Ok(())
@@ -119,12 +118,12 @@ impl<'a> Go<'a> {
         if let Some(known) = lock(&self.programs[build as usize]).clone().filter(are_enough) {
             return Ok(known);
         }
-        let (mut go, records) = self.go_test.command(build, Then::Skip)?;
+        let (mut go, records) = self.go_test.command(build, ShimAction::Skip)?;
         let finished = self.driver.read(&mut go, Limit::None)?;
         if let Ending::Interrupted(_) = finished.ending {
             return Err(Stop::Interrupted);
         } else if !finished.succeeded() {
-            self.driver.echo(&finished.stderr);
+            self.driver.progress.echo(&finished.stderr);
             return unbuilt();
         }
         self.recorded(build, &records)
@@ -133,7 +132,7 @@ impl<'a> Go<'a> {
     /// Runs the user's command. Gives its programs with their endings, and a failure if it failed
     /// though none of them did.
     fn run_whole(&self, build: Build) -> Result<(Programs, Vec<Ending>, Option<Problem>)> {
-        let (mut go, records) = self.go_test.command(build, Then::Watch)?;
+        let (mut go, records) = self.go_test.command(build, ShimAction::Watch)?;
         let (known, running, mut interrupted, mut is_unbuilt) = Default::default();
         let mut watch = Watch { records, known, running, last_look: Instant::now() };
         let finished = self.driver.follow(&mut go, |text| {
@@ -185,7 +184,7 @@ impl<'a> Go<'a> {
             wanted[at].push((inner.to_owned(), parents.collect()));
         }
         let work: Vec<_> = programs.iter().zip(wanted).filter(|(_, it)| !it.is_empty()).collect();
-        self.driver.each(self.jobs(), &work, |&((path, launch), ref wanted)| {
+        parallel::each(self.jobs(), &work, |&((path, launch), ref wanted)| {
             let mut package = Package::new(self.driver, blocks, (path, launch));
             package.serial = true;
             package.run(wanted)?;
@@ -203,7 +202,7 @@ impl<'a> Go<'a> {
         };
         match self.programs(Build::Covered, has_all) {
             Ok(programs) => reruns.run(packages, &programs, self.go_test.blocks()?)?,
-            Err(Stop::Refused(_)) => self.driver.warn(
+            Err(Stop::Refused(_)) => self.driver.progress.warn(
                 "the tests do not build with coverage, so they have none",
                 "To see why, run them with -coverpkg=./...",
             ),
@@ -234,7 +233,7 @@ impl Suite for Go<'_> {
             (programs, endings, failure) = self.run_whole(build)?;
             round.suite_failures.extend(failure);
             let ended: Vec<_> = programs.iter().zip(endings).collect();
-            driver.each(self.jobs(), &ended, |&((path, launch), ending)| {
+            parallel::each(self.jobs(), &ended, |&((path, launch), ending)| {
                 let mut package = Package::new(driver, blocks, (path, launch));
                 package.finish(ending, plan.once || driver.is_interrupted())?;
                 Ok(package)
@@ -242,8 +241,8 @@ impl Suite for Go<'_> {
         };
         let found = packages.iter().flat_map(|package| package.tests.values());
         let tests = Vec::from_iter(found.map(|it| &it.test).filter(|it| plan.wants(&it.name)));
-        driver.expect(tests.len());
-        tests.iter().for_each(|test| driver.report(test));
+        driver.progress.expect(tests.len());
+        tests.iter().for_each(|test| driver.progress.report(test));
         let has_failed = tests.iter().any(|test| test.status.is_failure());
         let interrupted = driver.is_interrupted();
         if plan.needs_coverage(has_failed) && !plan.once && (has_failed || !interrupted) {

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::journal::{Entry, Journal};
 use crate::driver::KEPT_OUTPUT;
-use crate::launch::Launch;
+use crate::model::ends;
 use crate::process::Finished;
-use crate::suite::ends;
+use crate::shims::launch::Launch;
 
 const PANICS: [&str; 2] = ["panic: ", "fatal error: "];
 

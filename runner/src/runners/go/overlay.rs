@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::driver::Driver;
-use crate::stop::{At, Result, refuse};
+use crate::model::{At, Result, refuse};
 
 /// A text of the testing package, and what takes its place, in which `@` stands for that text.
 type Change = (&'static str, &'static str);
@@ -103,10 +103,14 @@ pub(super) fn write(driver: &Driver, goroot: &Path, users: Option<PathBuf>) -> R
         None => Overlay::default(),
     };
     let runtime = match goroot.join("src/internal/coverage/cfile").exists() {
-        true => include_str!("hook/since_1_23.go"),
-        false => include_str!("hook/before_1_23.go"),
+        true => include_str!("../../../plugins/go/src/since_1_23.go"),
+        false => include_str!("../../../plugins/go/src/before_1_23.go"),
     };
-    let hook = [include_str!("hook/journal.go"), include_str!("hook/counters.go"), runtime];
+    let hook = [
+        include_str!("../../../plugins/go/src/journal.go"),
+        include_str!("../../../plugins/go/src/counters.go"),
+        runtime,
+    ];
     for (name, changes, guests) in [
         ("testing.go", TESTING, &hook[..]),
         ("fuzz.go", FUZZ, &[]),
@@ -120,9 +124,9 @@ pub(super) fn write(driver: &Driver, goroot: &Path, users: Option<PathBuf>) -> R
                 "Use Go 1.20 to 1.26, or give `crosstab locate` a cover profile of each test.",
             );
         };
-        overlay.replace.insert(path, driver.write(name, &source)?);
+        overlay.replace.insert(path, driver.scratch.write(name, &source)?);
     }
-    driver.write("overlay.json", &serde_json::to_string(&overlay).at(goroot)?)
+    driver.scratch.write("overlay.json", &serde_json::to_string(&overlay).at(goroot)?)
 }
 
 #[cfg(test)]

@@ -13,11 +13,10 @@ use super::blocks::{self, Blocks};
 use super::journal::Journal;
 use super::output::{Printed, message};
 use crate::driver::Driver;
-use crate::launch::Launch;
+use crate::model::{At, HANGING, Result, Status, Test};
+use crate::process::words::{option, without};
 use crate::process::{Ending, Limit};
-use crate::stop::{At, Result};
-use crate::suite::{HANGING, Status, Test};
-use crate::words::{option, without};
+use crate::shims::launch::Launch;
 
 /// Where the hook keeps its journal and finds its plan.
 pub(super) const FOLDER: &str = "CROSSTAB_GO";
@@ -115,7 +114,7 @@ impl<'a> Package<'a> {
         let (crashed, failure) = self.take_in(&self.launch.record, ending, &printed)?;
         let is_on = |word: &String| ["-test.failfast", "-test.failfast=true"].contains(&&**word);
         if crashed && !once && !self.launch.arguments.iter().any(is_on) {
-            self.driver.note_once(format!(
+            self.driver.progress.note_once(format!(
                 "The tests of {} ended early, so any that were left run in a new process. --once \
                  forbids that.",
                 self.path
@@ -129,7 +128,7 @@ impl<'a> Package<'a> {
     /// Runs these tests, in as many processes as their crashes make necessary.
     pub(super) fn run(&mut self, wanted: &Wanted) -> Result<()> {
         loop {
-            let folder = self.driver.folder()?;
+            let folder = self.driver.scratch.folder()?;
             let parents = wanted.iter().flat_map(|(_, parents)| parents).map(|name| ('+', name));
             let orders = parents.chain(wanted.iter().map(|(name, _)| ('*', name)));
             let orders = orders.chain(self.done.iter().map(|name| ('-', name)));
@@ -232,7 +231,7 @@ impl<'a> Package<'a> {
                 None => continue,
             };
             if status.is_failure() && ending == Ending::Exited(0) {
-                self.driver.warn(
+                self.driver.progress.warn(
                     format!(
                         "{} passes though some of its tests fail, so they are left out",
                         self.path

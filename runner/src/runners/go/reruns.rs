@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use super::Programs;
 use super::blocks::Blocks;
 use super::package::{Found, Package};
-use crate::driver::{Driver, cores};
-use crate::launch::AFTER_CTRL_C;
-use crate::stop::Result;
-use crate::suite::{HANGING, Status, Test};
+use crate::driver::Driver;
+use crate::model::{HANGING, Result, Status, Test};
+use crate::parallel::{self, cores};
+use crate::shims::launch::AFTER_CTRL_C;
 
 const RACE: &str = "race detected during execution of test";
 
@@ -54,7 +54,7 @@ impl Reruns<'_> {
         let tests = packages.iter().flat_map(|package| package.tests.values());
         let count = tests.filter_map(|found| self.turn(found)).count();
         if count > 0 {
-            self.driver.announce_rerun(count, "to measure each alone");
+            self.driver.progress.announce_rerun(count, "to measure each alone");
         }
         count > 0
     }
@@ -80,7 +80,7 @@ impl Reruns<'_> {
                 let shares = due.chunks(due.len().div_ceil(shares).max(1));
                 work.extend(shares.map(|share| (at, launch, hung, share.to_vec())));
             }
-            let measured = self.driver.each(self.jobs, &work, |(at, launch, hung, share)| {
+            let measured = parallel::each(self.jobs, &work, |(at, launch, hung, share)| {
                 let first = &packages[*at];
                 let mut again = Package::new(self.driver, Some(blocks), (first.path, launch));
                 (again.serial, again.seed) = (true, first.seed.clone());
@@ -114,7 +114,7 @@ impl Reruns<'_> {
                 first.coverage = again.test.coverage;
             } else if again.hung.is_none() || !self.driver.is_interrupted() {
                 // After a Ctrl-C in the rerun, its ending would say nothing of the test.
-                self.driver.add_rerun(first, again.test);
+                self.driver.progress.add_rerun(first, again.test);
             }
         } else if first.status.is_failure() && name.starts_with("Fuzz") {
             // The input that the fuzzer found has become one of the target's seeds.

@@ -9,13 +9,13 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{is_module, jacoco};
 use crate::driver::Driver;
-use crate::needs::Need;
+use crate::model::{At, Result, refuse};
+use crate::process::system;
 use crate::runners::Call;
-use crate::stop::{At, Result, refuse};
-use crate::system;
+use crate::runners::needs::Need;
 
 macro_rules! embedded {
-    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("agent/", $name)))),*] };
+    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../../plugins/java/src/", $name)))),*] };
 }
 
 const FILES: &[(&str, &str)] = &embedded![
@@ -90,7 +90,7 @@ pub(super) fn attach(driver: &Driver, command: &mut Command, sources: &[String])
     let mut options = driver.variable(command, "JAVA_TOOL_OPTIONS").unwrap_or_default();
     options.push(if options.is_empty() { "" } else { " " });
     options.push(&ours);
-    let list = driver.write("sources", &sources.join("\n"))?;
+    let list = driver.scratch.write("sources", &sources.join("\n"))?;
     command
         .env("JAVA_TOOL_OPTIONS", options)
         .env(OUR_OPTIONS, ours)
@@ -121,7 +121,7 @@ fn built(driver: &Driver, command: &Command) -> Result<PathBuf> {
         fs::create_dir_all(cache).and_then(|()| tempfile::tempdir_in(cache)).ok()
     });
     let Some(draft) = draft else {
-        let folder = driver.folder()?;
+        let folder = driver.scratch.folder()?;
         return compile(driver, variable("JAVA_HOME"), &jacoco, &folder).map(|()| folder);
     };
     compile(driver, variable("JAVA_HOME"), &jacoco, draft.path())?;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::stop::{Result, refuse};
-use crate::system;
+use crate::model::{Result, refuse};
+use crate::process::system;
 
 /// Names the jar, wherever it is.
 pub(super) const VARIABLE: &str = "CROSSTAB_JACOCO";
@@ -80,7 +80,7 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::stop::Stop;
+    use crate::model::Stop;
 
     #[test]
     fn the_newest_of_all_places_is_taken() {

@@ -15,13 +15,11 @@ use std::time::Duration;
 use crosstab_analysis::Problem;
 
 pub(crate) use self::reports::KeptReports;
-use crate::driver::{Driver, command, typed};
-use crate::journal::Session;
-use crate::plan::Plan;
+use crate::driver::Driver;
+use crate::model::{Plan, Result, Round, Stop, Suite};
+use crate::process::words::{command, program, typed};
+use crate::protocol::journal::Session;
 use crate::runners::{Attach, Runner};
-use crate::stop::{Result, Stop};
-use crate::suite::{Round, Suite};
-use crate::words::program;
 
 pub(crate) const MAVEN: Runner = Runner {
     name: "Maven",
@@ -80,7 +78,7 @@ fn attach_in_a_java_project(driver: &Driver, command: &mut Command) -> Result<()
     }
     match agent::attach(driver, command, &sources) {
         Err(Stop::Refused(Problem { cause, cure, .. })) => {
-            driver.note_once(format!("any Java tests will not be seen: {cause}. {cure}"));
+            driver.progress.note_once(format!("any Java tests will not be seen: {cause}. {cure}"));
             Ok(())
         }
         other => other,
@@ -108,7 +106,7 @@ impl<'a> Build<'a> {
         arguments: &[String],
     ) -> Result<Box<dyn Suite + 'a>> {
         if driver.settings.jobs.is_some() {
-            driver.note_once(
+            driver.progress.note_once(
                 "--jobs has no effect here. Set Surefire's forkCount or Gradle's maxParallelForks."
                     .into(),
             );

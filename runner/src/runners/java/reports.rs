@@ -9,7 +9,7 @@ use std::process::Command;
 
 use super::agent;
 use crate::driver::Driver;
-use crate::stop::{At, Result};
+use crate::model::{At, Result};
 
 /// Where Maven and Gradle put reports on tests and coverage, within a module.
 const FOLDERS: [[&str; 2]; 7] = [
@@ -58,12 +58,12 @@ pub(crate) struct KeptReports<'a> {
 impl<'a> KeptReports<'a> {
     /// Nothing, unless `command` may run Java's tests in the user's own tree.
     pub(crate) fn before(driver: &'a Driver, command: &Command) -> Result<Option<Self>> {
-        if !agent::is_attached(command) || driver.original.is_some() {
+        if !agent::is_attached(command) || driver.sandbox().is_some() {
             return Ok(None);
         }
         let mut copies = BTreeMap::new();
         for report in reports(&driver.root) {
-            let kept = driver.path();
+            let kept = driver.scratch.path();
             copy(&report, &kept).at(&report)?;
             copies.insert(report, kept);
         }
@@ -78,7 +78,9 @@ impl Drop for KeptReports<'_> {
         for (report, kept) in &self.copies {
             if let Err(error) = copy(kept, report).and_then(|()| fs::remove_file(kept)) {
                 let cause = format!("{} cannot be put back: {error}", report.display());
-                self.driver.warn(cause, "Run the tests again before you rely on that report.");
+                self.driver
+                    .progress
+                    .warn(cause, "Run the tests again before you rely on that report.");
             }
         }
     }

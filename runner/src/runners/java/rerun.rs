@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::words::without;
+use crate::process::words::without;
 
 /// The parts of a name such as `core:shop.CartTest#adds(int)[2]`.
 struct Name<'a> {
@@ -76,7 +76,7 @@ pub(super) fn gradle(arguments: &[String], names: &[&str], is_top: bool) -> Vec<
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::words;
+    use crate::process::words::words;
 
     const NAMES: [&str; 4] =
         ["a.B#sums(int)[1]", "a.B#sums(int)[2]", "lib/core:a.C#fits[0: x:y]", "lib/core:a.D"];

@@ -13,14 +13,12 @@ use std::time::Duration;
 pub(crate) use self::package::scripts;
 pub(crate) use self::rerun::rerun_command;
 pub(crate) use self::versions::too_old;
-use crate::driver::{Driver, command, typed};
-use crate::journal::Session;
-use crate::needs::Need;
-use crate::plan::Plan;
+use crate::driver::Driver;
+use crate::model::{Plan, Result, Round, Suite};
+use crate::process::words::{command, program, typed};
+use crate::protocol::journal::Session;
+use crate::runners::needs::Need;
 use crate::runners::{Attach, Runner};
-use crate::stop::Result;
-use crate::suite::{Round, Suite};
-use crate::words::program;
 
 const INSTALL_NODE: &str = "Install Node.js, as with `apt-get install npm`.";
 

@@ -4,44 +4,20 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::driver::{Driver, typed};
+use include_dir::{Dir, include_dir};
+
+use crate::driver::Driver;
+use crate::model::{At, Result};
+use crate::process::words::typed;
 use crate::runners::mentions;
 use crate::runners::survey::Survey;
-use crate::stop::{At, Result};
 
-macro_rules! files {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("plugins/", $name)))),*] };
-}
-
-const FILES: &[(&str, &str)] = files![
-    "accounts.cjs",
-    "attach.cjs",
-    "counters.cjs",
-    "failure.cjs",
-    "function-names.cjs",
-    "instrument.cjs",
-    "interrupt.cjs",
-    "jest.cjs",
-    "journal.cjs",
-    "load-hook.mjs",
-    "loaders.cjs",
-    "mocha.cjs",
-    "node-test.cjs",
-    "preload.cjs",
-    "reports.cjs",
-    "rerun.cjs",
-    "sandboxes.cjs",
-    "scripts.cjs",
-    "source-map.cjs",
-    "unmeasured.cjs",
-    "v8-coverage.cjs",
-    "vitest.cjs",
-];
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugins/javascript/src");
 
 /// Where the plugin lies. Compilers, coverage tools and stack traces pass over `node_modules`,
 /// and Jest hides the frames of what lies in `jest/node_modules`.
 pub(super) fn folder(driver: &Driver) -> PathBuf {
-    driver.scratch().join("jest").join("node_modules").join("crosstab")
+    driver.scratch.root().join("jest").join("node_modules").join("crosstab")
 }
 
 /// Has every Node.js that `command` starts load the plugin, before what the user has it load.
@@ -49,9 +25,7 @@ pub(super) fn attach(driver: &Driver, command: &mut Command) -> Result<()> {
     let folder = folder(driver);
     if !folder.exists() {
         fs::create_dir_all(&folder).at(&folder)?;
-        for (name, text) in FILES {
-            fs::write(folder.join(name), text).at(&folder)?;
-        }
+        FILES.extract(&folder).at(&folder)?;
         fs::write(folder.join("oldest.json"), super::versions::as_json().to_string())
             .at(&folder)?;
     }
@@ -88,7 +62,7 @@ fn may_replace_options(driver: &Driver, command: &Command) -> bool {
 /// Puts a script before Node.js on the `PATH`, which gives `ours` back to `NODE_OPTIONS`. It leaves
 /// alone what a test starts.
 fn restore_options(driver: &Driver, command: &mut Command, ours: &str) -> Result<()> {
-    let scripts = driver.folder()?;
+    let scripts = driver.scratch.folder()?;
     let [here, ours] = [&*scripts.to_string_lossy(), ours].map(|text| typed([text]));
     let text = format!(
         r#"#!/bin/sh

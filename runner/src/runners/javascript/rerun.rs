@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::plugin;
-use crate::driver::{Driver, typed};
-use crate::words::{exactly, without};
+use crate::driver::Driver;
+use crate::process::words::{exactly, typed, without};
 
 #[derive(Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::{plugin, trace};
-use crate::driver::{Driver, typed};
+use crate::driver::Driver;
+use crate::process::words::typed;
 
 #[derive(Deserialize)]
 pub(super) struct Call {

@@ -3,11 +3,11 @@
 use std::io::Read;
 use std::path::Path;
 
-use crate::driver::{Driver, command, typed};
-use crate::needs::{Need, version_in};
+use crate::driver::Driver;
+use crate::process::system::{self, PYTHON};
+use crate::process::words::{command, program, typed};
 use crate::runners::Call;
-use crate::system::{self, PYTHON};
-use crate::words::program;
+use crate::runners::needs::{Need, version_in};
 
 /// Prints the version, and then each of the modules named that is installed. It imports none.
 const PROBE: &str = "import sys, importlib.util as u; \

@@ -8,10 +8,8 @@ use std::time::Duration;
 
 use super::calls::{Call, Calls};
 use crate::driver::Driver;
-use crate::journal::Session;
-use crate::plan::{Measure, Plan};
-use crate::stop::{Result, Stop};
-use crate::suite::Round;
+use crate::model::{Measure, Plan, Result, Round, Stop};
+use crate::protocol::journal::Session;
 
 const MOST_TESTS: usize = 8;
 /// The chosen tests may together have taken this part of the whole run, or `LEAST_SECONDS`.
@@ -66,7 +64,9 @@ pub(crate) fn add_order(driver: &Driver, round: &mut Round, whole: Duration) -> 
     let Some(by_call) = noted.by_call(&chosen).filter(|calls| !calls.is_empty()) else {
         return Ok(());
     };
-    driver.announce_rerun(chosen.len(), "to learn the order of the lines that lead to the failure");
+    driver
+        .progress
+        .announce_rerun(chosen.len(), "to learn the order of the lines that lead to the failure");
     for (call, names) in by_call {
         let mut again = match rerun(driver, call, &names, 2 * whole + PATIENCE) {
             // The verdicts stand without it.

@@ -4,52 +4,30 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::trace;
-use crate::driver::{Driver, typed};
+use include_dir::{Dir, include_dir};
+
+use crate::driver::Driver;
+use crate::model::{At, Result};
+use crate::process::words::typed;
 use crate::runners::{find_program, mentions};
-use crate::stop::{At, Result};
 
-macro_rules! files {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("plugins/", $name)))),*] };
-}
-
-const FILES: &[(&str, &str)] = files![
-    "crosstab_bytecode.py",
-    "crosstab_calls.py",
-    "crosstab_death.py",
-    "crosstab_forks.py",
-    "crosstab_journal.py",
-    "crosstab_measure.py",
-    "crosstab_meters.py",
-    "crosstab_order.py",
-    "crosstab_pytest.py",
-    "crosstab_reports.py",
-    "crosstab_rerun.py",
-    "crosstab_settings.py",
-    "crosstab_sources.py",
-    "crosstab_start.py",
-    "crosstab_swap.py",
-    "crosstab_too_old.py",
-    "crosstab_trials.py",
-    "crosstab_unittest.py",
-    "crosstab_wording.py",
-    "sitecustomize.py",
-];
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugins/python/src");
 
 pub(super) fn folder(driver: &Driver) -> PathBuf {
-    driver.scratch().join("python")
+    driver.scratch.root().join("python")
 }
 
 /// Has every Python that `command` starts load the plugin.
 pub(super) fn load(driver: &Driver, command: &mut Command) -> Result<()> {
     write(driver)?;
-    if let Some(copied) = &driver.original {
-        command.env("CROSSTAB_ORIGINAL", &copied.from).env("CROSSTAB_COPY", &copied.to);
+    if let Some(copied) = driver.sandbox() {
+        let (original, copy) = copied.folders();
+        command.env("CROSSTAB_ORIGINAL", original).env("CROSSTAB_COPY", copy);
         // Python would take a variant of the same size and second for the one before it.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
     }
     if driver.is_rerunning() {
-        command.env("COVERAGE_FILE", driver.path());
+        command.env("COVERAGE_FILE", driver.scratch.path());
     }
     driver.prepend(command, "PYTHONPATH", &folder(driver))?;
     // Where Crosstab itself runs inside a test, this is that test's.
@@ -60,10 +38,7 @@ pub(super) fn load(driver: &Driver, command: &mut Command) -> Result<()> {
 pub(super) fn write(driver: &Driver) -> Result<()> {
     let folder = folder(driver);
     if !folder.exists() {
-        trace::install(&folder).at(&folder)?;
-        for (name, text) in FILES {
-            fs::write(folder.join(name), text).at(&folder)?;
-        }
+        fs::create_dir(&folder).and_then(|()| FILES.extract(&folder)).at(&folder)?;
     }
     Ok(())
 }
@@ -95,7 +70,7 @@ fn sets_the_path(driver: &Driver, command: &Command) -> bool {
 /// Puts scripts before Python and pytest on the `PATH`, which restore the plugin's folder and
 /// step aside. They are not always there, since a build may remember where it found Python.
 fn keep_on_the_path(driver: &Driver, command: &mut Command) -> Result<()> {
-    let scripts = driver.folder()?;
+    let scripts = driver.scratch.folder()?;
     let path = driver.variable(command, "PATH").unwrap_or_default();
     let [ours, plugin] = [&scripts, &folder(driver)].map(|at| typed([&*at.to_string_lossy()]));
     for name in ["python", "python3", "pytest", "py.test", "coverage", "uv", "poetry"] {

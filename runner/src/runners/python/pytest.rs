@@ -5,14 +5,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{has_tests, interpreter, plugin, rerun_command, trace};
-use crate::driver::{Driver, command, typed};
-use crate::journal::Session;
-use crate::plan::{Measure, Plan};
+use crate::driver::Driver;
+use crate::model::{At, Measure, Measured, Plan, Result, Round, Suite};
+use crate::parallel;
+use crate::process::system::program_at;
+use crate::process::words::{command, program, typed};
+use crate::protocol::journal::Session;
 use crate::runners::{Attach, Runner, find_program, mentions};
-use crate::stop::{At, Result};
-use crate::suite::{Measured, Round, Suite};
-use crate::system::program_at;
-use crate::words::program;
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "pytest",
@@ -62,10 +61,10 @@ struct Pytest<'a> {
 
 impl Pytest<'_> {
     fn run_in_shares(&self, plan: &Plan, jobs: usize) -> Result<Round> {
-        let (driver, traces) = (self.driver, self.driver.folder()?);
+        let (driver, traces) = (self.driver, self.driver.scratch.folder()?);
         let python = typed(self.head.iter().map(String::as_str).take_while(|word| *word != "-m"));
         let install = format!("Install it:\n{python} -m pip install pytest");
-        let shares = driver.each(jobs, &Vec::from_iter(0..jobs), |&share| {
+        let shares = parallel::each(jobs, &Vec::from_iter(0..jobs), |&share| {
             let mut pytest = command(&self.head);
             plugin::load(driver, &mut pytest)?;
             if plan.measure == Measure::Trace {

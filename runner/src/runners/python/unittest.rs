@@ -4,14 +4,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{has_tests, interpreter, plugin};
-use crate::driver::{Driver, command, typed};
-use crate::journal::Session;
-use crate::plan::Plan;
+use crate::driver::Driver;
+use crate::model::{Plan, Result, Round, Suite};
+use crate::process::system::PYTHON;
+use crate::process::words::{command, program, subcommand, typed, without};
+use crate::protocol::journal::Session;
 use crate::runners::{Attach, Runner, mentions};
-use crate::stop::Result;
-use crate::suite::{Round, Suite};
-use crate::system::PYTHON;
-use crate::words::{program, subcommand, without};
 
 pub(crate) const UNITTEST: Runner = Runner {
     name: "unittest",

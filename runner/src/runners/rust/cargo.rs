@@ -12,14 +12,13 @@ use super::program::{Case, KEPT_SWITCHES, Program, Ran, Standing};
 use super::reruns::Reruns;
 use super::watch::Watch;
 use super::workspace::{COVERAGE_CURE, Workspace, own_and_passed_on};
-use crate::driver::{Driver, command, lock, typed};
-use crate::launch::{Build, Launch, Then, patience};
-use crate::plan::Plan;
+use crate::driver::Driver;
+use crate::model::{Names, Plan, Result, Round, Status, Stop, Suite, refuse};
+use crate::parallel::{self, lock};
+use crate::process::words::{command, program, subcommand, typed, without};
 use crate::process::{Ending, Limit};
 use crate::runners::{Attach, Runner};
-use crate::stop::{Result, Stop, refuse};
-use crate::suite::{Names, Round, Status, Suite};
-use crate::words::{program, subcommand, without};
+use crate::shims::launch::{Build, Launch, ShimAction, patience};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "cargo test",
@@ -70,13 +69,14 @@ impl<'a> Cargo<'a> {
         let mut cargo = command(&self.head);
         let (own, passed_on) = own_and_passed_on(&self.arguments);
         let arguments = [&without(own, &["-q", "--quiet", "--timings"], &[]), passed_on].concat();
-        let records = self.workspace.hook(&mut cargo, &arguments, (build, Then::Skip), &[])?;
+        let records =
+            self.workspace.hook(&mut cargo, &arguments, (build, ShimAction::Skip), &[])?;
         // This spares the compiling of doctests, which would not be run.
         let finished = self.driver.read(cargo.env("RUSTDOC", "true"), Limit::None)?;
         if let Ending::Interrupted(_) = finished.ending {
             return Err(Stop::Interrupted);
         } else if !finished.succeeded() {
-            self.driver.echo(&finished.stderr);
+            self.driver.progress.echo(&finished.stderr);
             return unbuilt();
         }
         let documented = finished.stderr.contains("Doc-tests");
@@ -97,11 +97,12 @@ impl<'a> Cargo<'a> {
     fn run_whole(&self, plan: &Plan) -> Result<Round> {
         let (driver, started, mut round) = (self.driver, Instant::now(), Round::default());
         // A copy of the project has only our build.
-        let build = if driver.original.is_some() { Build::Covered } else { Build::Plain };
+        let build = if driver.sandbox().is_some() { Build::Covered } else { Build::Plain };
         let mut cargo = command(&self.head);
         let arguments =
             without(&self.arguments, &[], if plan.is_rerun { &["--logfile"] } else { &[] });
-        let records = self.workspace.hook(&mut cargo, &arguments, (build, Then::Watch), &[])?;
+        let records =
+            self.workspace.hook(&mut cargo, &arguments, (build, ShimAction::Watch), &[])?;
         let mut watch = Watch::new(driver, records);
         let finished = driver.follow(&mut cargo, |text| watch.hear(text).map(|()| true))?;
         let patience = patience(started.elapsed());
@@ -135,21 +136,24 @@ impl<'a> Cargo<'a> {
             }
         }
         let cases = || ran.iter().flat_map(|it| &it.cases);
-        driver.expect(cases().count() + doctests.len());
-        cases().map(|case| &case.test).chain(&doctests).for_each(|test| driver.report(test));
+        driver.progress.expect(cases().count() + doctests.len());
+        cases()
+            .map(|case| &case.test)
+            .chain(&doctests)
+            .for_each(|test| driver.progress.report(test));
 
         let is_due = |case: &Case| case.is_judged() && case.test.status != Status::Skipped;
         let is_wanted = plan.needs_coverage(has_failed) && (has_failed || !interrupted);
         let due = if is_wanted && !plan.once { cases().filter(|it| is_due(it)).count() } else { 0 };
         if due > 0 {
-            driver.announce_rerun(due, "to measure each alone");
+            driver.progress.announce_rerun(due, "to measure each alone");
             self.rerun(&reruns, &mut ran, is_due)?;
         }
         if has_failed && !interrupted && !self.has("--no-fail-fast") {
             let known = lock(&self.programs[Build::Covered as usize]).clone();
             let programs = known.or_else(|| self.programs(build).ok());
             if programs.is_some_and(|all| all.go_on_after(ran.len())) {
-                driver.note_once(
+                driver.progress.note_once(
                     "Cargo stopped at the first test program that failed. To run the later tests \
                      too, add --no-fail-fast."
                         .into(),
@@ -175,7 +179,7 @@ impl<'a> Cargo<'a> {
             Ok(covered) => {
                 reruns.run(ran, is_due, covered.launches, self.workspace.collector()?)?
             }
-            Err(Stop::Refused(_)) => self.driver.warn(
+            Err(Stop::Refused(_)) => self.driver.progress.warn(
                 "the tests do not build with coverage, so they have none",
                 "To see why, run them with RUSTFLAGS=-Cinstrument-coverage.",
             ),
@@ -193,11 +197,11 @@ impl<'a> Cargo<'a> {
             let mut cases = program.cases(Standing::Unreached)?;
             self.name(&program, &mut cases, &mut names);
             cases.retain(|case| plan.wants(&case.test.name));
-            self.driver.expect(cases.len());
-            round.tests.extend(self.driver.each(program.jobs(), &cases, |case| {
+            self.driver.progress.expect(cases.len());
+            round.tests.extend(parallel::each(program.jobs(), &cases, |case| {
                 let (test, _) =
                     program.run_alone(self.workspace.collector()?, case, self.driver.timeout())?;
-                self.driver.report(&test);
+                self.driver.progress.report(&test);
                 Ok(test)
             })?);
         }

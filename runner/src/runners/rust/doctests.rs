@@ -1,7 +1,7 @@
 //! Picks the verdicts of doctests out of Cargo's output. rustdoc runs them, after the test programs.
 
 use super::libtest::{self, Report};
-use crate::suite::{Status, Test};
+use crate::model::{Status, Test};
 
 /// A run's output beyond this is passed over, but for its list of failures and its summary.
 const MOST: usize = 64 << 20;

@@ -1,4 +1,4 @@
-//! A stand-in for rustc that adds the flags for coverage, and links `panic.c` into test programs.
+//! A shim for rustc that adds the flags for coverage, and links `panic.c` into test programs.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
@@ -6,20 +6,20 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
-use crate::stand_in::pass_on;
-use crate::words::option;
+use crate::process::words::option;
+use crate::shims::pass_on;
 
 /// `crosstab-rustc RUSTC ARGUMENT...`
-pub(crate) const STAND_IN: &str = "crosstab-rustc";
-/// Cargo builds afresh when the stand-in's path changes, so this must change with what it adds.
+pub(crate) const SHIM: &str = "crosstab-rustc";
+/// Cargo builds afresh when the shim's path changes, so this must change with what it adds.
 pub(super) const FOLDER: &str = "instrument-2";
 
 /// The macros of `panic.c`, and a part of the symbol that each stands for.
 const WRAPPED: [(&str, &str); 2] =
     [("PANIC", "rust_begin_unwind"), ("PRINT_ERROR", "attempt_print_to_stderr")];
 
-/// The stand-in's whole job.
-pub(crate) fn stand_in(rustc: &OsStr, arguments: &[OsString]) -> io::Result<ExitCode> {
+/// The shim's whole job.
+pub(crate) fn shim(rustc: &OsStr, arguments: &[OsString]) -> io::Result<ExitCode> {
     let mut command = Command::new(rustc);
     command.args(arguments).arg("-Cinstrument-coverage");
     // Relocatable counters are what LLVM's continuous mode needs, except on Apple's systems.
@@ -59,7 +59,7 @@ fn hook(rustc: &OsStr, words: &[String], folder: &Path) -> Option<Vec<String>> {
         String::from_utf8(ask.arg("--print=target-libdir").output().ok()?.stdout).ok()?;
     let symbols = symbols_of_std(libraries.trim().as_ref())?;
     let (source, object) = (folder.join("panic.c"), folder.join("panic.o"));
-    fs::write(&source, include_str!("panic.c")).ok()?;
+    fs::write(&source, include_str!("../../../plugins/native/panic.c")).ok()?;
     let mut cc = Command::new("cc");
     cc.args(["-c", "-O2", "-fPIC", "-fexceptions", "-U_FORTIFY_SOURCE", "-o"]);
     cc.arg(&object).arg(source);

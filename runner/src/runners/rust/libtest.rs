@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use crate::suite::{Status, ends};
+use crate::model::{Status, ends};
 
 /// What one run of a test program has said so far, in the pretty, terse or JSON format.
 #[derive(Default)]

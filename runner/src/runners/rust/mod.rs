@@ -14,7 +14,7 @@ mod workspace;
 use std::process::Command;
 
 use crate::driver::Driver;
-use crate::needs::Need;
+use crate::runners::needs::Need;
 
 /// What both of Rust's runners need.
 fn needs(driver: &Driver) -> Vec<Need> {

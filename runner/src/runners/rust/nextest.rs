@@ -1,5 +1,5 @@
 //! `cargo nextest run`: the real command runs each test in a process of its own, through our
-//! stand-in, which gives each a folder for its counters. The verdicts are in nextest's summary.
+//! shim, which gives each a folder for its counters. The verdicts are in nextest's summary.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
@@ -11,15 +11,14 @@ use crosstab_analysis::Problem;
 
 use super::nextest_output::{Output, Said};
 use super::workspace::{COVERAGE_CURE, Workspace, label, own_and_passed_on};
-use crate::driver::{Driver, command, cores, typed};
-use crate::launch::{Build, Launch, RECORD, Then};
-use crate::native::rust_variables;
-use crate::plan::Plan;
+use crate::coverage::native::rust_variables;
+use crate::driver::Driver;
+use crate::model::{HANGING, Plan, Result, Round, Status, Suite, Test, refuse};
+use crate::parallel::{self, cores};
+use crate::process::words::{command, option, program, subcommand, typed, without};
 use crate::process::{Ending, Limit};
 use crate::runners::{Attach, Runner};
-use crate::stop::{Result, refuse};
-use crate::suite::{HANGING, Round, Status, Suite, Test};
-use crate::words::{option, program, subcommand, without};
+use crate::shims::launch::{Build, Launch, RECORD, ShimAction};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "nextest",
@@ -98,7 +97,7 @@ impl<'a> Nextest<'a> {
         given.map_or_else(|| files.any(|text| text.lines().any(hides)), |level| level == "none")
     }
 
-    /// The user's command with our stand-in, and the folder of its records.
+    /// The user's command with our shim, and the folder of its records.
     fn command(&self, plan: &Plan) -> Result<(Command, PathBuf)> {
         let (mut nextest, mut replaced) = (command(&self.head), Vec::new());
         let mut settings = String::new();
@@ -110,12 +109,12 @@ impl<'a> Nextest<'a> {
         }
         if plan.is_rerun || plan.only.is_some() {
             // The JUnit report is written in the store, and is to stay that of the whole run.
-            let store = serde_json::Value::from(self.driver.path().to_string_lossy());
+            let store = serde_json::Value::from(self.driver.scratch.path().to_string_lossy());
             settings += &format!("[store]\ndir = {store}\n");
         }
         if !settings.is_empty() {
             // The project's own settings override those of a tool.
-            let path = self.driver.write("nextest.toml", &settings)?;
+            let path = self.driver.scratch.write("nextest.toml", &settings)?;
             nextest.arg(format!("--tool-config-file=crosstab:{}", path.display()));
         }
         if self.hides_failures(&nextest) {
@@ -128,7 +127,7 @@ impl<'a> Nextest<'a> {
         }
         let only = plan.only.as_ref().map(|names| self.filtered(names.iter().map(String::as_str)));
         let arguments = without(only.as_ref().unwrap_or(&self.arguments), &[], &replaced);
-        let (how, variables) = ((Build::Covered, Then::Exec), rust_variables(RECORD));
+        let (how, variables) = ((Build::Covered, ShimAction::Exec), rust_variables(RECORD));
         let records = self.workspace.hook(&mut nextest, &arguments, how, &variables)?;
         Ok((nextest, records))
     }
@@ -205,7 +204,7 @@ impl Suite for Nextest<'_> {
                 last_look = SystemTime::now();
                 started.catch_up()?;
                 for (name, age) in started.running(&output) {
-                    self.driver.still_running(&name, age);
+                    self.driver.progress.still_running(&name, age);
                 }
                 for name in passed.drain(..) {
                     let Some(launch) = started.launches.get(&name) else { continue };
@@ -256,7 +255,7 @@ impl Suite for Nextest<'_> {
             round.suite_failures.push(Problem::new(cause, "Its output is above."));
         }
         if output.stopped_early {
-            self.driver.note_once(
+            self.driver.progress.note_once(
                 "nextest stopped at a failure. To run the later tests too, add --no-fail-fast."
                     .into(),
             );
@@ -264,16 +263,16 @@ impl Suite for Nextest<'_> {
 
         let is_wanted =
             |test: &Test| plan.needs_coverage(has_failed) && test.status != Status::Skipped;
-        let read = self.driver.each(cores(), &round.tests, |test| {
+        let read = parallel::each(cores(), &round.tests, |test| {
             let launch = started.launches.get(&test.name).filter(|_| is_wanted(test));
             let Some(launch) = launch else { return Ok(None) };
             let panicked = output.tests.get(&test.name).is_some_and(Said::panicked);
             collector.collect(&launch.record, &launch.program, panicked)
         })?;
-        self.driver.expect(round.tests.len());
+        self.driver.progress.expect(round.tests.len());
         for (test, coverage) in round.tests.iter_mut().zip(read) {
             test.coverage = measured.remove(&test.name).unwrap_or(coverage);
-            self.driver.report(test);
+            self.driver.progress.report(test);
         }
         round.outline = self.workspace.outline();
         Ok(round)

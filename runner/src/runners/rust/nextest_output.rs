@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::libtest;
-use crate::suite::Status;
+use crate::model::Status;
 
 /// Output of one test beyond this is passed over.
 const MOST: usize = 1 << 20;

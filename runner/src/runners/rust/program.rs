@@ -8,13 +8,13 @@ use crosstab_analysis::Problem;
 
 use super::libtest::{self, Report};
 use super::workspace::label;
-use crate::driver::{Driver, cores};
-use crate::launch::Launch;
-use crate::native::{Collector, first_text};
+use crate::coverage::native::{Collector, first_text};
+use crate::driver::Driver;
+use crate::model::{Result, Status, Test, refuse};
+use crate::parallel::cores;
+use crate::process::words::{option, without};
 use crate::process::{Ending, Finished, Limit};
-use crate::stop::{Result, refuse};
-use crate::suite::{Status, Test};
-use crate::words::{option, without};
+use crate::shims::launch::Launch;
 
 /// libtest's options about what it prints and writes, which a listing must not have.
 const PRINTING_SWITCHES: [&str; 5] =
@@ -282,7 +282,7 @@ impl<'a> Program<'a> {
             case
         };
         if run.succeeded() {
-            self.driver.warn(
+            self.driver.progress.warn(
                 format!(
                     "the test program {} exited before all its tests had run",
                     self.name_of(None)

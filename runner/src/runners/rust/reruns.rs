@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use super::program::{Case, Program, Ran, Standing};
+use crate::coverage::native::Collector;
 use crate::driver::Driver;
-use crate::launch::{AFTER_CTRL_C, Launch};
-use crate::native::Collector;
+use crate::model::{Result, Status, Test};
+use crate::parallel;
 use crate::process::Ending;
-use crate::stop::Result;
-use crate::suite::{Status, Test};
+use crate::shims::launch::{AFTER_CTRL_C, Launch};
 
 pub(super) struct Reruns<'a> {
     pub(super) driver: &'a Driver,
@@ -22,7 +22,7 @@ impl Reruns<'_> {
     pub(super) fn announce_unfinished(&self, ran: &[Ran]) -> bool {
         let is_any = !ran.iter().flat_map(|it| &it.cases).all(Case::is_judged);
         if is_any {
-            self.driver.note_once(
+            self.driver.progress.note_once(
                 "A test program ended early, so each test that it left without a verdict runs \
                  alone. --once forbids that."
                     .into(),
@@ -45,7 +45,7 @@ impl Reruns<'_> {
             let program = Program::new(self.driver, launch);
             let mut due = Vec::from_iter((0..ran.cases.len()).filter(|&at| is_due(&ran.cases[at])));
             due.sort_by_key(|&at| ran.cases[at].test.status == Status::Passed);
-            let results = self.driver.each(program.jobs(), &due, |&at| {
+            let results = parallel::each(program.jobs(), &due, |&at| {
                 let case = &ran.cases[at];
                 let is_late = self.interrupted && started.elapsed() > AFTER_CTRL_C * 2;
                 if is_late && !case.test.status.is_failure() {
@@ -86,7 +86,7 @@ impl Reruns<'_> {
             Standing::Judged | Standing::Unworded
                 if was_cut && !(hung && case.test.status == Status::Died) =>
             {
-                self.driver.warn(
+                self.driver.progress.warn(
                     format!(
                         "the test \"{}\" takes too long alone, so its coverage is not known",
                         again.name
@@ -94,13 +94,13 @@ impl Reruns<'_> {
                     "Look for other tests that it waits for.",
                 );
             }
-            Standing::Judged => self.driver.add_rerun(&mut case.test, again),
+            Standing::Judged => self.driver.progress.add_rerun(&mut case.test, again),
             Standing::Unworded => {
                 let is_wordy = again.status == Status::Failed || ending == whole;
                 if again.status == case.test.status && is_wordy {
                     case.test.message.clone_from(&again.message);
                 }
-                self.driver.add_rerun(&mut case.test, again);
+                self.driver.progress.add_rerun(&mut case.test, again);
             }
             // It would have been named if it had failed in the whole run.
             Standing::Suspect if again.status == Status::Failed && cut_short => {}
@@ -108,7 +108,7 @@ impl Reruns<'_> {
                 again.message = whole.to_string();
                 case.test = again;
             }
-            _ if was_cut => self.driver.warn(
+            _ if was_cut => self.driver.progress.warn(
                 format!(
                     "the test \"{}\" did not end when it ran alone, so it has no verdict",
                     again.name

@@ -8,10 +8,9 @@ use std::time::{Duration, SystemTime};
 use super::doctests::Doctests;
 use super::program::{Busy, Program, Ran};
 use crate::driver::{Driver, LONG};
-use crate::launch::Launch;
+use crate::model::{HANGING, Result, Test};
 use crate::process::Ending;
-use crate::stop::Result;
-use crate::suite::{HANGING, Test};
+use crate::shims::launch::Launch;
 
 /// The time between two looks at the running program.
 const STEP: Duration = Duration::from_millis(200);
@@ -93,7 +92,9 @@ impl<'a> Watch<'a> {
                 false => vec![None],
             });
             for inner in names.into_iter().flatten() {
-                self.driver.still_running(&watched.program.name_of(inner.as_deref()), LONG);
+                self.driver
+                    .progress
+                    .still_running(&watched.program.name_of(inner.as_deref()), LONG);
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! What `cargo test` and nextest share: a build with coverage, and a stand-in for each test program.
+//! What `cargo test` and nextest share: a build with coverage, and a shim for each test program.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -9,13 +9,12 @@ use cargo_config2::{Config, ResolveOptions};
 use serde_json::Value;
 
 use super::instrument;
-use crate::driver::{Driver, command};
-use crate::launch::{Build, Orders, Then};
-use crate::native::{Collector, Compiler};
-use crate::stand_in;
-use crate::stop::{Result, refuse};
-use crate::suite::Measured;
-use crate::words::{option, without};
+use crate::coverage::native::{Collector, Compiler};
+use crate::driver::Driver;
+use crate::model::{Measured, Result, refuse};
+use crate::process::words::{command, option, without};
+use crate::shims;
+use crate::shims::launch::{Build, Orders, ShimAction};
 
 pub(super) const COVERAGE_CURE: &str =
     "Only the members of the workspace are measured: list the code under test among them.";
@@ -60,7 +59,7 @@ impl<'a> Workspace<'a> {
                 refuse(format!("Cargo's settings cannot be read: {error}"), "Mend them.")
             })?;
         let (cargo, own, covered) = (cargo.to_vec(), own.to_vec(), OnceLock::new());
-        let unwanted = driver.folder()?.join("%m.profraw");
+        let unwanted = driver.scratch.folder()?.join("%m.profraw");
         Ok(Self {
             driver,
             cargo,
@@ -89,9 +88,9 @@ impl<'a> Workspace<'a> {
         });
         let target = option(&self.own, &["--target-dir"]).or(metadata["target_directory"].as_str());
         let mut target = driver.root.join(target.unwrap_or("target")).join("crosstab");
-        if let Some(copied) = &driver.original {
+        if let Some(copied) = driver.sandbox() {
             // In a folder that it shared with the project, Cargo would take a variant for the original.
-            let own = driver.scratch().join("cargo");
+            let own = driver.scratch.root().join("cargo");
             copied.seed(&target, &own, &["incremental", instrument::FOLDER]);
             target = own;
         }
@@ -113,18 +112,18 @@ impl<'a> Workspace<'a> {
         self.covered.get()?.1.outline()
     }
 
-    /// Adds to Cargo's command our stand-in, which sets these variables for each test program, and
-    /// then the user's `arguments`. Returns the folder of the stand-in's records.
+    /// Adds to Cargo's command our shim, which sets these variables for each test program, and
+    /// then the user's `arguments`. Returns the folder of the shim's records.
     pub(super) fn hook(
         &self,
         cargo: &mut Command,
         arguments: &[String],
-        (build, then): (Build, Then),
+        (build, then): (Build, ShimAction),
         variables: &[(&str, String)],
     ) -> Result<PathBuf> {
         let platform = self.platform.to_uppercase().replace(['-', '.'], "_");
         let runner_variable = format!("CARGO_TARGET_{platform}_RUNNER");
-        // A test that calls Cargo itself must not meet our stand-ins.
+        // A test that calls Cargo itself must not meet our shims.
         let restored = [WRAPPER, "RUSTDOC", &runner_variable].map(|name| {
             let value = self.driver.variable(cargo, name);
             (name.to_owned(), value.map(|value| value.to_string_lossy().into_owned()))
@@ -137,8 +136,8 @@ impl<'a> Workspace<'a> {
             keep_program: false,
             join_streams: false,
         };
-        let (stand_in, records) = orders.give(self.driver)?;
-        let words = [&stand_in, &records].map(|path| path.to_string_lossy().into_owned());
+        let (shim, records) = orders.give(self.driver)?;
+        let words = [&shim, &records].map(|path| path.to_string_lossy().into_owned());
         if self.runner.is_empty() {
             let words = Value::from(words.to_vec());
             cargo.arg("--config").arg(format!("target.'{}'.runner={words}", self.platform));
@@ -160,7 +159,7 @@ impl<'a> Workspace<'a> {
         cargo.args(without(own, &[], &["--target-dir"])).args(passed_on);
         // Unlike RUSTFLAGS, a wrapper leaves the user's flags and the dependencies as they are.
         let folder = target.join(instrument::FOLDER);
-        cargo.env(WRAPPER, stand_in::link(self.driver, &folder, instrument::STAND_IN)?);
+        cargo.env(WRAPPER, shims::link(self.driver, &folder, instrument::SHIM)?);
         cargo.env("LLVM_PROFILE_FILE", &self.unwanted);
         Ok(records)
     }

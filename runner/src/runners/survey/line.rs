@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use crate::process::words::program;
 use crate::runners::unsupported::Other;
 use crate::runners::{RUNNERS, Runner, javascript};
-use crate::words::program;
 
 /// Programs, with their subcommands, that start the command in their arguments.
 const LAUNCHERS: &str = "npx,pnpx,bunx,npm exec,pnpm exec,pnpm dlx,yarn exec,yarn dlx,env,cross-env,\

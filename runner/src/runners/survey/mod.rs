@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use self::line::{PATH_OPTIONS, called, launched, steps};
 use super::unsupported::Other;
 use super::{Runner, javascript, recognise};
-use crate::driver::typed;
-use crate::words::program;
+use crate::process::words::{program, typed};
 
 /// Programs that start no tests.
 const BYSTANDERS: &str = ": true false echo printf exit set export rm mkdir cp mv cat tee touch \
@@ -249,7 +248,7 @@ impl Survey {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::words;
+    use crate::process::words::words;
 
     /// The names of the runners that the command starts, and `?` if it may start more.
     fn started(command: &str, scripts: &str, files: &[(&str, &str)]) -> String {

@@ -1,18 +1,18 @@
 //! Reaches the runners that a wrapper starts by their paths: the `ctest` of CMake's `make test`, and
-//! the programs of GoogleTest and Catch2. `native/preload/divert.c` sends them to a stand-in.
+//! the programs of GoogleTest and Catch2. `native/preload/divert.c` sends them to a shim.
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
+use crate::coverage::native::preload;
 use crate::driver::Driver;
-use crate::native::preload;
-use crate::stand_in::link;
-use crate::stop::Result;
+use crate::model::Result;
+use crate::shims::link;
 
 /// `crosstab-diverted PROGRAM ARGUMENT...`
-pub(super) const STAND_IN: &str = "crosstab-diverted";
-/// The variable that has the stand-in's path.
+pub(super) const SHIM: &str = "crosstab-diverted";
+/// The variable that has the shim's path.
 const TARGET: &str = "CROSSTAB_DIVERT";
 const LIBRARY: &str = "crosstab-divert.so";
 
@@ -27,12 +27,12 @@ fn may_be_needed(root: &Path) -> bool {
     near.flatten().take(20_000).any(|entry| is_sign(&entry.file_name().to_string_lossy()))
 }
 
-/// Preloads the library into the wrapper's command. It and the stand-in go in `folder`.
+/// Preloads the library into the wrapper's command. It and the shim go in `folder`.
 pub(super) fn attach(driver: &Driver, folder: &Path, wrapper: &mut Command) -> Result<()> {
     let library = may_be_needed(&driver.root).then(|| preload::library(folder.join(LIBRARY)));
     if let Some(library) = library.flatten() {
         wrapper.envs(preload::variables(driver, wrapper, &library));
-        wrapper.env(TARGET, link(driver, folder, STAND_IN)?);
+        wrapper.env(TARGET, link(driver, folder, SHIM)?);
     }
     Ok(())
 }

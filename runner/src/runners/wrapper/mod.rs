@@ -11,13 +11,11 @@ use crosstab_analysis::Problem;
 
 use super::survey::Survey;
 use super::{Attach, RUNNERS, Runner, javascript, mentions, python, supported, unsupported};
-use crate::driver::{Driver, command, typed};
-use crate::journal::Session;
-use crate::plan::Plan;
+use crate::driver::Driver;
+use crate::model::{Plan, Result, Round, Suite};
 use crate::process::Ending;
-use crate::stop::Result;
-use crate::suite::{Round, Suite};
-use crate::words::program;
+use crate::process::words::{command, program, typed};
+use crate::protocol::journal::Session;
 
 /// It is not in the table: it takes what no row recognises.
 pub(super) const RUNNER: Runner = Runner {

@@ -1,7 +1,7 @@
 //! Stands in for `cargo`, `go` and their like on a wrapper's `PATH`.
 //!
 //! Variables cannot reach these runners without changing their other work, such as `cargo build`.
-//! So the stand-in becomes the real program, unless it is asked to test. Then it runs the suite
+//! So the shim becomes the real program, unless it is asked to test. Then it runs the suite
 //! with a driver of its own, and copies the results to the wrapper's journal.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,16 +17,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::divert;
-use crate::driver::{Driver, Settings, typed};
-use crate::journal::PLAN;
-use crate::observer::Observer;
-use crate::plan::{Measure, Plan, TestCommand};
+use crate::driver::{Driver, Observer, Settings};
+use crate::model::{At, Measure, Measured, Plan, Result, Status, Stop, Test};
+use crate::process::words::typed;
+use crate::protocol::journal::PLAN;
 use crate::runners::{Attach, RUNNERS, find_program};
-use crate::stand_in::{link, pass_on};
-use crate::stop::{At, Result, Stop};
-use crate::suite::{Measured, Status, Test};
+use crate::shims::{link, pass_on};
+use crate::suite::TestCommand;
 
-/// This file marks the folder of the stand-ins.
+/// This file marks the folder of the shims.
 const SETTINGS: &str = "crosstab-nested.json";
 const RERUNS: &str = "reruns";
 /// With one of these, a test command runs no tests.
@@ -58,7 +57,7 @@ struct Orders {
 }
 
 fn folder(driver: &Driver) -> PathBuf {
-    driver.scratch().join("stand-ins")
+    driver.scratch.root().join("shims")
 }
 
 fn programs() -> impl Iterator<Item = &'static str> {
@@ -68,7 +67,7 @@ fn programs() -> impl Iterator<Item = &'static str> {
     })
 }
 
-/// Puts a stand-in first on the `PATH` for each of the programs that is there.
+/// Puts a shim first on the `PATH` for each of the programs that is there.
 pub(super) fn attach(driver: &Driver, command: &mut Command) -> Result<()> {
     let (folder, path) = (folder(driver), driver.variable(command, "PATH").unwrap_or_default());
     fs::create_dir_all(&folder).at(&folder)?;
@@ -103,8 +102,8 @@ fn is_testing(words: &[String]) -> bool {
 }
 
 /// Does the job of the program `name`, if that is one that we stand in for.
-pub(crate) fn stand_in(name: &str, mut words: Vec<OsString>) -> Option<io::Result<ExitCode>> {
-    let is_diverted = name == divert::STAND_IN && !words.is_empty();
+pub(crate) fn shim(name: &str, mut words: Vec<OsString>) -> Option<io::Result<ExitCode>> {
+    let is_diverted = name == divert::SHIM && !words.is_empty();
     if !is_diverted {
         words.insert(0, programs().find(|program| *program == name)?.into());
     }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::words;
-use crate::driver::{Driver, command, typed};
-use crate::native;
-use crate::needs::Need;
+use crate::coverage::native;
+use crate::driver::Driver;
+use crate::model::{At, Result, refuse};
+use crate::process::system;
+use crate::process::words::{command, option, typed};
 use crate::runners::Call;
-use crate::stop::{At, Result, refuse};
-use crate::system;
-use crate::words::option;
+use crate::runners::needs::Need;
 
 const TESTS: &str = "CTestTestfile.cmake";
 const PROJECT: &str = "Test project ";
@@ -53,7 +53,7 @@ pub(super) fn find(
     let mut named = option(arguments, &["--test-dir"]).map(String::from);
     let mut is_quiet = arguments.iter().any(|word| words::QUIET.contains(&&**word));
     if option(arguments, &["--preset"]).is_some() {
-        let (mut ctest, log) = (command(head), driver.path());
+        let (mut ctest, log) = (command(head), driver.scratch.path());
         ctest.args(words::for_rerun(arguments)).args(["-N", "-O"]).arg(&log);
         is_quiet |= !driver.ask(&mut ctest, "")?.contains(PROJECT);
         let said = fs::read_to_string(&log).unwrap_or_default();

@@ -8,8 +8,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::model::Names;
 use crate::runners::c::assigned;
-use crate::suite::Names;
 
 #[derive(Deserialize)]
 pub(super) struct Listing {

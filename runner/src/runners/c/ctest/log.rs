@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
+use crate::model::{HANGING, Status};
 use crate::process::Ending;
 use crate::runners::c::framework::without_colours;
-use crate::suite::{HANGING, Status};
 
 /// A test that CTest has started.
 #[derive(Default)]

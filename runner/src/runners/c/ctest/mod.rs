@@ -17,13 +17,11 @@ use self::case::{Case, Listing};
 use self::outer::Outer;
 use self::run::{Purpose, Ran};
 use super::framework::Framework;
-use crate::driver::{Driver, typed};
-use crate::native::{Collector, Compiler};
-use crate::plan::Plan;
+use crate::coverage::native::{Collector, Compiler};
+use crate::driver::Driver;
+use crate::model::{Names, Plan, Result, Round, Status, Suite, refuse};
+use crate::process::words::{exactly, program, typed, without};
 use crate::runners::{Attach, Runner};
-use crate::stop::{Result, refuse};
-use crate::suite::{Names, Round, Status, Suite};
-use crate::words::{exactly, program, without};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "CTest",
@@ -55,7 +53,7 @@ struct Ctest<'a> {
 
 impl<'a> Ctest<'a> {
     fn new(driver: &'a Driver, head: &[String], arguments: &[String]) -> Result<Self> {
-        if driver.original.is_some() {
+        if driver.sandbox().is_some() {
             build::make_in_copy(driver, arguments)?;
         }
         let suite = Self::listed(driver, head, arguments)?;
@@ -116,7 +114,7 @@ impl<'a> Ctest<'a> {
         let (count, slowest) = (due.clone().count(), due.map(|ran| ran.took).max());
         let may_run = !plan.once && count > 0 && (has_failed || !is_interrupted);
         if may_run && plan.needs_coverage(has_failed) {
-            self.driver.announce_rerun(count, "to measure each alone");
+            self.driver.progress.announce_rerun(count, "to measure each alone");
             let limit = match is_interrupted {
                 true => Duration::from_secs(5),
                 false => slowest.unwrap_or_default() * 5 + Duration::from_secs(30),
@@ -132,7 +130,7 @@ impl<'a> Ctest<'a> {
                 again
                     .remove(&case.shown)
                     .into_iter()
-                    .for_each(|it| self.driver.add_rerun(test, it));
+                    .for_each(|it| self.driver.progress.add_rerun(test, it));
             }
         }
         suite.conclude(plan, ran, round)

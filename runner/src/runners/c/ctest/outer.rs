@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::driver::Driver;
-use crate::stop::{At, Result};
+use crate::model::{At, Result};
 
 const LOGS: &str = "Testing/Temporary";
 /// Where an interrupted run notes how far it came, for `-F`.
@@ -83,7 +83,7 @@ impl Outer {
     pub(super) fn write(&self, driver: &Driver, build: &Path, may_resume: bool) -> Result<PathBuf> {
         let Self { before, after } = self;
         let script = format!("{before}subdirs({})\n{after}", quoted(&build.to_string_lossy()));
-        let mut folder = driver.write("CTestTestfile.cmake", &script)?;
+        let mut folder = driver.scratch.write("CTestTestfile.cmake", &script)?;
         folder.pop();
         fs::create_dir_all(folder.join(LOGS)).at(&folder)?;
         for setting in SETTINGS.into_iter().chain(may_resume.then_some(CHECKPOINT)) {
@@ -135,6 +135,6 @@ pub(super) fn hand_back_logs(driver: &Driver, folder: &Path, build: &Path) {
     };
     if let Err(error) = copy() {
         let cause = format!("CTest's logs cannot be written in {}: {error}", build.display());
-        driver.warn(cause, "The ranking does not need them.");
+        driver.progress.warn(cause, "The ranking does not need them.");
     }
 }

@@ -13,13 +13,10 @@ use super::case::Case;
 use super::log::{self, Verdicts};
 use super::outer::{self, Outer};
 use super::{Ctest, words};
-use crate::driver::command;
-use crate::native::hand_over;
-use crate::plan::Plan;
+use crate::coverage::native::hand_over;
+use crate::model::{Measured, Plan, Result, Round, Status, Test, ends, refuse};
+use crate::process::words::{command, option};
 use crate::process::{Ending, Finished};
-use crate::stop::{Result, refuse};
-use crate::suite::{Measured, Round, Status, Test, ends};
-use crate::words::option;
 
 /// Why CTest is started.
 #[derive(Clone, Copy, PartialEq)]
@@ -141,7 +138,7 @@ impl Ctest<'_> {
         let own = option(&self.arguments, &["-O", "--output-log"]);
         let own = own.filter(|_| purpose == Purpose::Whole).map(|it| self.driver.root.join(it));
         let mut quiet = self.is_quiet.then(|| {
-            let path = own.clone().unwrap_or_else(|| self.driver.path());
+            let path = own.clone().unwrap_or_else(|| self.driver.scratch.path());
             match own {
                 Some(_) if path.is_file() => drop(File::create(&path)),
                 Some(_) => {}
@@ -156,7 +153,7 @@ impl Ctest<'_> {
             |_| "".into(),
             |text| {
                 if purpose != Purpose::Rerun {
-                    self.driver.echo(&text.replace(&places[0], &places[1]));
+                    self.driver.progress.echo(&text.replace(&places[0], &places[1]));
                 }
                 // What CTest says of the tests that Ctrl-C ends is no verdict.
                 if is_over {
@@ -167,7 +164,9 @@ impl Ctest<'_> {
                     let Some(number) = verdicts.read(line) else { continue };
                     ended(number, &verdicts.tests[&number].name)?;
                 }
-                verdicts.running().for_each(|(name, age)| self.driver.still_running(name, age));
+                verdicts
+                    .running()
+                    .for_each(|(name, age)| self.driver.progress.still_running(name, age));
                 is_over = self.driver.is_interrupted();
                 if is_over {
                     verdicts.interrupt();
@@ -199,7 +198,7 @@ impl Ctest<'_> {
         more: &[&str],
         purpose: Purpose,
     ) -> Result<Heard> {
-        let counters = self.driver.folder()?;
+        let counters = self.driver.scratch.folder()?;
         let (mut ctest, folder) = self.in_outer(&self.measuring(plan, &counters), purpose)?;
         ctest.args(more).args(self.driver.settings.jobs.map(|jobs| format!("-j{jobs}")));
 
@@ -266,7 +265,7 @@ impl Ctest<'_> {
             }
             if let Some(set_up) = verdict.lacks {
                 let cause = format!("the tests that need the fixture of \"{set_up}\" did not run");
-                self.driver.warn(cause, "Mend the test that failed to set it up first.");
+                self.driver.progress.warn(cause, "Mend the test that failed to set it up first.");
             }
             ran.push(Ran { case, test, took: verdict.took });
         }

@@ -6,11 +6,9 @@ use std::path::Path;
 use super::Ctest;
 use super::case::Case;
 use super::run::{Purpose, Ran};
-use crate::plan::Plan;
+use crate::model::{Plan, Result, Round, Status, Test, ends};
+use crate::process::words::exactly;
 use crate::runners::c::framework::{Account, Framework, Program, announce};
-use crate::stop::Result;
-use crate::suite::{Round, Status, Test, ends};
-use crate::words::exactly;
 
 /// The framework of each program that has been looked at.
 type Frameworks<'a> = HashMap<&'a Path, Option<Framework>>;
@@ -61,8 +59,8 @@ impl Ctest<'_> {
     }
 
     fn show(&self, test: &Test) {
-        self.driver.expect(1);
-        self.driver.report(test);
+        self.driver.progress.expect(1);
+        self.driver.progress.report(test);
     }
 
     /// Adds the tests to the round, with its cases in the place of each program that has them,

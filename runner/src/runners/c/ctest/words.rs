@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::words::{option, without};
+use crate::process::words::{option, without};
 
 const DASHBOARD: [&str; 6] = ["-T", "--test-action", "-M", "--test-model", "-D", "--dashboard"];
 const REPORTS: [&str; 3] = ["--output-junit", "-O", "--output-log"];
@@ -64,7 +64,7 @@ pub(super) fn moved(arguments: &[String], build: &Path, folder: &Path) -> Vec<St
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::words;
+    use crate::process::words::words;
 
     #[test]
     fn only_the_values_that_name_places_change() {

@@ -6,9 +6,7 @@ use super::catch2::{self, console, junit, xml};
 use super::transcript::{Outcome, Transcript, Unnamed};
 use super::{Framework, Program, gtest, read_report};
 use crate::driver::Driver;
-use crate::plan::Plan;
-use crate::stop::Result;
-use crate::suite::{Status, Test};
+use crate::model::{Plan, Result, Status, Test};
 
 /// What is known of a program's cases, and what is to be run to learn more.
 #[derive(Default)]
@@ -87,7 +85,7 @@ impl Program<'_> {
         }
         let mut arguments = self.arguments.to_vec();
         if let Some(seed) = reports.iter().find_map(|text| console::seed(text)) {
-            arguments = crate::words::without(&arguments, &[], &["--rng-seed"]);
+            arguments = crate::process::words::without(&arguments, &[], &["--rng-seed"]);
             arguments.extend(["--rng-seed", seed].map(String::from));
         }
         let listed = self.list_with(&arguments)?;

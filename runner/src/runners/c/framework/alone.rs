@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use super::catch2::xml;
 use super::{Account, Framework, HURRIED, Program, gtest, read_report};
+use crate::coverage::native::Manner;
 use crate::driver::Driver;
-use crate::native::Manner;
-use crate::plan::Measure;
+use crate::model::{Measure, Result, Status, Test};
+use crate::parallel;
 use crate::process::Ending;
-use crate::stop::Result;
-use crate::suite::{Status, Test};
 
 /// Says, in one line for each kind, what these accounts have planned to run.
 pub(crate) fn announce<'a>(driver: &Driver, accounts: impl IntoIterator<Item = &'a Account>) {
@@ -21,13 +20,13 @@ pub(crate) fn announce<'a>(driver: &Driver, accounts: impl IntoIterator<Item = &
         if account.is_vague() {
             again += account.left.len();
         } else if !account.left.is_empty() {
-            driver.note_once(
+            driver.progress.note_once(
                 "Running the cases that their program did not reach. --once forbids that.".into(),
             );
         }
     }
     if again > 0 {
-        driver.announce_rerun(again, "to measure each alone");
+        driver.progress.announce_rerun(again, "to measure each alone");
     }
 }
 
@@ -42,7 +41,7 @@ impl Program<'_> {
     /// Runs a case with its set-up and teardown. If it `may_fail`, its coverage ends at its first
     /// failure, before the framework words that.
     fn run_alone(&self, name: &str, may_fail: bool, limit: Option<Duration>) -> Result<Test> {
-        let (mut program, report) = (self.command(&[name]), self.driver.path());
+        let (mut program, report) = (self.command(&[name]), self.driver.scratch.path());
         let is_gtest = self.framework == Framework::GoogleTest;
         if is_gtest {
             // A file of flags may name a report too.
@@ -85,7 +84,7 @@ impl Program<'_> {
     /// Runs cases that have no verdict yet.
     pub(crate) fn run_each(&self, names: &[String]) -> Result<Vec<Test>> {
         let limit = self.is_hurried().then_some(HURRIED).or(self.timeout);
-        self.driver.each(self.threads(), names, |name| self.run_alone(name, true, limit))
+        parallel::each(self.threads(), names, |name| self.run_alone(name, true, limit))
     }
 
     /// No verdict depends on a rerun, so it has a limit even if the user set none.
@@ -108,7 +107,7 @@ impl Program<'_> {
         let mut due: Vec<usize> = (0..tests.len()).filter(is_due).collect();
         // If Ctrl-C cuts this short, the failures are the ones that are needed.
         due.sort_by_key(|&at| !tests[at].status.is_failure());
-        let again = self.driver.each(self.threads(), &due, |&at| {
+        let again = parallel::each(self.threads(), &due, |&at| {
             let (test, limit) = (&tests[at], self.limit_of_rerun(&tests[at], *took));
             self.run_alone(&test.name, test.status == Status::Failed, Some(limit))
         })?;
@@ -124,7 +123,7 @@ impl Program<'_> {
             if was_skipped {
                 *test = Test::new(&test.name, Status::Skipped);
             } else if test.ends_like(&again) || !(*has_other_coverage || self.is_hurried()) {
-                self.driver.add_rerun(test, again);
+                self.driver.progress.add_rerun(test, again);
             }
         }
 

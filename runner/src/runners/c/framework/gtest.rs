@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use super::transcript::{Outcome, Transcript, Unnamed, without_colours};
-use crate::suite::{Status, ends};
-use crate::words::{option, without};
+use crate::model::{Status, ends};
+use crate::process::words::{option, without};
 
 /// Whether the filter names a single case, as `gtest_discover_tests` writes it.
 pub(super) fn names_one_case(arguments: &[String]) -> bool {

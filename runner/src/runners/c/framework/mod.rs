@@ -16,10 +16,10 @@ use std::time::Duration;
 pub(super) use self::account::Account;
 pub(super) use self::alone::announce;
 pub(super) use self::transcript::without_colours;
+use crate::coverage::native::{Collector, first_text};
 use crate::driver::Driver;
-use crate::native::{Collector, first_text};
+use crate::model::Result;
 use crate::process::Limit;
-use crate::stop::Result;
 
 /// The limit on listing cases, and on each rerun, after Ctrl-C.
 const HURRIED: Duration = Duration::from_secs(5);

@@ -8,15 +8,14 @@ use std::time::{Duration, Instant};
 use crosstab_analysis::Problem;
 
 use super::{Framework, Program, announce, catch2, gtest, read_report};
-use crate::driver::{Driver, command, typed};
-use crate::native::{Collector, Compiler, has_coverage};
-use crate::needs::Need;
-use crate::plan::Plan;
+use crate::coverage::native::{Collector, Compiler, has_coverage};
+use crate::driver::Driver;
+use crate::model::{At, Plan, Result, Round, Suite, Test, refuse};
+use crate::process::words::{command, typed};
 use crate::process::{Ending, Finished};
 use crate::runners::c::assigned;
+use crate::runners::needs::Need;
 use crate::runners::{Attach, Runner};
-use crate::stop::{At, Result, refuse};
-use crate::suite::{Round, Suite, Test};
 
 pub(crate) const GOOGLETEST: Runner = Runner {
     name: "GoogleTest",
@@ -89,14 +88,14 @@ impl<'a> Standalone<'a> {
     }
 
     fn show(&self, tests: &[Test]) {
-        self.driver.expect(tests.len());
-        tests.iter().for_each(|test| self.driver.report(test));
+        self.driver.progress.expect(tests.len());
+        tests.iter().for_each(|test| self.driver.progress.report(test));
     }
 
     /// Runs the user's command, which writes its counters and reports where it always does, unless
     /// this is a rerun. Gives its end as that of one test, and any report that Catch2 wrote for us.
     fn run_whole(&self, program: &Program) -> Result<(Test, Ending, String)> {
-        let (mut whole, report) = (command(&self.head), self.driver.path());
+        let (mut whole, report) = (command(&self.head), self.driver.scratch.path());
         let is_rerun = self.driver.is_rerunning();
         match self.framework {
             Framework::GoogleTest => {
@@ -132,7 +131,7 @@ impl<'a> Standalone<'a> {
                 (name, since, limit) = (started, Instant::now(), program.timeout);
             }
             age = since.elapsed();
-            self.driver.still_running(&name, age);
+            self.driver.progress.still_running(&name, age);
             Ok(limit.is_none_or(|limit| age < limit))
         })?;
         let ending = match (finished.ending, program.timeout) {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use crate::suite::Status;
+use crate::model::Status;
 
 /// How one case ended, by the framework's own account.
 #[derive(Clone)]

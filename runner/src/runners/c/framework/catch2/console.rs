@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
+use crate::model::{Status, ends};
 use crate::runners::c::framework::transcript::{Outcome, Transcript, Unnamed, without_colours};
-use crate::suite::{Status, ends};
 
 fn is_rule(line: &str, of: char) -> bool {
     line.len() >= 40 && line.chars().all(|c| c == of)

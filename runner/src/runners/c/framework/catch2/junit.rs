@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use quick_xml::events::Event;
 
 use super::xml::{attribute, unescaped};
+use crate::model::Status;
 use crate::runners::c::framework::transcript::{Outcome, Transcript, Unnamed};
-use crate::suite::Status;
 
 /// A failure's text ends with its place, which goes first in a message.
 fn message(text: &str) -> String {

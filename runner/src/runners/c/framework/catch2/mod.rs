@@ -4,7 +4,7 @@ pub(super) mod console;
 pub(super) mod junit;
 pub(super) mod xml;
 
-use crate::words::{option, without};
+use crate::process::words::{option, without};
 
 /// The options about what is reported and how. The second kind take a value.
 const REPORTING: ([&str; 4], [&str; 7]) = (
@@ -80,7 +80,7 @@ pub(super) fn also_xml(arguments: &[String], file: &std::path::Path) -> Vec<Stri
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::words::words;
+    use crate::process::words::words;
 
     #[test]
     fn a_name_takes_the_place_of_the_specifications_and_is_escaped() {

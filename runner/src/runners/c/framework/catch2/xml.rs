@@ -2,8 +2,8 @@
 
 use quick_xml::events::{BytesStart, Event};
 
+use crate::model::{Status, ends};
 use crate::runners::c::framework::transcript::{Outcome, Transcript, Unnamed};
-use crate::suite::{Status, ends};
 
 pub(super) fn unescaped(text: &str) -> String {
     quick_xml::escape::unescape(text).unwrap_or(text.into()).into_owned()

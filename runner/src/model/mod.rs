@@ -1,0 +1,11 @@
+//! What goes into a run and what comes out: a plan, a round of tests, or the reason for neither.
+
+mod plan;
+mod round;
+mod stop;
+
+pub use self::plan::{Measure, Plan};
+pub(crate) use self::round::{HANGING, Names, Suite, ends};
+pub use self::round::{Measured, Round, Status, Test};
+pub(crate) use self::stop::refuse;
+pub use self::stop::{At, Result, Stop};

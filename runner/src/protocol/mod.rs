@@ -1,0 +1,3 @@
+//! How Crosstab and the plug-ins in test processes talk.
+
+pub(crate) mod journal;

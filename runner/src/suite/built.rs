@@ -1,0 +1,153 @@
+//! The user's command, and the suite that is built from it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crosstab_analysis::Problem;
+
+use crate::driver::{Driver, NO_PROGRAM};
+use crate::model::{Measure, Plan, Result, Round, Stop, Suite, refuse};
+use crate::runners::{self, survey::Survey};
+
+/// How the user runs their tests.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TestCommand {
+    /// A program and its arguments.
+    Words(Vec<String>),
+    /// Two shell commands, for a harness that no runner knows.
+    ListAndEach {
+        /// Prints one test's name on each line.
+        list: String,
+        /// Runs the test whose name takes the place of `{test}`.
+        each: String,
+    },
+    /// A command that prints a board's log.
+    Board {
+        /// The firmware's ELF files, or folders that hold them.
+        elves: Vec<PathBuf>,
+        /// The program and its arguments.
+        words: Vec<String>,
+    },
+}
+
+impl TestCommand {
+    /// Refuses, before anything is built, a runner that is not supported or cannot take this measure.
+    pub fn check(&self, root: &Path, measure: Measure) -> Result<()> {
+        if let Self::Words(words) = self
+            && let Some(problem) = runners::unsupported::refusal(&Survey::of(words, root), words)
+        {
+            return Err(problem.into());
+        }
+        let traces = match self {
+            Self::Words(words) => runners::choose(words, root)?.0.traces,
+            Self::ListAndEach { .. } | Self::Board { .. } => false,
+        };
+        if measure == Measure::Trace && !traces {
+            return refuse(
+                "--trace works only with pytest",
+                "Leave it out to collect line and branch coverage.",
+            );
+        }
+        Ok(())
+    }
+
+    /// Builds the tests in the driver's root. Build again after editing a source.
+    pub fn build<'a>(&self, driver: &'a Driver) -> Result<Built<'a>> {
+        let suite = self.suite(driver).map_err(|stop| explain(driver, stop))?;
+        Ok(Built { driver, command: self.clone(), suite })
+    }
+
+    fn suite<'a>(&self, driver: &'a Driver) -> Result<Box<dyn Suite + 'a>> {
+        Ok(match self {
+            Self::Words(words) => {
+                let words: Vec<_> = words.iter().map(|word| driver.relocated(word)).collect();
+                let (runner, call) = runners::choose(&words, &driver.root)?;
+                (runner.build)(driver, &call.head, &call.arguments)?
+            }
+            Self::ListAndEach { list, each } => Box::new(runners::Generic::list(
+                driver,
+                &driver.relocated(list),
+                &driver.relocated(each),
+            )?),
+            Self::Board { elves, words } => {
+                Box::new(runners::board::Board::new(driver, elves, words)?)
+            }
+        })
+    }
+}
+
+/// Gives a refusal its likeliest cause and its cure.
+fn explain(driver: &Driver, stop: Stop) -> Stop {
+    match stop {
+        Stop::Refused(_) if driver.settings.cancel.is_interrupted() => Stop::Interrupted,
+        Stop::Refused(problem) => {
+            let cure = problem.cause.strip_prefix(NO_PROGRAM).and_then(runners::how_to_install);
+            let cured = cure.map(|cure| Problem::new(&problem.cause, cure));
+            Stop::Refused(driver.scratch.lack_of_room().or(cured).unwrap_or(problem))
+        }
+        Stop::Interrupted => stop,
+    }
+}
+
+/// A suite that is ready to run.
+pub struct Built<'a> {
+    /// What it runs with.
+    pub driver: &'a Driver,
+    command: TestCommand,
+    suite: Box<dyn Suite + 'a>,
+}
+
+impl Built<'_> {
+    /// Runs the plan once.
+    pub fn run(&self, plan: &Plan) -> Result<Round> {
+        self.command.check(&self.driver.root, plan.measure)?;
+        let round = self.driver.following(plan, || self.suite.run(plan));
+        let mut round = round.map_err(|stop| explain(self.driver, stop))?;
+        let is_clean = round.failing().next().is_none() && round.suite_failures.is_empty();
+        if !is_clean || round.tests.is_empty() {
+            round.suite_failures.extend(self.driver.scratch.lack_of_room());
+        }
+        Ok(round)
+    }
+
+    /// Runs the plan this many times.
+    pub fn repeat(&self, plan: &Plan, times: usize) -> Result<Vec<Round>> {
+        (0..times).map(|_| self.run(plan)).collect()
+    }
+
+    /// Runs the named test of `plan` again alone, or with no name all its tests.
+    pub(crate) fn retrier(&self, plan: &Plan) -> impl FnMut(Option<&str>) -> Result<Round> {
+        self.driver
+            .progress
+            .note_once("Running the failing tests again, as --retries asks.".into());
+        self.driver.settings.observer.rerunning();
+        move |only| {
+            let only = only.map(|name| [name.to_owned()].into()).or(plan.only.clone());
+            self.run(&Plan { only, measure: Measure::Nothing, is_rerun: true, ..plan.clone() })
+        }
+    }
+
+    /// Runs a few failing tests of `round` again, where that can tell the order of their lines.
+    /// `took` is the time of the whole run.
+    pub fn add_order(&self, round: &mut Round, took: Duration) -> Result<()> {
+        if self.driver.is_interrupted() || round.failing().next().is_none() {
+            return Ok(());
+        }
+        runners::python::add_order(self.driver, round, took)
+    }
+
+    /// Whether the user's command has an exit status of its own, which says if the suite passed.
+    pub(crate) fn has_own_status(&self) -> bool {
+        matches!(self.command, TestCommand::Words(_))
+    }
+
+    /// The shell command that runs just these tests without Crosstab, from the root.
+    pub fn rerun_command(&self, names: &[&str]) -> String {
+        self.suite.rerun_command(names)
+    }
+
+    /// What to do if no test leaves any coverage.
+    pub fn coverage_cure(&self) -> String {
+        self.suite.coverage_cure()
+    }
+}
