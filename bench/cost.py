@@ -127,7 +127,7 @@ class Row:
     status: int = 0
 
 
-CARGO = "cargo test --offline --lib"
+CARGO = "cargo test --offline --lib --no-fail-fast"
 SPIN = "def spin(n):\n    total = 0\n    for _ in range(n):\n        total += 1\n    return total + 1\n"
 LINES = "'\\n'.join(f'row {n} of it' for n in range(625_000))"
 ROWS = [

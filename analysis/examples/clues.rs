@@ -1,4 +1,4 @@
-//! Prints the clues of the method `evidence` as a line of JSON a pack, for `scripts/real-bugs/fit`.
+//! Prints the clues of the method `evidence` as a line of JSON a pack, for `bench/real-bugs/fit`.
 //!
 //!     cargo run -p crosstab-analysis --example clues -- PACK...
 //!

@@ -27,7 +27,7 @@ macro_rules! clues {
             }
         }
 
-        /// `scripts/real-bugs/fit` gives all but the last seven, which the corpus cannot show.
+        /// `bench/real-bugs/fit` gives all but the last seven, which the corpus cannot show.
         pub const WEIGHTS: Clues = Clues([$($weight,)+]);
     };
 }
@@ -197,7 +197,7 @@ impl Certainty {
             first,
             first_three,
         };
-        // `scripts/real-bugs/fit` prints the counts.
+        // `bench/real-bugs/fit` prints the counts.
         let better = [level(0.75, "strong", [26, 25, 26]), level(0.45, "fair", [28, 19, 28])];
         let weak = level(0.0, "weak", [23, 7, 14]);
         better.into_iter().find(|level| share >= level.from).unwrap_or(weak)

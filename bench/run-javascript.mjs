@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Plants a bug in a published package for each JavaScript runner, and times `crosstab run` beside the bare command.
 //
-//     scripts/bench-run-javascript.mjs [RUNNER...]
+//     bench/run-javascript.mjs [RUNNER...]
 //
 // Each time is the median of $ROUNDS rounds, else of three.
 // The binary is $CROSSTAB, else target/release/crosstab. The packages are kept in ~/.cache/crosstab/bench-javascript.

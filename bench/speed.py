@@ -1,6 +1,6 @@
 """Measures the command beside a yardstick in the same run, and checks every answer.
 
-Each job plants one element that the failing tests, and only they, run. Run it with scripts/bench.
+Each job plants one element that the failing tests, and only they, run. Run it with bench/speed.
 """
 
 import csv
@@ -179,7 +179,7 @@ JOBS: dict[str, Callable[[Path], str]] = {
 if __name__ == "__main__":
     for name in sys.argv[1:] or JOBS:
         if name not in JOBS:
-            sys.exit(f"usage: scripts/bench [{' | '.join(JOBS)}]...")
+            sys.exit(f"usage: bench/speed [{' | '.join(JOBS)}]...")
         with tempfile.TemporaryDirectory() as scratch:
             inputs = Path(scratch, "in")
             inputs.mkdir()
