@@ -48,7 +48,7 @@ pub use method::{Method, MethodInfo};
 #[doc(hidden)]
 pub use model::Visit;
 pub use model::{Corrections, Dataset, InputNote, Kind, SourceTree, TestInfo, Verdict};
-pub use read::{Case, Keep, Pack, ReadOptions, TestRun};
+pub use read::{Case, Keep, Pack, ReadOptions, Readable, TestRun};
 pub use render::{chart, export};
 pub use select::Query;
 #[doc(hidden)]
@@ -60,11 +60,6 @@ pub use {model::Coverage, model::FileCoverage, read::DatasetBuilder};
 #[doc(hidden)]
 pub mod experiments {
     pub use crate::model::{Culprit, Edit, Effect, Experiments, Mutation, Search};
-}
-
-/// Tells separate faults apart: how many the failures prove, and which tests belong to each.
-pub mod faults {
-    pub use crate::locate::faults::{Explains, Faults, Group};
 }
 
 /// Renders reports. Names and sources stay text in every form.

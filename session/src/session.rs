@@ -163,7 +163,7 @@ impl Session {
                 self.compare(saved.map_or_else(|| Pairs::read(&found, options, &*host), Ok)?)
             );
         }
-        let cases = Case::among(&found)?;
+        let cases = Case::find(found.clone(), options)?;
         if job == Job::Evaluate || cases.iter().filter(|case| case.is_marked()).count() > 1 {
             let mut study = Study::new(cases, options.clone(), host);
             study.report(&StudyView::default())?;

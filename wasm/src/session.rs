@@ -104,13 +104,14 @@ impl Session {
     /// How the version in folders named `before…` differs from that in folders named `after…`, as
     /// `crosstab compare --format json` gives it. With `pairs`, every pair of versions among the
     /// files and the measures over them all.
-    #[wasm_bindgen(js_name = compare, skip_typescript)]
-    pub fn compare_with(&self, options: Option<CompareOptions>) -> Result<JsValue, JsValue> {
+    #[wasm_bindgen(skip_typescript)]
+    pub fn compare(&self, options: Option<CompareOptions>) -> Result<JsValue, JsValue> {
         let mut fields = fields(options.map(Into::into))?;
         let wants_pairs: Option<bool> = take(&mut fields, "pairs")?;
         refuse_the_rest(&fields)?;
         if wants_pairs != Some(true) {
-            return self.compare();
+            let [before, after] = Version::pair(self.inputs(), &self.reading).map_err(throw)?;
+            return worded(Comparison::new(&before, &after).map_err(throw)?);
         }
         let pairs = Version::pairs(self.inputs(), &self.reading).map_err(throw)?;
         let compared =
@@ -127,12 +128,6 @@ impl Session {
 }
 
 impl Session {
-    /// As [`compare_with`](Self::compare_with), for one pair.
-    pub fn compare(&self) -> Result<JsValue, JsValue> {
-        let [before, after] = Version::pair(self.inputs(), &self.reading).map_err(throw)?;
-        worded(Comparison::new(&before, &after).map_err(throw)?)
-    }
-
     fn answer(
         &mut self,
         mut fields: Map<String, Value>,

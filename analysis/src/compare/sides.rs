@@ -9,7 +9,7 @@ use crate::base::input::Input;
 use crate::base::limits;
 use crate::base::problem::{Problem, Result};
 use crate::model::{Dataset, InputNote};
-use crate::read::{Found, InputFile, ReadOptions, recognise};
+use crate::read::{Found, InputFile, ReadOptions, Readable};
 
 const CURE: &str = "Give each version's files in folders whose names start with before and after.";
 
@@ -49,7 +49,9 @@ struct Heap {
 
 impl Heap {
     /// Fails unless all coverage and results have a side.
-    fn new(found: Vec<InputFile>, options: &ReadOptions) -> Result<Self> {
+    fn new(inputs: Vec<impl Readable>, options: &ReadOptions) -> Result<Self> {
+        let found = Readable::plain_files(inputs, options)?;
+        let found: Vec<InputFile> = found.into_iter().map(|found| found.0).collect();
         let (naming, mut files) = (Naming::of(&found), Vec::new());
         for file in found {
             match naming.sided(file.input.name()) {
@@ -70,11 +72,6 @@ impl Heap {
             heap.versions(side).iter().for_each(|folder| heap.split(side, &folder.above));
         }
         Ok(heap)
-    }
-
-    fn of_inputs(inputs: Vec<Input>, options: &ReadOptions) -> Result<Self> {
-        let given: Vec<_> = inputs.into_iter().map(|input| (input, None)).collect();
-        Self::new(recognise(&given, options.threads)?, options)
     }
 
     fn runs(&self, side: usize) -> impl Iterator<Item = &Sorted> {
@@ -194,8 +191,8 @@ impl Version {
     /// # Errors
     /// If a side is missing or cannot be read, if coverage or results belong to neither, or if a
     /// side has several runs of the same tests.
-    pub fn pair(inputs: Vec<Input>, options: &ReadOptions) -> Result<[Self; 2]> {
-        let heap = Heap::of_inputs(inputs, options)?;
+    pub fn pair(inputs: Vec<impl Readable>, options: &ReadOptions) -> Result<[Self; 2]> {
+        let heap = Heap::new(inputs, options)?;
         match SIDES.into_iter().find(|&side| heap.repeat_tests(side, &heap.versions(side))) {
             Some(side) => Err(Problem::coded(
                 Code::SeveralPairs,
@@ -212,19 +209,10 @@ impl Version {
     /// # Errors
     /// As [`pair`](Self::pair), or if coverage or results belong to none of the pairs.
     pub fn pairs(
-        inputs: Vec<Input>,
+        inputs: Vec<impl Readable>,
         options: &ReadOptions,
     ) -> Result<impl ExactSizeIterator<Item = Result<[Self; 2]>>> {
-        Heap::of_inputs(inputs, options)?.pairs()
-    }
-
-    /// As [`pairs`](Self::pairs).
-    #[doc(hidden)]
-    pub fn pairs_among(
-        files: &[Found],
-        options: &ReadOptions,
-    ) -> Result<impl ExactSizeIterator<Item = Result<[Self; 2]>> + use<>> {
-        Heap::new(Found::in_order(files), options)?.pairs()
+        Heap::new(inputs, options)?.pairs()
     }
 
     /// The side of each file, and its path up to the part that says so.

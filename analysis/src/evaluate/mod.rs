@@ -33,7 +33,7 @@ use std::sync::Arc;
 
 pub use measure::{Clock, measure};
 #[doc(hidden)]
-pub use one_case::{method_as_measured, spurious_failures, tools};
+pub use one_case::{spurious_failures, tools};
 pub use options::{Denominator, Options, Ties};
 pub use outcome::{CaseResult, Efforts, LeftOut, MethodResult, Outcome, PackedTest, Partition};
 pub use pairs::Pair;

@@ -2,31 +2,15 @@
 
 use std::sync::Arc;
 
-use super::contender::{Contender, TOOL};
 use super::known::Known;
 use crate::base::problem::Result;
-use crate::method::{Method, Ranking};
+use crate::method::tool;
 use crate::model::Dataset;
 use crate::select::{Query, Selection};
 
-/// The method of this name as an evaluation runs it, or a case's own ranking `tool:NAME`.
-///
-/// # Errors
-/// If there is no such method.
-pub fn method_as_measured(name: &str) -> Result<Method> {
-    if !name.starts_with(TOOL) {
-        return Method::parse(name).map(Method::on_listed_elements);
-    }
-    Ok(Method::foreign(name, |selection, tool| {
-        let named = Contender::all(&[format!("{TOOL}{tool}")], selection, &mut Vec::new())?;
-        let ranks = named[0].ranks(selection)?;
-        Ranking::by_key(ranks.len(), |unit| std::cmp::Reverse(ranks[unit]))
-    }))
-}
-
 /// The names `tool:NAME` of the rankings that came with a case.
 pub fn tools(data: &Dataset) -> Vec<String> {
-    data.rankings.iter().map(super::contender::tool_name).collect()
+    data.rankings.iter().map(tool::name).collect()
 }
 
 /// The failing tests that ran no known fault.

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::contender::TOOL;
 use crate::base::problem::{Problem, Result};
-use crate::method::Method;
+use crate::method::{Method, tool};
 use crate::read::Keep;
 
 /// How to evaluate. The defaults are those that Steimann finds sound.
@@ -64,7 +63,8 @@ impl Options {
     pub fn keep(&self) -> Result<Keep> {
         let (mut keep, mut names) = (Keep::Rows, Vec::new());
         for name in &self.methods {
-            let method = (!name.starts_with(TOOL)).then(|| Method::parse(name)).transpose()?;
+            let method =
+                (!name.starts_with(tool::PREFIX)).then(|| Method::parse(name)).transpose()?;
             let name = method.as_ref().map_or(name.as_str(), Method::name).to_owned();
             if names.contains(&name) {
                 return Err(Problem::new(

@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub use explain::{Cells, Class, Explanation};
+pub use faults::{Explains, Faults, Group};
 use foldhash::{HashMap, HashSet};
 #[doc(hidden)]
 pub use lookup::Identity;
@@ -47,12 +48,7 @@ impl Located {
     /// # Errors
     /// If no test failed, the query is unsound, or the dataset lacks what it needs.
     pub fn new(data: Arc<Dataset>, query: &Query) -> Result<Self> {
-        Self::by(Method::parse(&query.method)?, data, query)
-    }
-
-    /// As [`new`](Self::new), with this method in place of the query's.
-    #[doc(hidden)]
-    pub fn by(method: Method, data: Arc<Dataset>, query: &Query) -> Result<Self> {
+        let method = Method::of(query)?;
         if !(query.significance > 0.0 && query.significance < 1.0) {
             let cause = format!("{} is no level of significance", query.significance);
             return Err(Problem::new(cause, "Give a number between 0 and 1, such as 0.05."));

@@ -6,6 +6,7 @@ mod neighbour;
 mod predicates;
 mod published;
 mod several_faults;
+pub(crate) mod tool;
 
 use crosstab_core::{Counts, Formula};
 pub(crate) use evidence::{Basis, Heard, clues};
@@ -138,14 +139,13 @@ impl Method {
         Ok(Self { name, how, listed_only: false })
     }
 
-    /// A ranking that is not ours. `rank` gets what follows the colon in `name`.
-    pub(crate) fn foreign(name: &str, rank: fn(&Selection, &str) -> Result<Ranking>) -> Self {
-        let how = How::Algorithm { keep: Keep::Rows, takes_argument: true, rank };
-        Self { name: name.into(), how, listed_only: true }
-    }
-
-    pub(crate) fn on_listed_elements(self) -> Self {
-        Self { listed_only: true, ..self }
+    /// The method that the query asks for.
+    pub(crate) fn of(query: &Query) -> Result<Self> {
+        if query.as_measured && query.method.starts_with(tool::PREFIX) {
+            let how = How::Algorithm { keep: Keep::Rows, takes_argument: true, rank: tool::rank };
+            return Ok(Self { name: query.method.clone(), how, listed_only: true });
+        }
+        Ok(Self { listed_only: query.as_measured, ..Self::parse(&query.method)? })
     }
 
     /// Its name, with its argument.
@@ -185,11 +185,7 @@ impl Query {
     pub fn keep(&self) -> Result<Keep> {
         let needs_rows =
             self.by.is_some_and(Kind::is_group) || self.corrections != Corrections::default();
-        Ok(Method::parse(&self.method)?.keep().max(if needs_rows {
-            Keep::Rows
-        } else {
-            Keep::Tally
-        }))
+        Ok(Method::of(self)?.keep().max(if needs_rows { Keep::Rows } else { Keep::Tally }))
     }
 }
 

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::codes::Code;
-use crate::base::input::Input;
 use crate::base::paths;
 use crate::base::problem::{Problem, Result};
 use crate::model::Dataset;
-use crate::read::{Found, InputFile, ReadOptions, marks_a_case, pack, recognise};
+use crate::read::{InputFile, ReadOptions, Readable, marks_a_case, pack};
 
 /// The files of one case.
 #[derive(Clone)]
@@ -26,26 +25,10 @@ impl Case {
     ///
     /// # Errors
     /// If an archive or a pack is damaged.
-    pub fn find(inputs: Vec<Input>, options: &ReadOptions) -> Result<Vec<Self>> {
-        let given: Vec<_> = inputs.into_iter().map(|input| (input, None)).collect();
-        Self::of_files(&recognise(&given, options.threads)?)
-    }
-
-    /// As [`find`](Self::find).
-    #[doc(hidden)]
-    pub fn among(files: &[Found]) -> Result<Vec<Self>> {
-        Self::of_files(&Found::in_order(files))
-    }
-
-    /// The names of its files.
-    #[doc(hidden)]
-    pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(|file| file.input.name())
-    }
-
-    fn of_files(found: &[InputFile]) -> Result<Vec<Self>> {
-        let marked: BTreeSet<&str> = found
-            .iter()
+    pub fn find(inputs: Vec<impl Readable>, options: &ReadOptions) -> Result<Vec<Self>> {
+        let found = Readable::plain_files(inputs, options)?;
+        let found = || found.iter().map(|found| &found.0);
+        let marked: BTreeSet<&str> = found()
             .filter(|file| marks_a_case(file))
             .map(|file| paths::folder(file.input.name()))
             .collect();
@@ -56,7 +39,7 @@ impl Case {
             let case = Self { name: String::new(), is_marked, files: Vec::new() };
             cases.entry(path).or_insert((root, case)).1.files.push(file);
         };
-        for file in found {
+        for file in found() {
             let (name, root) = (file.input.name(), file.input.root().len());
             let parent = |folder: &&str| !folder.is_empty();
             let mut folders = std::iter::successors(Some(paths::folder(name)), |folder| {
@@ -97,6 +80,12 @@ impl Case {
         let mut cases: Vec<Self> = cases.into_iter().map(named).collect();
         cases.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(cases)
+    }
+
+    /// The names of its files.
+    #[doc(hidden)]
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.input.name())
     }
 
     /// Its path below the folder or pack that was given, or its whole path if that is not unique.

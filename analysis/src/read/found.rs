@@ -1,6 +1,6 @@
 //! Plain files with their formats, for a front end that chooses among them before it reads them.
 
-use super::detect::format_of;
+use super::detect::{format_of, recognise};
 use super::{InputFile, ReadOptions};
 use crate::base::input::{Budget, Input, expand_past_damage};
 use crate::base::problem::{Problem, Result};
@@ -9,6 +9,29 @@ use crate::model::Dataset;
 /// A plain file: one that was given, or a member of an archive.
 #[derive(Clone)]
 pub struct Found(pub(crate) InputFile);
+
+/// A file to read: an [`Input`], or one that is [`Found`] already and need not be recognised again.
+pub trait Readable: Sized {
+    /// The plain files in these, in order of name.
+    ///
+    /// # Errors
+    /// If an archive is damaged.
+    fn plain_files(files: Vec<Self>, options: &ReadOptions) -> Result<Vec<Found>>;
+}
+
+impl Readable for Input {
+    fn plain_files(inputs: Vec<Self>, options: &ReadOptions) -> Result<Vec<Found>> {
+        let given: Vec<_> = inputs.into_iter().map(|input| (input, None)).collect();
+        Ok(recognise(&given, options.threads)?.into_iter().map(Found).collect())
+    }
+}
+
+impl Readable for Found {
+    fn plain_files(mut files: Vec<Self>, _: &ReadOptions) -> Result<Vec<Found>> {
+        files.sort_by(|a, b| a.input().name().cmp(b.input().name()));
+        Ok(files)
+    }
+}
 
 /// The plain files in one input, and the names of those that cannot be opened.
 type Unpacked = (Vec<Found>, Vec<(String, Problem)>);

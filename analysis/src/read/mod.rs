@@ -28,8 +28,8 @@ use std::sync::Arc;
 
 pub use builder::DatasetBuilder;
 pub use case::Case;
-pub(crate) use detect::{Format, Head, InputFile, Read, Role, recognise};
-pub use found::Found;
+pub(crate) use detect::{Format, Head, InputFile, Read, Role};
+pub use found::{Found, Readable};
 pub(crate) use known::marks_a_case;
 pub use pack::Pack;
 pub(crate) use reader::{Reader, Record, RecordName, TestResult, check_tests};

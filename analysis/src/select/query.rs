@@ -37,6 +37,10 @@ pub struct Query {
     pub partition: bool,
     /// The level of significance for Wong's classes.
     pub significance: f64,
+    /// Whether to rank as an evaluation does: only the elements that the coverage lists, and by a
+    /// case's own ranking if the method is `tool:NAME`.
+    #[serde(skip)]
+    pub as_measured: bool,
 }
 
 impl Default for Query {
@@ -53,6 +57,7 @@ impl Default for Query {
             only_changed: false,
             partition: false,
             significance: 0.05,
+            as_measured: false,
         }
     }
 }

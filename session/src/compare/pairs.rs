@@ -41,7 +41,7 @@ impl Pairs {
         options: &ReadOptions,
         host: &dyn Host,
     ) -> Result<Self, Problem> {
-        let pairs = Version::pairs_among(files, options)?;
+        let pairs = Version::pairs(files.to_vec(), options)?;
         let (all, mut comparisons, mut formats) = (pairs.len(), Vec::new(), BTreeMap::new());
         for pair in pairs {
             let pair = pair?;

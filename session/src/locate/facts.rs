@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crosstab_analysis::{Dataset, Kind, Located, Method, Problem, Query, Verdict, evaluate};
+use crosstab_analysis::{Dataset, Kind, Located, Problem, Query, Verdict, evaluate};
 
 use super::ranking::{Ranking, View};
 use super::roster::Roster;
@@ -68,10 +68,8 @@ impl Facts {
             self.roster.resolve(&view.verdicts).into_iter().map(|(name, edit)| (name, edit.1)),
         );
         verdicts.extend(others.iter().map(ignored));
-        let name = self.method(view);
-        let is_measured = view.as_measured || evaluate::tools(&self.data).contains(&name);
-        let method =
-            if is_measured { evaluate::method_as_measured(&name) } else { Method::parse(&name) };
-        Ok(Ranking::new(Located::by(method?, self.data.clone(), &query)?, &self.data))
+        query.method = self.method(view);
+        query.as_measured = view.as_measured || evaluate::tools(&self.data).contains(&query.method);
+        Ok(Ranking::new(Located::new(self.data.clone(), &query)?, &self.data))
     }
 }

@@ -1,6 +1,6 @@
 //! One of several separate faults, known by its failing tests and not by its place in a list.
 
-use crosstab_analysis::faults::Faults;
+use crosstab_analysis::locate::Faults;
 
 /// Any of them that still fails keeps the choice alive, and a link must stay short.
 const MOST_NAMED: usize = 16;
