@@ -1,4 +1,4 @@
-//! A pack's experiments, as the commands read them. `tests/runners/experiments.rs` makes real ones.
+//! A pack's experiments, as the commands read them. `tests/runners/python/experiments.rs` makes real ones.
 
 use crosstab_analysis::experiments::Experiments;
 use crosstab_analysis::{Dataset, Input, Pack};

@@ -1,4 +1,4 @@
-//! `crosstab.toml`, and the Action's command. `tests/runners/why.rs` has settings with real tests.
+//! `crosstab.toml`, and the Action's command. `tests/runners/python/why.rs` has settings with real tests.
 #![cfg(unix)]
 
 use std::process::Command;

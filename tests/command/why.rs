@@ -1,4 +1,4 @@
-//! The method `evidence`, and `why` on inputs. `tests/runners/why.rs` has it run real tests.
+//! The method `evidence`, and `why` on inputs. `tests/runners/python/why.rs` has it run real tests.
 
 use std::process::Command;
 

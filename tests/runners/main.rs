@@ -1,27 +1,13 @@
-//! Tests `crosstab run` with the real runners and compilers.
-//! Each of `scripts/suite-full/50-run-*` installs those of one language, and runs its modules.
+//! Tests the command with the real runners and compilers.
+//!
+//! Each module but `support` has a step of `scripts/test`, called `50-run-MODULE`, that installs its
+//! tools and runs it. `quick` runs by default, and the others with `--full`.
 
-mod agreement;
-mod cargo;
-mod cargo_defaults;
-mod ctest;
-mod decoders;
-mod experiments;
-mod frameworks;
+mod c;
 mod go;
-mod go_defaults;
-mod inject;
 mod java;
 mod javascript;
-mod mutants;
-mod plans;
-mod project;
-mod pytest;
-mod pytest_awkward;
-mod switch;
-mod tiny;
-mod unittest;
-mod why;
-mod why_harmless;
-mod why_repository;
-mod wrappers;
+mod python;
+mod quick;
+mod rust;
+mod support;

@@ -6,7 +6,7 @@ use crosstab_runner::{Measure, Plan, Round, Status};
 use serde_json::Value;
 
 use super::{driver, installed, line_of, words};
-use crate::project::Project;
+use crate::support::project::Project;
 
 fn awkward() -> Project {
     installed(Project::hazards("javascript-awkward"))

@@ -1,7 +1,7 @@
 //! The command that a project already has.
 
 use super::{driver, installed, words};
-use crate::project::{Project, setting};
+use crate::support::project::{Project, setting};
 
 fn scripted(script: &str) -> Project {
     let project = installed(Project::hazards("javascript-awkward"));

@@ -1,7 +1,7 @@
 //! With no time limit, Ctrl-C ranks the test that hangs.
 
 use super::installed;
-use crate::project::Project;
+use crate::support::project::Project;
 
 const SOURCE: &str = "const begin = () => require('node:fs').writeFileSync(process.env.MARKER, '');
 exports.fine = () => 1;

@@ -1,7 +1,7 @@
 //! `crosstab run -- npx jest`
 
 use super::installed;
-use crate::project::Project;
+use crate::support::project::Project;
 
 #[test]
 fn finds_the_fault_and_keeps_filters() {

@@ -4,14 +4,17 @@ mod awkward;
 mod commands;
 mod hangs;
 mod jest;
+mod mutants;
+mod plans;
 mod reports;
 mod syntax;
+pub(crate) mod tiny;
 mod typescript;
 mod verdicts;
 
 use crosstab_runner::{Driver, Plan, Round, Settings, TestCommand};
 
-use crate::project::{Project, setting};
+use crate::support::project::{Project, setting};
 
 pub(crate) fn installed(project: Project) -> Project {
     std::os::unix::fs::symlink(setting("NODE_MODULES"), project.path("node_modules")).unwrap();

@@ -6,7 +6,7 @@ use std::fs;
 use crosstab_runner::Plan;
 
 use super::{driver, installed, words};
-use crate::project::Project;
+use crate::support::project::Project;
 
 const SOURCE: &str = "exports.sign = (n) => (n < 0 ? -1 : n && 1);\n\
     exports.sum = function (all, start = 0) {\n  for (const n of all) if (n) start += n;\n  return start;\n};\n\

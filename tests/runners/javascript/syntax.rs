@@ -1,7 +1,7 @@
 //! Counters change nothing that a program can see.
 
 use super::{installed, line_of, round};
-use crate::project::Project;
+use crate::support::project::Project;
 
 #[test]
 fn awkward_syntax_behaves_as_it_does_bare() {

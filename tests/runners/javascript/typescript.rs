@@ -1,7 +1,7 @@
 //! Lines, names and stack traces are those of the source, whatever compiles it.
 
 use super::{installed, line_of, round};
-use crate::project::Project;
+use crate::support::project::Project;
 
 fn typed() -> Project {
     installed(Project::hazards("typescript"))

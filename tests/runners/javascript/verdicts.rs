@@ -1,7 +1,7 @@
 //! The failing tests, the counts and the status are those of the bare command.
 
 use super::installed;
-use crate::project::Project;
+use crate::support::project::Project;
 
 const VITEST: &str = "node_modules/.bin/vitest";
 

@@ -1,4 +1,4 @@
-//! What is left out. `tests/runners/switch.rs` builds and runs what is not.
+//! What is left out. `tests/runners/support/switch.rs` builds and runs what is not.
 
 use crate::mutate::{Mutant, mutants, switched};
 

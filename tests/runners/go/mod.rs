@@ -1,0 +1,7 @@
+//! Go, with `go test`.
+
+mod defaults;
+mod mutants;
+mod plans;
+mod run;
+mod tiny;

@@ -1,0 +1,6 @@
+//! Java, with Maven and Gradle.
+
+mod mutants;
+mod plans;
+mod run;
+mod tiny;

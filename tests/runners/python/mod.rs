@@ -1,0 +1,15 @@
+//! Python, with pytest, unittest and Django. What is alike in every language is also tested here.
+
+mod agreement;
+mod experiments;
+mod inject;
+mod old_versions;
+mod plans;
+mod pytest;
+mod pytest_awkward;
+pub(crate) mod tiny;
+mod unittest;
+mod why;
+mod why_harmless;
+mod why_repository;
+mod wrappers;
