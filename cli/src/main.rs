@@ -27,6 +27,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use crosstab_analysis::{Problem, ProblemKind};
+use tracing_subscriber::filter::LevelFilter;
 
 /// Tells you which lines to read first when tests fail.
 ///
@@ -65,6 +66,10 @@ enum Command {
 fn main() -> ExitCode {
     if let Some(status) = crosstab_runner::act_as_shim() {
         return status;
+    }
+    if let Ok(Ok(level)) = std::env::var("CROSSTAB_LOG").map(|name| name.parse::<LevelFilter>()) {
+        let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+        log.with_max_level(level).init();
     }
     let done = |result: Result<(), Problem>| result.map(|()| ExitCode::SUCCESS);
     let result = match Command::parse() {

@@ -22,7 +22,9 @@ pub(crate) fn each<I: Sync, R: Send>(
     work: impl Fn(&I) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
     let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let span = tracing::Span::current();
     let worker = || {
+        let _span = span.enter();
         loop {
             let index = next.fetch_add(1, SeqCst);
             let Some(item) = items.get(index) else { return };

@@ -1,16 +1,19 @@
 //! Starts commands and watches them until they end, go over a limit, or Ctrl-C is pressed.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crosstab_analysis::{Code, Problem};
+use tracing::debug;
 
 use super::Driver;
 use crate::model::{At, Result, Stop, refuse};
 use crate::parallel::lock;
+use crate::process::words::typed;
 use crate::process::{Ending, Finished, Limit, Next, Running, free_middle, system};
 
 /// How much of a test's output is kept.
@@ -51,6 +54,11 @@ impl Driver {
                 system::resolve(&program, folder.unwrap_or(&self.root), &path.unwrap_or_default());
             file.inspect(|file| system::redirect(command, file));
         }
+        // Variables may hold secrets, so none is logged.
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        let words: Vec<_> = words.map(OsStr::to_string_lossy).collect();
+        let folder = command.get_current_dir().unwrap_or(&self.root);
+        debug!(?folder, "starting {}", typed(words.iter().map(AsRef::as_ref)));
         let mut running = Running::start(command, paths).or_else(|error| match error.kind() {
             io::ErrorKind::NotFound => Err(Problem::coded(
                 Code::UnknownProgram,
@@ -89,6 +97,7 @@ impl Driver {
         running.stop();
         lock(&self.watchdog).forget(running.group());
         let ending = ending?;
+        debug!(after = ?running.elapsed(), "{} {ending}", program.display());
         let orphans = running.orphans();
         let finished = running.finish(ending, kept, orphans.is_some()).at(&program);
         lock(&self.orphans).extend(orphans);
@@ -177,11 +186,11 @@ impl Driver {
             self.progress.echo(&shown(&text));
             go_on(&text).map(Into::into)
         };
-        let mut heard = Ok(Next::GoOn);
+        let mut answer = Ok(Next::GoOn);
         let finished = self.supervise(command, [&path, &path], (Limit::None, KEPT_OUTPUT), || {
-            heard = pass_on(false);
-            *heard.as_ref().unwrap_or(&Next::Stop)
+            answer = pass_on(false);
+            *answer.as_ref().unwrap_or(&Next::Stop)
         });
-        heard.and(pass_on(true)).and(finished)
+        answer.and(pass_on(true)).and(finished)
     }
 }

@@ -6,19 +6,16 @@ use std::process::Command;
 
 use super::Driver;
 use crate::model::{At, Result};
-use crate::parallel::lock;
 use crate::process::system;
 
 impl Driver {
-    /// The value that `command` will see: its own, else the plan's, else this process's.
+    /// The value that `command` will see: its own, else that of the settings, else this process's.
     pub(crate) fn variable(&self, command: &Command, name: &str) -> Option<OsString> {
         if let Some((_, value)) = command.get_envs().find(|(key, _)| *key == name) {
             return value.map(Into::into);
         }
-        let planned = lock(&self.plan).environment.iter().rfind(|(key, _)| key == name).cloned();
         let set = self.settings.environment.iter().find(|(key, _)| key == name);
-        let inherited = || set.map_or_else(|| std::env::var_os(name), |(_, value)| value.clone());
-        planned.map(|(_, value)| value).or_else(inherited)
+        set.map_or_else(|| std::env::var_os(name), |(_, value)| value.clone())
     }
 
     /// Puts `folder` first in the search path that `command` has in the variable `name`.
@@ -30,12 +27,11 @@ impl Driver {
         Ok(())
     }
 
-    /// Sends the command to the root, and gives it those of the plan's variables that it lacks.
+    /// Sends the command to the root, and gives it those of the settings' variables that it lacks.
     pub(super) fn prepare(&self, command: &mut Command) {
         let folder = command.get_current_dir().map_or(self.root.clone(), |own| self.root.join(own));
         command.current_dir(folder);
-        let planned = self.planned_variables().into_iter().rev().map(|(name, to)| (name, Some(to)));
-        for (name, value) in planned.chain(self.settings.environment.iter().cloned()) {
+        for (name, value) in &self.settings.environment {
             if command.get_envs().all(|(key, _)| key != name.as_str()) {
                 match value {
                     Some(value) => command.env(name, value),

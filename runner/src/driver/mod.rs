@@ -9,12 +9,10 @@ mod scratch;
 mod settings;
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
 
 use crosstab_analysis::Problem;
 
@@ -24,7 +22,7 @@ pub use self::progress::Observer;
 pub(crate) use self::progress::{LONG, Progress};
 pub use self::scratch::Scratch;
 pub use self::settings::{Sandbox, Settings};
-use crate::model::{At, Measure, Plan, Result, Stop};
+use crate::model::{At, Result, Stop};
 use crate::parallel::lock;
 use crate::process::{Orphans, Watchdog, system};
 
@@ -37,7 +35,6 @@ pub struct Driver {
     pub scratch: Scratch,
     pub(crate) progress: Progress,
     watchdog: Mutex<Watchdog>,
-    plan: Mutex<Plan>,
     /// What finished tests left running. A later test may need it, so only Ctrl-C ends it.
     orphans: Mutex<Vec<Orphans>>,
     /// Whether commands may start again after Ctrl-C.
@@ -56,7 +53,6 @@ impl Driver {
             root: system::real(root).at(root)?,
             progress: Progress::new(settings.observer.clone()),
             watchdog: Mutex::new(Watchdog::start(scratch.root())),
-            plan: Mutex::default(),
             orphans: Mutex::default(),
             has_resumed: AtomicBool::new(false),
             settings,
@@ -81,34 +77,6 @@ impl Driver {
     /// `text` with the paths that lead into the project leading into the sandbox, if there is one.
     pub(crate) fn relocated(&self, text: &str) -> String {
         self.sandbox().map_or_else(|| text.to_owned(), |sandbox| sandbox.relocated(text))
-    }
-
-    /// Does `work` with the plan's variables, time limit and measure in force.
-    pub(crate) fn following<T>(&self, plan: &Plan, work: impl FnOnce() -> T) -> T {
-        *lock(&self.plan) = plan.clone();
-        let done = work();
-        *lock(&self.plan) = Plan::default();
-        if self.sandbox().is_some() {
-            self.end_orphans();
-        }
-        done
-    }
-
-    /// The limit on each test's time, if the user has set one.
-    pub(crate) fn timeout(&self) -> Option<Duration> {
-        lock(&self.plan).timeout
-    }
-
-    pub(crate) fn is_rerunning(&self) -> bool {
-        lock(&self.plan).is_rerun
-    }
-
-    pub(crate) fn measure(&self) -> Measure {
-        lock(&self.plan).measure
-    }
-
-    pub(crate) fn planned_variables(&self) -> Vec<(String, OsString)> {
-        lock(&self.plan).environment.clone()
     }
 
     /// Whether Ctrl-C was pressed. Running commands then end as interrupted, and so do

@@ -91,6 +91,7 @@ impl Progress {
     pub(crate) fn announce_rerun(&self, count: usize, purpose: &str) {
         let tests = if count == 1 { "1 test".into() } else { format!("{count} tests") };
         let line = format!("Running {tests} again, {purpose}. --once forbids that.");
+        tracing::debug!("{line}");
         self.observer.note(&line);
         self.observer.rerunning();
     }

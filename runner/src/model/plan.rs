@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::process::Command;
 use std::time::Duration;
 
 /// What is recorded of each test, besides its verdict, message and output.
@@ -44,6 +45,11 @@ impl Plan {
     /// Just these tests, with coverage.
     pub fn only(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { only: Some(names.into_iter().map(Into::into).collect()), ..Self::default() }
+    }
+
+    /// Gives its variables to a command that runs tests.
+    pub(crate) fn apply<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        command.envs(self.environment.iter().cloned())
     }
 
     pub(crate) fn wants(&self, name: &str) -> bool {

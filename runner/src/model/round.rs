@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crosstab_analysis::lang::is_same_failure;
 use crosstab_analysis::{Coverage, Problem, Visit};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Plan, Result};
 use crate::process::{Ending, Finished, OUR_LIMIT};
@@ -15,7 +15,7 @@ use crate::process::{Ending, Finished, OUR_LIMIT};
 pub(crate) const HANGING: Duration = Duration::from_secs(1);
 
 /// How a test ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     /// It passed.

@@ -89,12 +89,12 @@ impl<'a> Generic<'a> {
     }
 
     /// Only the counters of a test of the whole run go into the user's own coverage report.
-    fn run_one(&self, name: &str, is_of_whole_run: bool) -> Result<Test> {
+    fn run_one(&self, name: &str, plan: &Plan, is_of_whole_run: bool) -> Result<Test> {
         let start = || command(&words(&self.each, name));
         let bare = is_of_whole_run.then(start);
         let manner = Manner { name: Some(name), bare: bare.as_ref(), turn: None };
         let (finished, coverage) =
-            self.collector.run_as(&mut start(), self.driver.timeout(), manner)?;
+            self.collector.run((&mut start(), plan), plan.timeout, manner)?;
         let ending = finished.ending;
         let mut test = Test::judged(name, finished, coverage);
         match ending {
@@ -135,7 +135,7 @@ impl<'a> Generic<'a> {
              tests ran. --once forbids that."
                 .into(),
         );
-        let control = self.run_one(NO_SUCH_TEST, false)?;
+        let control = self.run_one(NO_SUCH_TEST, plan, false)?;
         if control.status == Status::Passed && lines_run(&control) == first {
             return refuse(
                 format!(
@@ -153,7 +153,7 @@ impl Suite for Generic<'_> {
         let names: Vec<_> = self.names.iter().filter(|name| plan.wants(name)).collect();
         self.driver.progress.expect(names.len());
         let tests = parallel::each(self.driver.settings.jobs.unwrap_or(1), &names, |name| {
-            self.run_one(name, plan.only.is_none() && !plan.is_rerun)
+            self.run_one(name, plan, plan.only.is_none() && !plan.is_rerun)
                 .inspect(|test| self.driver.progress.report(test))
         })?;
         let is_green = !tests.iter().any(|test| test.status.is_failure());

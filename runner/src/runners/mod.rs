@@ -19,10 +19,10 @@ use std::process::Command;
 use crosstab_analysis::Problem;
 
 pub(crate) use self::generic::Generic;
-pub(crate) use self::java::KeptReports;
 use crate::driver::Driver;
 use crate::model::{Result, Suite, refuse};
 use crate::process::system::find_program;
+use crate::project;
 use crate::runners::needs::Need;
 
 /// Every runner. Where two recognise the same word or the same project, the first is chosen.
@@ -129,11 +129,7 @@ pub fn supported(root: &Path) -> String {
     if let Some(problem) = unsupported::in_project(root).filter(|_| !is_known) {
         return format!("It seems that {}. {}", problem.cause, problem.cure);
     }
-    let near = walkdir::WalkDir::new(root).max_depth(3).into_iter().filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || !(name.starts_with('.') || ["node_modules", "target"].contains(&&*name))
-    });
+    let near = project::project_files(root).max_depth(Some(3)).build();
     let used: Vec<&str> =
         near.flatten().take(5000).filter_map(|file| language_of(file.path())).collect();
     let mut languages: Vec<&str> = Vec::new();

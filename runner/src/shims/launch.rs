@@ -17,7 +17,7 @@ use std::{env, thread};
 use serde::{Deserialize, Serialize};
 
 use crate::driver::Driver;
-use crate::model::{At, Result};
+use crate::model::{At, Plan, Result};
 use crate::process::{EDGE, Ending, Finished, abridged, ending, free_middle};
 use crate::shims::{self, pass_on};
 
@@ -43,7 +43,7 @@ pub(crate) enum ShimAction {
 /// What every shim of one run is to do.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Orders {
-    pub(crate) then: ShimAction,
+    pub(crate) action: ShimAction,
     /// The user's own runner, whose place the shim has taken, and which it calls in turn.
     pub(crate) launcher: Vec<OsString>,
     /// The program's variables to set, or with no value to remove.
@@ -97,9 +97,9 @@ impl Launch {
     }
 
     /// The program with its folder and environment, and the plan's variables, but no arguments.
-    pub(crate) fn command(&self, driver: &Driver) -> Command {
+    pub(crate) fn command(&self, plan: &Plan) -> Command {
         let mut command = self.bare(&self.program);
-        command.envs(driver.planned_variables());
+        plan.apply(&mut command);
         command
     }
 
@@ -259,7 +259,7 @@ pub(crate) fn shim(records: &Path, program: &Path, arguments: &[OsString]) -> io
         fs::write(&draft, serde_json::to_vec(&launch)?)?;
         fs::rename(draft, launch.record.join("launch.json"))?;
     }
-    let watched = match orders.then {
+    let watched = match orders.action {
         ShimAction::Skip => return Ok(ExitCode::SUCCESS),
         ShimAction::Watch if !is_doctest => launch.watch(&mut command, orders.join_streams)?,
         ShimAction::Watch | ShimAction::Exec => return pass_on(&mut command),

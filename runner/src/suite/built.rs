@@ -1,9 +1,11 @@
 //! The user's command, and the suite that is built from it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crosstab_analysis::Problem;
+use tracing::debug_span;
 
 use crate::driver::{Driver, NO_PROGRAM};
 use crate::model::{Measure, Plan, Result, Round, Stop, Suite, refuse};
@@ -53,6 +55,7 @@ impl TestCommand {
 
     /// Builds the tests in the driver's root. Build again after editing a source.
     pub fn build<'a>(&self, driver: &'a Driver) -> Result<Built<'a>> {
+        let _span = debug_span!("preparing the tests").entered();
         let suite = self.suite(driver).map_err(|stop| explain(driver, stop))?;
         Ok(Built { driver, command: self.clone(), suite })
     }
@@ -101,7 +104,14 @@ impl Built<'_> {
     /// Runs the plan once.
     pub fn run(&self, plan: &Plan) -> Result<Round> {
         self.command.check(&self.driver.root, plan.measure)?;
-        let round = self.driver.following(plan, || self.suite.run(plan));
+        let tests = plan.only.as_ref().map(BTreeSet::len);
+        let _span =
+            debug_span!("running the tests", only = tests, measure = ?plan.measure).entered();
+        let round = self.suite.run(plan);
+        if self.driver.sandbox().is_some() {
+            // They would go on running this variant beside the next one.
+            self.driver.end_orphans();
+        }
         let mut round = round.map_err(|stop| explain(self.driver, stop))?;
         let is_clean = round.failing().next().is_none() && round.suite_failures.is_empty();
         if !is_clean || round.tests.is_empty() {
@@ -123,6 +133,7 @@ impl Built<'_> {
         self.driver.settings.observer.rerunning();
         move |only| {
             let only = only.map(|name| [name.to_owned()].into()).or(plan.only.clone());
+            let _span = debug_span!("retrying").entered();
             self.run(&Plan { only, measure: Measure::Nothing, is_rerun: true, ..plan.clone() })
         }
     }
@@ -133,6 +144,7 @@ impl Built<'_> {
         if self.driver.is_interrupted() || round.failing().next().is_none() {
             return Ok(());
         }
+        let _span = debug_span!("recording the order of lines").entered();
         runners::python::add_order(self.driver, round, took)
     }
 

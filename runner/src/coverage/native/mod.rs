@@ -30,7 +30,7 @@ use crate::coverage::decode::flow::Unit;
 use crate::coverage::decode::gcno;
 use crate::coverage::decode::profraw::Profile;
 use crate::driver::Driver;
-use crate::model::{At, HANGING, Measure, Measured, Result, refuse};
+use crate::model::{At, HANGING, Measure, Measured, Plan, Result, refuse};
 use crate::parallel::lock;
 use crate::process::{Ending, Finished, Limit};
 use crosstab_analysis::Coverage;
@@ -138,19 +138,11 @@ impl<'a> Collector<'a> {
     /// Runs a test. Its coverage comes back if the plan wants it and some process left any.
     pub(crate) fn run(
         &self,
-        command: &mut Command,
-        timeout: Option<Duration>,
-    ) -> Result<(Finished, Option<Measured>)> {
-        self.run_as(command, timeout, Manner::default())
-    }
-
-    /// Likewise, in this manner.
-    pub(crate) fn run_as(
-        &self,
-        command: &mut Command,
+        (command, plan): (&mut Command, &Plan),
         timeout: Option<Duration>,
         Manner { name, turn, bare }: Manner,
     ) -> Result<(Finished, Option<Measured>)> {
+        plan.apply(command);
         let idle = lock(&self.idle).pop();
         let folder = idle.map_or_else(|| self.driver.scratch.folder(), Ok)?;
         command.envs(self.variables(command, &folder));
@@ -175,7 +167,7 @@ impl<'a> Collector<'a> {
         // A Rust test that should panic, and does not, may have caught a panic on its way.
         let panicked =
             finished.ending == Ending::Exited(101) && !finished.stdout.contains("did not panic");
-        let coverage = self.collect(&folder, &started, panicked)?;
+        let coverage = self.collect(plan, &folder, &started, panicked)?;
         // A process that outlives its test would write into the next test's folder.
         if !finished.left_children {
             lock(&self.idle).push(folder);
@@ -187,6 +179,7 @@ impl<'a> Collector<'a> {
     /// left. If it is in Rust and failed by a panic, they count up to that panic.
     pub(crate) fn collect(
         &self,
+        plan: &Plan,
         folder: &Path,
         started: &Path,
         panicked: bool,
@@ -201,7 +194,7 @@ impl<'a> Collector<'a> {
         let left: Vec<_> =
             files.filter_map(|it| Some((kind(it.path())?, it.into_path()))).collect();
         let mut hits = Coverage::default();
-        for (kind, path) in left.iter().filter(|_| self.driver.measure() != Measure::Nothing) {
+        for (kind, path) in left.iter().filter(|_| plan.measure != Measure::Nothing) {
             match *kind {
                 "gcda" if path.starts_with(folder.join(LATE)) => {}
                 "gcda" if path.starts_with(folder.join(DYING)) => {

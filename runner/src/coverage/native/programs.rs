@@ -6,6 +6,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use crosstab_analysis::Coverage;
 use object::{Object, ObjectKind, ObjectSection, ReadCache};
 
 use super::sources::source;
@@ -14,7 +15,7 @@ use crate::coverage::decode::covmap;
 use crate::coverage::decode::profraw::Profile;
 use crate::coverage::decode::regions::Mapping;
 use crate::parallel::lock;
-use crosstab_analysis::Coverage;
+use crate::project;
 
 type Bytes = Vec<u8>;
 
@@ -90,15 +91,9 @@ impl Programs {
     /// Every instrumented program in the folder, the newest first.
     pub(super) fn nearby(&self) -> &[Arc<Program>] {
         self.nearby.get_or_init(|| {
-            let wanted = |entry: &walkdir::DirEntry| {
-                ![".git", "incremental", "node_modules"]
-                    .iter()
-                    .any(|name| entry.file_name() == *name)
-            };
-            let entries =
-                walkdir::WalkDir::new(&self.folder).into_iter().filter_entry(wanted).flatten();
+            let entries = project::walk(&self.folder, &["incremental"]).build().flatten();
             let mut found: Vec<_> = entries
-                .filter(|entry| entry.file_type().is_file())
+                .filter(project::is_file)
                 .filter_map(|entry| {
                     Some((entry.metadata().ok().filter(is_executable)?, entry.into_path()))
                 })

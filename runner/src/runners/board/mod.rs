@@ -50,7 +50,7 @@ impl<'a> Board<'a> {
     }
 
     /// Runs the command until it ends, or until the watch says that nothing more will come.
-    fn listen(&self) -> Result<(Watch, Ending)> {
+    fn listen(&self, plan: &Plan) -> Result<(Watch, Ending)> {
         let mut words = self.words.clone();
         if self.program().starts_with("qemu-system-") {
             elves::keep_ram(self.driver, &mut words)?;
@@ -62,8 +62,8 @@ impl<'a> Board<'a> {
         if self.program() == "cargo" {
             probes::ask_for(self.driver, &mut command)?;
         }
-        let mut watch = Watch::new(self.program(), self.driver.timeout(), Instant::now());
-        let finished = self.driver.follow_showing(&mut command, watch::without_frames, |text| {
+        let mut watch = Watch::new(self.program(), plan.timeout, Instant::now());
+        let finished = self.driver.follow_showing(plan.apply(&mut command), watch::without_frames, |text| {
             let go_on = watch.hear(text, Instant::now()) && (watch.log.len() as u64) < FLOOD;
             if watch.silence() > LONG_SILENCE && watch.log.contains("[XT") {
                 let state = if watch.is_finished() { "its last totals" } else { "its last test" };
@@ -143,7 +143,13 @@ impl<'a> Board<'a> {
     }
 
     /// Why the run fails whatever its tests say, if it does.
-    fn failure(&self, watch: &Watch, ending: Ending, has_failed: bool) -> Option<Problem> {
+    fn failure(
+        &self,
+        plan: &Plan,
+        watch: &Watch,
+        ending: Ending,
+        has_failed: bool,
+    ) -> Option<Problem> {
         let program = &self.words[0];
         Some(match (watch.stopped, ending) {
             (Some(Reason::Finished), Ending::Stopped) => {
@@ -162,7 +168,7 @@ impl<'a> Board<'a> {
             (Some(Reason::Silent), _) => Problem::new(
                 format!(
                     "the board said nothing for {} s, with its tests unfinished {OUR_LIMIT}",
-                    self.driver.timeout().unwrap_or_default().as_secs_f64()
+                    plan.timeout.unwrap_or_default().as_secs_f64()
                 ),
                 HANGS,
             ),
@@ -182,14 +188,14 @@ impl<'a> Board<'a> {
 
 impl Suite for Board<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
-        let (watch, ending) = self.listen()?;
+        let (watch, ending) = self.listen(plan)?;
         if self.driver.is_interrupted() && !watch.log.contains("[XT") {
             return Ok(Round::default());
         }
         let data = self.read(&watch.log, ending)?;
         let mut round = self.round(&data, plan);
         let has_failed = data.tests().any(|test| test.verdict == Verdict::Failed);
-        round.suite_failures.extend(self.failure(&watch, ending, has_failed));
+        round.suite_failures.extend(self.failure(plan, &watch, ending, has_failed));
         for warning in data.warnings() {
             // A test that was lost may be the one that failed.
             if warning.code == Some(Code::IncompleteLog) && !has_failed {

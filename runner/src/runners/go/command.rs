@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::blocks::Blocks;
 use super::{overlay, package};
 use crate::driver::Driver;
-use crate::model::{At, Measured, Result, refuse};
+use crate::model::{At, Measured, Plan, Result, refuse};
 use crate::process::words::{command, option, typed, without};
 use crate::shims::launch::{self, Build, Orders, ShimAction};
 
@@ -137,7 +137,12 @@ impl<'a> GoTest<'a> {
     }
 
     /// The user's command with our hook, and the folder in which it records its programs.
-    pub(super) fn command(&self, build: Build, then: ShimAction) -> Result<(Command, PathBuf)> {
+    pub(super) fn command(
+        &self,
+        plan: &Plan,
+        build: Build,
+        action: ShimAction,
+    ) -> Result<(Command, PathBuf)> {
         let mut words = self.go.clone();
         if let Some((go, root)) = words.last_mut().zip(self.linked_root.as_ref()) {
             *go = root.join("bin/go").to_string_lossy().into_owned();
@@ -152,12 +157,12 @@ impl<'a> GoTest<'a> {
             (package::FOLDER, Some(launch::RECORD.to_owned())),
             (package::PROGRAM, Some(launch::PROGRAM.to_owned())),
             (package::PACKAGES, described.map(Into::into)),
-            (package::TIMEOUT, Some(package::duration(self.driver.timeout()))),
+            (package::TIMEOUT, Some(package::duration(plan.timeout))),
             ("GOFLAGS", flags),
         ];
         let launcher = option(&self.options, &["-exec"]).and_then(shlex::split);
         let orders = Orders {
-            then,
+            action,
             launcher: launcher.into_iter().flatten().map(Into::into).collect(),
             variables: variables.map(|(name, value)| (name.to_owned(), value)).into(),
             keep_program: true,
@@ -170,7 +175,7 @@ impl<'a> GoTest<'a> {
         let (own, passed_on) = own_and_passed_on(arguments);
         let mut own = without(own, &[], &WRAPPED);
         go.arg("test").args(moved);
-        if matches!(then, ShimAction::Skip) || self.driver.is_rerunning() {
+        if matches!(action, ShimAction::Skip) || plan.is_rerun {
             let dropped = [&COVERING[..], &WRITING, &["-vet"]].concat();
             let kept = |words: &[String]| without(words, &["-cover", "-json"], &dropped);
             own = kept(&plainly(&own));

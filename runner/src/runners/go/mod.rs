@@ -114,11 +114,16 @@ impl<'a> Go<'a> {
 
     /// The programs of a build, which is made if need be, and not run. A run that stopped early may
     /// have left too few.
-    fn programs(&self, build: Build, are_enough: impl Fn(&Programs) -> bool) -> Result<Programs> {
+    fn programs(
+        &self,
+        plan: &Plan,
+        build: Build,
+        are_enough: impl Fn(&Programs) -> bool,
+    ) -> Result<Programs> {
         if let Some(known) = lock(&self.programs[build as usize]).clone().filter(are_enough) {
             return Ok(known);
         }
-        let (mut go, records) = self.go_test.command(build, ShimAction::Skip)?;
+        let (mut go, records) = self.go_test.command(plan, build, ShimAction::Skip)?;
         let finished = self.driver.read(&mut go, Limit::None)?;
         if let Ending::Interrupted(_) = finished.ending {
             return Err(Stop::Interrupted);
@@ -131,11 +136,15 @@ impl<'a> Go<'a> {
 
     /// Runs the user's command. Gives its programs with their endings, and a failure if it failed
     /// though none of them did.
-    fn run_whole(&self, build: Build) -> Result<(Programs, Vec<Ending>, Option<Problem>)> {
-        let (mut go, records) = self.go_test.command(build, ShimAction::Watch)?;
+    fn run_whole(
+        &self,
+        plan: &Plan,
+        build: Build,
+    ) -> Result<(Programs, Vec<Ending>, Option<Problem>)> {
+        let (mut go, records) = self.go_test.command(plan, build, ShimAction::Watch)?;
         let (known, running, mut interrupted, mut is_unbuilt) = Default::default();
         let mut watch = Watch { records, known, running, last_look: Instant::now() };
-        let finished = self.driver.follow(&mut go, |text| {
+        let finished = self.driver.follow(plan.apply(&mut go), |text| {
             let signs = [" [build failed]", " [setup failed]"];
             is_unbuilt = is_unbuilt || signs.iter().any(|sign| text.contains(sign));
             if self.driver.is_interrupted() {
@@ -175,7 +184,7 @@ impl<'a> Go<'a> {
         &'p self,
         programs: &'p Programs,
         blocks: Option<&'p Blocks>,
-        names: &BTreeSet<String>,
+        (plan, names): (&'p Plan, &BTreeSet<String>),
     ) -> Result<Vec<Package<'p>>> {
         let mut wanted = vec![Vec::new(); programs.len()];
         for (at, inner) in names.iter().filter_map(|name| Self::split(programs, name)) {
@@ -185,7 +194,7 @@ impl<'a> Go<'a> {
         }
         let work: Vec<_> = programs.iter().zip(wanted).filter(|(_, it)| !it.is_empty()).collect();
         parallel::each(self.jobs(), &work, |&((path, launch), ref wanted)| {
-            let mut package = Package::new(self.driver, blocks, (path, launch));
+            let mut package = Package::new(self.driver, plan, blocks, (path, launch));
             package.serial = true;
             package.run(wanted)?;
             Ok(package)
@@ -200,7 +209,7 @@ impl<'a> Go<'a> {
         let has_all = |known: &Programs| {
             packages.iter().all(|package| known.iter().any(|(path, _)| path == package.path))
         };
-        match self.programs(Build::Covered, has_all) {
+        match self.programs(reruns.plan, Build::Covered, has_all) {
             Ok(programs) => reruns.run(packages, &programs, self.go_test.blocks()?)?,
             Err(Stop::Refused(_)) => self.driver.progress.warn(
                 "the tests do not build with coverage, so they have none",
@@ -226,15 +235,15 @@ impl Suite for Go<'_> {
         let mut packages = if let Some(names) = &plan.only {
             let has_all =
                 |known: &Programs| names.iter().all(|it| Self::split(known, it).is_some());
-            programs = self.programs(build, has_all)?;
-            self.run_named(&programs, blocks, names)?
+            programs = self.programs(plan, build, has_all)?;
+            self.run_named(&programs, blocks, (plan, names))?
         } else {
             let (endings, failure);
-            (programs, endings, failure) = self.run_whole(build)?;
+            (programs, endings, failure) = self.run_whole(plan, build)?;
             round.suite_failures.extend(failure);
             let ended: Vec<_> = programs.iter().zip(endings).collect();
             parallel::each(self.jobs(), &ended, |&((path, launch), ending)| {
-                let mut package = Package::new(driver, blocks, (path, launch));
+                let mut package = Package::new(driver, plan, blocks, (path, launch));
                 package.finish(ending, plan.once || driver.is_interrupted())?;
                 Ok(package)
             })?
@@ -249,7 +258,7 @@ impl Suite for Go<'_> {
             driver.resume();
             let (jobs, patience) = (self.jobs(), patience(started.elapsed()));
             self.measure(
-                &Reruns { driver, jobs, patience, interrupted, is_covered },
+                &Reruns { driver, plan, jobs, patience, interrupted, is_covered },
                 &mut packages,
             )?;
         }

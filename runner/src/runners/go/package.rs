@@ -13,7 +13,7 @@ use super::blocks::{self, Blocks};
 use super::journal::Journal;
 use super::output::{Printed, message};
 use crate::driver::Driver;
-use crate::model::{At, HANGING, Result, Status, Test};
+use crate::model::{At, HANGING, Plan, Result, Status, Test};
 use crate::process::words::{option, without};
 use crate::process::{Ending, Limit};
 use crate::shims::launch::Launch;
@@ -62,6 +62,7 @@ pub(super) type Wanted = [(String, Vec<String>)];
 /// The results of one package, gathered from its processes.
 pub(super) struct Package<'a> {
     driver: &'a Driver,
+    plan: &'a Plan,
     /// Absent if nothing is measured.
     blocks: Option<&'a Blocks>,
     pub(super) path: &'a str,
@@ -85,13 +86,15 @@ pub(super) struct Package<'a> {
 impl<'a> Package<'a> {
     pub(super) fn new(
         driver: &'a Driver,
+        plan: &'a Plan,
         blocks: Option<&'a Blocks>,
         (path, launch): (&'a str, &'a Launch),
     ) -> Self {
         let (tests, failures, seed, done, parents, serial, allowance) = Default::default();
-        let timeout = driver.timeout();
+        let timeout = plan.timeout;
         Self {
             driver,
+            plan,
             blocks,
             path,
             launch,
@@ -135,7 +138,7 @@ impl<'a> Package<'a> {
             let plan: String = orders.map(|(order, name)| format!("{order}{name}\n")).collect();
             fs::write(folder.join("plan"), plan).at(&folder)?;
 
-            let mut program = self.launch.command(self.driver);
+            let mut program = self.launch.command(self.plan);
             let mut dropped = FIRST_RUN_ONLY.to_vec();
             if self.serial {
                 dropped.push("-test.parallel");

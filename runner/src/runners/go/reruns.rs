@@ -7,7 +7,7 @@ use super::Programs;
 use super::blocks::Blocks;
 use super::package::{Found, Package};
 use crate::driver::Driver;
-use crate::model::{HANGING, Result, Status, Test};
+use crate::model::{HANGING, Plan, Result, Status, Test};
 use crate::parallel::{self, cores};
 use crate::shims::launch::AFTER_CTRL_C;
 
@@ -15,6 +15,7 @@ const RACE: &str = "race detected during execution of test";
 
 pub(super) struct Reruns<'a> {
     pub(super) driver: &'a Driver,
+    pub(super) plan: &'a Plan,
     pub(super) jobs: usize,
     /// The limit on a test that has ended once. Parallel tests may wait for each other for ever.
     pub(super) patience: Duration,
@@ -82,10 +83,11 @@ impl Reruns<'_> {
             }
             let measured = parallel::each(self.jobs, &work, |(at, launch, hung, share)| {
                 let first = &packages[*at];
-                let mut again = Package::new(self.driver, Some(blocks), (first.path, launch));
+                let mut again =
+                    Package::new(self.driver, self.plan, Some(blocks), (first.path, launch));
                 (again.serial, again.seed) = (true, first.seed.clone());
                 let limit = hung.map(|hung| hung.clamp(HANGING, AFTER_CTRL_C));
-                again.timeout = limit.or(self.driver.timeout()).or(Some(self.patience));
+                again.timeout = limit.or(self.plan.timeout).or(Some(self.patience));
                 let allowance = match self.interrupted && turn > Turn::Failing {
                     true => (AFTER_CTRL_C * 2).saturating_sub(started.elapsed()),
                     false => self.patience * cores().max(share.len().min(16)) as u32,

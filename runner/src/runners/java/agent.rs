@@ -74,7 +74,7 @@ pub(super) fn sources(root: &Path) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn is_attached(command: &Command) -> bool {
+pub(crate) fn is_attached(command: &Command) -> bool {
     command.get_envs().any(|(name, _)| name == OUR_OPTIONS)
 }
 

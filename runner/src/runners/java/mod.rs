@@ -5,7 +5,6 @@
 
 mod agent;
 mod jacoco;
-mod reports;
 mod rerun;
 
 use std::path::Path;
@@ -14,11 +13,11 @@ use std::time::Duration;
 
 use crosstab_analysis::Problem;
 
-pub(crate) use self::reports::KeptReports;
+pub(super) use self::agent::is_attached;
 use crate::driver::Driver;
 use crate::model::{Plan, Result, Round, Stop, Suite};
 use crate::process::words::{command, program, typed};
-use crate::protocol::journal::Session;
+use crate::protocol::Session;
 use crate::runners::{Attach, Runner};
 
 pub(crate) const MAVEN: Runner = Runner {
@@ -119,17 +118,12 @@ impl Suite for Build<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
         let mut build = command(&[&self.head[..], &self.arguments].concat());
         agent::attach(self.driver, &mut build, &agent::sources(&self.driver.root))?;
-        let session = Session {
-            runner: match self.tool {
-                Tool::Maven => MAVEN.name,
-                Tool::Gradle => GRADLE.name,
-            },
-            plan,
-            share: (0, 1),
-            patience: Duration::from_secs(10),
-            idle: 0,
-            missing: None,
+        let runner = match self.tool {
+            Tool::Maven => MAVEN.name,
+            Tool::Gradle => GRADLE.name,
         };
+        let patience = Duration::from_secs(10);
+        let session = Session { patience, has_java: true, ..Session::new(runner, plan) };
         session.run(self.driver, &mut build)
     }
 

@@ -16,7 +16,7 @@ pub(crate) use self::versions::too_old;
 use crate::driver::Driver;
 use crate::model::{Plan, Result, Round, Suite};
 use crate::process::words::{command, program, typed};
-use crate::protocol::journal::Session;
+use crate::protocol::Session;
 use crate::runners::needs::Need;
 use crate::runners::{Attach, Runner};
 
@@ -127,12 +127,9 @@ impl Suite for Node<'_> {
             .filter(|name| package::installed(&self.driver.root, name).is_none())
             .map(|name| format!("Install it with `npm install --save-dev {name}`."));
         let session = Session {
-            runner: self.runner,
-            plan,
-            share: (0, 1),
             patience: Duration::from_secs(5),
-            idle: 0,
             missing: cure.as_deref().map(|cure| ("npm ", cure)),
+            ..Session::new(self.runner, plan)
         };
         session.run(self.driver, &mut command)
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::calls::{Call, Calls};
 use crate::driver::Driver;
 use crate::model::{Measure, Plan, Result, Round, Stop};
-use crate::protocol::journal::Session;
+use crate::protocol::Session;
 
 const MOST_TESTS: usize = 8;
 /// The chosen tests may together have taken this part of the whole run, or `LEAST_SECONDS`.
@@ -43,15 +43,7 @@ fn rerun(driver: &Driver, call: &Call, names: &[&str], limit: Duration) -> Resul
         is_rerun: true,
         ..Plan::only(names.iter().copied())
     };
-    let session = Session {
-        runner: "pytest",
-        plan: &plan,
-        share: (0, 1),
-        patience: Duration::ZERO,
-        idle: 0,
-        missing: None,
-    };
-    session.run(driver, &mut python)
+    Session::new("pytest", &plan).run(driver, &mut python)
 }
 
 /// Adds the orders to `round`, which took `whole` to run. Only those of tests that fail as before

@@ -26,9 +26,6 @@ pub(super) fn load(driver: &Driver, command: &mut Command) -> Result<()> {
         // Python would take a variant of the same size and second for the one before it.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
     }
-    if driver.is_rerunning() {
-        command.env("COVERAGE_FILE", driver.scratch.path());
-    }
     driver.prepend(command, "PYTHONPATH", &folder(driver))?;
     // Where Crosstab itself runs inside a test, this is that test's.
     command.env_remove("CROSSTAB_CHILD");

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
 
 use super::{has_tests, interpreter, plugin, rerun_command, trace};
 use crate::driver::Driver;
@@ -10,7 +9,7 @@ use crate::model::{At, Measure, Measured, Plan, Result, Round, Suite};
 use crate::parallel;
 use crate::process::system::program_at;
 use crate::process::words::{command, program, typed};
-use crate::protocol::journal::Session;
+use crate::protocol::Session;
 use crate::runners::{Attach, Runner, find_program, mentions};
 
 pub(crate) const RUNNER: Runner = Runner {
@@ -74,12 +73,10 @@ impl Pytest<'_> {
                 pytest.env(trace::FOLDER, &traces).env("PYTHONHASHSEED", seed);
             }
             let session = Session {
-                runner: "pytest",
-                plan,
                 share: (share, jobs),
-                patience: Duration::ZERO,
                 idle: NO_TESTS,
                 missing: Some(("No module named pytest", &install)),
+                ..Session::new("pytest", plan)
             };
             session.run(driver, pytest.args(&self.arguments))
         })?;

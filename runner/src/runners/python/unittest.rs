@@ -1,14 +1,13 @@
 //! `python -m unittest`, and Django's `manage.py test`, which runs unittest's suites too.
 
 use std::path::Path;
-use std::time::Duration;
 
 use super::{has_tests, interpreter, plugin};
 use crate::driver::Driver;
 use crate::model::{Plan, Result, Round, Suite};
 use crate::process::system::PYTHON;
 use crate::process::words::{command, program, subcommand, typed, without};
-use crate::protocol::journal::Session;
+use crate::protocol::Session;
 use crate::runners::{Attach, Runner, mentions};
 
 pub(crate) const UNITTEST: Runner = Runner {
@@ -83,13 +82,10 @@ impl Suite for Unittest<'_> {
         let mut python = command(&self.words);
         plugin::load(self.driver, &mut python)?;
         let session = Session {
-            runner: self.runner,
-            plan,
-            share: (0, 1),
-            patience: Duration::ZERO,
             idle: NO_TESTS,
             missing: Some(("No module named 'django'", "Activate the project's environment."))
                 .filter(|_| self.runner == DJANGO.name),
+            ..Session::new(self.runner, plan)
         };
         session.run(self.driver, &mut python)
     }

@@ -103,8 +103,9 @@ impl<'a> Cargo<'a> {
             without(&self.arguments, &[], if plan.is_rerun { &["--logfile"] } else { &[] });
         let records =
             self.workspace.hook(&mut cargo, &arguments, (build, ShimAction::Watch), &[])?;
-        let mut watch = Watch::new(driver, records);
-        let finished = driver.follow(&mut cargo, |text| watch.hear(text).map(|()| true))?;
+        let mut watch = Watch::new(driver, plan, records);
+        let finished =
+            driver.follow(plan.apply(&mut cargo), |text| watch.hear(text).map(|()| true))?;
         let patience = patience(started.elapsed());
         let interrupted = driver.is_interrupted();
         driver.resume();
@@ -122,7 +123,7 @@ impl<'a> Cargo<'a> {
             round.suite_failures.push(Problem::new(cause, "Its output is above."));
         }
 
-        let reruns = Reruns { driver, patience, interrupted };
+        let reruns = Reruns { driver, plan, patience, interrupted };
         if !plan.once && reruns.announce_unfinished(&ran) {
             self.rerun(&reruns, &mut ran, |case| !case.is_judged())?;
         }
@@ -193,14 +194,14 @@ impl<'a> Cargo<'a> {
     fn run_named(&self, plan: &Plan) -> Result<Round> {
         let (mut round, mut names) = (Round::default(), Names::default());
         for launch in self.programs(Build::Covered)?.launches {
-            let program = Program::new(self.driver, launch);
+            let program = Program::new(self.driver, plan, launch);
             let mut cases = program.cases(Standing::Unreached)?;
             self.name(&program, &mut cases, &mut names);
             cases.retain(|case| plan.wants(&case.test.name));
             self.driver.progress.expect(cases.len());
             round.tests.extend(parallel::each(program.jobs(), &cases, |case| {
                 let (test, _) =
-                    program.run_alone(self.workspace.collector()?, case, self.driver.timeout())?;
+                    program.run_alone(self.workspace.collector()?, case, plan.timeout)?;
                 self.driver.progress.report(&test);
                 Ok(test)
             })?);

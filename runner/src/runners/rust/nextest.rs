@@ -101,7 +101,7 @@ impl<'a> Nextest<'a> {
     fn command(&self, plan: &Plan) -> Result<(Command, PathBuf)> {
         let (mut nextest, mut replaced) = (command(&self.head), Vec::new());
         let mut settings = String::new();
-        if let Some(limit) = self.driver.timeout() {
+        if let Some(limit) = plan.timeout {
             settings += &format!(
                 "[profile.default]\nslow-timeout = {{ period = \"{}ms\", terminate-after = 1 }}\n",
                 limit.as_millis().clamp(1, 1 << 40)
@@ -133,13 +133,13 @@ impl<'a> Nextest<'a> {
     }
 
     /// A test's verdict and message. `hung` is how long it had run at Ctrl-C, if that was pressed.
-    fn verdict(&self, said: Option<&Said>, hung: Option<Duration>) -> (Status, String) {
+    fn verdict(plan: &Plan, said: Option<&Said>, hung: Option<Duration>) -> (Status, String) {
         let text = said.map(Said::text).unwrap_or_default();
         match (said, hung) {
             (Some(said), _) if said.is_pass() => (Status::Passed, String::new()),
             (_, Some(hung)) if hung < HANGING => (Status::Skipped, String::new()),
             (_, Some(hung)) => (Status::Died, format!("{}\n{text}", Ending::Interrupted(hung))),
-            (Some(said), _) if said.is_final => match self.driver.timeout() {
+            (Some(said), _) if said.is_final => match plan.timeout {
                 Some(limit) if said.timed_out() && said.took >= limit => {
                     (Status::Died, format!("{}\n{text}", Ending::TimedOut(limit)))
                 }
@@ -195,7 +195,7 @@ impl Suite for Nextest<'_> {
             (Started { records, ..Started::default() }, Output::default());
         let (mut measured, mut passed, mut unread) = (HashMap::new(), Vec::new(), 0);
         let (mut last_look, mut hung) = (SystemTime::now(), None);
-        let finished = self.driver.follow(&mut nextest, |text| {
+        let finished = self.driver.follow(plan.apply(&mut nextest), |text| {
             passed.extend(output.hear(text));
             if self.driver.is_interrupted() && hung.is_none() {
                 started.catch_up()?;
@@ -212,7 +212,7 @@ impl Suite for Nextest<'_> {
                     if unread > MOST_UNREAD && !measured.contains_key(&name) {
                         measured.insert(
                             name,
-                            collector.collect(&launch.record, &launch.program, false)?,
+                            collector.collect(plan, &launch.record, &launch.program, false)?,
                         );
                     }
                 }
@@ -245,7 +245,7 @@ impl Suite for Nextest<'_> {
         for name in names {
             let (status, message) = match is_unmentioned(name) && rest_passed {
                 true => (Status::Passed, String::new()),
-                false => self.verdict(output.tests.get(name), hung.get(name).copied()),
+                false => Self::verdict(plan, output.tests.get(name), hung.get(name).copied()),
             };
             round.tests.push(Test { message: message.trim().into(), ..Test::new(name, status) });
         }
@@ -267,7 +267,7 @@ impl Suite for Nextest<'_> {
             let launch = started.launches.get(&test.name).filter(|_| is_wanted(test));
             let Some(launch) = launch else { return Ok(None) };
             let panicked = output.tests.get(&test.name).is_some_and(Said::panicked);
-            collector.collect(&launch.record, &launch.program, panicked)
+            collector.collect(plan, &launch.record, &launch.program, panicked)
         })?;
         self.driver.progress.expect(round.tests.len());
         for (test, coverage) in round.tests.iter_mut().zip(read) {

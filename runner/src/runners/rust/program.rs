@@ -8,9 +8,9 @@ use crosstab_analysis::Problem;
 
 use super::libtest::{self, Report};
 use super::workspace::label;
-use crate::coverage::native::{Collector, first_text};
+use crate::coverage::native::{Collector, Manner, first_text};
 use crate::driver::Driver;
-use crate::model::{Result, Status, Test, refuse};
+use crate::model::{Plan, Result, Status, Test, refuse};
 use crate::parallel::cores;
 use crate::process::words::{option, without};
 use crate::process::{Ending, Finished, Limit};
@@ -64,6 +64,7 @@ pub(super) struct Busy {
 
 pub(super) struct Program<'a> {
     driver: &'a Driver,
+    plan: &'a Plan,
     pub(super) launch: Launch,
     listed: OnceLock<Option<Vec<String>>>,
 }
@@ -106,8 +107,8 @@ impl Ran<'_> {
 }
 
 impl<'a> Program<'a> {
-    pub(super) fn new(driver: &'a Driver, launch: Launch) -> Self {
-        Self { driver, launch, listed: OnceLock::new() }
+    pub(super) fn new(driver: &'a Driver, plan: &'a Plan, launch: Launch) -> Self {
+        Self { driver, plan, launch, listed: OnceLock::new() }
     }
 
     /// The full name of one of its tests, or its own.
@@ -134,11 +135,11 @@ impl<'a> Program<'a> {
     }
 
     fn list(&self, options: &[&str]) -> Result<Finished> {
-        let mut program = self.launch.command(self.driver);
+        let mut program = self.launch.command(self.plan);
         let switches = [&PRINTING_SWITCHES[..], options].concat();
         program.args(options).args(without(&self.launch.arguments, &switches, &PRINTING_OPTIONS));
         program.env("LLVM_PROFILE_FILE", self.launch.record.join("listing-%m.profraw"));
-        self.driver.read(&mut program, Limit::total(self.driver.timeout()))
+        self.driver.read(&mut program, Limit::total(self.plan.timeout))
     }
 
     /// The tests that the user's filters choose, in the order in which they start.
@@ -301,7 +302,7 @@ impl<'a> Program<'a> {
         limit: Option<Duration>,
     ) -> Result<(Test, Ending)> {
         let (launch, name) = (&self.launch, &case.test.name);
-        let mut program = launch.command(self.driver);
+        let mut program = launch.command(self.plan);
         if let Some(inner) = &case.inner {
             // These are the options that nextest gives, so every harness that lists takes them.
             program.args(["--exact", inner, "--nocapture"]).env("RUST_TEST_THREADS", "1");
@@ -309,7 +310,8 @@ impl<'a> Program<'a> {
         } else {
             program.args(without(&launch.arguments, &[], &["--logfile"]));
         }
-        let (mut finished, coverage) = collector.run(&mut program, limit)?;
+        let (mut finished, coverage) =
+            collector.run((&mut program, self.plan), limit, Manner::default())?;
         let ending = finished.ending;
         let Some(inner) = &case.inner else {
             return Ok((Test::judged(name, finished, coverage), ending));

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 use super::program::{Case, Program, Ran, Standing};
 use crate::coverage::native::Collector;
 use crate::driver::Driver;
-use crate::model::{Result, Status, Test};
+use crate::model::{Plan, Result, Status, Test};
 use crate::parallel;
 use crate::process::Ending;
 use crate::shims::launch::{AFTER_CTRL_C, Launch};
 
 pub(super) struct Reruns<'a> {
     pub(super) driver: &'a Driver,
+    pub(super) plan: &'a Plan,
     /// The limit on a test that has ended once.
     pub(super) patience: Duration,
     pub(super) interrupted: bool,
@@ -42,7 +43,7 @@ impl Reruns<'_> {
         let started = Instant::now();
         // The failures come first, since after Ctrl-C there may be no time for the rest.
         for (ran, launch) in ran.iter_mut().zip(covered).rev() {
-            let program = Program::new(self.driver, launch);
+            let program = Program::new(self.driver, self.plan, launch);
             let mut due = Vec::from_iter((0..ran.cases.len()).filter(|&at| is_due(&ran.cases[at])));
             due.sort_by_key(|&at| ran.cases[at].test.status == Status::Passed);
             let results = parallel::each(program.jobs(), &due, |&at| {
@@ -70,9 +71,9 @@ impl Reruns<'_> {
             _ if self.interrupted => AFTER_CTRL_C,
             // The whole run says nothing of how long these take.
             _ if case.standing == Standing::Unreached => {
-                self.driver.timeout().unwrap_or(self.patience + Duration::from_secs(60))
+                self.plan.timeout.unwrap_or(self.patience + Duration::from_secs(60))
             }
-            _ => self.driver.timeout().unwrap_or(self.patience),
+            _ => self.plan.timeout.unwrap_or(self.patience),
         }
     }
 
@@ -80,7 +81,7 @@ impl Reruns<'_> {
         let (whole, cut_short) = whole;
         let hung = matches!(whole, Ending::Interrupted(_));
         let was_cut =
-            matches!(ending, Ending::TimedOut(_)) && (hung || self.driver.timeout().is_none());
+            matches!(ending, Ending::TimedOut(_)) && (hung || self.plan.timeout.is_none());
         match case.standing {
             _ if matches!(ending, Ending::Interrupted(_)) => {}
             Standing::Judged | Standing::Unworded

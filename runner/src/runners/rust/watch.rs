@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::doctests::Doctests;
 use super::program::{Busy, Program, Ran};
 use crate::driver::{Driver, LONG};
-use crate::model::{HANGING, Result, Test};
+use crate::model::{HANGING, Plan, Result, Test};
 use crate::process::Ending;
 use crate::shims::launch::Launch;
 
@@ -36,6 +36,7 @@ impl Watched<'_> {
 
 pub(super) struct Watch<'a> {
     driver: &'a Driver,
+    plan: &'a Plan,
     records: PathBuf,
     watched: Vec<Watched<'a>>,
     doctests: Doctests,
@@ -45,17 +46,17 @@ pub(super) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub(super) fn new(driver: &'a Driver, records: PathBuf) -> Self {
+    pub(super) fn new(driver: &'a Driver, plan: &'a Plan, records: PathBuf) -> Self {
         let (watched, doctests, interrupted) = Default::default();
         let (last_look, last_naming) = (SystemTime::now(), SystemTime::now());
-        Self { driver, records, watched, doctests, last_look, last_naming, interrupted }
+        Self { driver, plan, records, watched, doctests, last_look, last_naming, interrupted }
     }
 
     fn catch_up(&mut self) -> Result<()> {
         let known: HashSet<_> =
             self.watched.iter().map(|it| it.program.launch.record.clone()).collect();
         for launch in Launch::recorded_besides(&self.records, &known)? {
-            let program = Program::new(self.driver, launch);
+            let program = Program::new(self.driver, self.plan, launch);
             self.watched.push(Watched { program, sizes: Vec::new(), overdue: None });
         }
         Ok(())
@@ -81,7 +82,7 @@ impl<'a> Watch<'a> {
         if watched.sizes.last().is_none_or(|&(_, before)| before < size) {
             watched.sizes.push((now, size));
         }
-        if let Some(limit) = self.driver.timeout() {
+        if let Some(limit) = self.plan.timeout {
             watched.overdue = watched.busy_for(limit, now)?;
             watched.overdue.iter().try_for_each(|_| watched.program.launch.stop())?;
         }
@@ -115,7 +116,7 @@ impl<'a> Watch<'a> {
                     (age.map_or(ending, Ending::Interrupted), hanging)
                 }
                 (Ending::Stopped, _) => {
-                    let limit = self.driver.timeout();
+                    let limit = self.plan.timeout;
                     (limit.map_or(Ending::Stopped, Ending::TimedOut), watched.overdue.take())
                 }
                 (ending, _) => (ending, None),

@@ -118,7 +118,7 @@ impl<'a> Workspace<'a> {
         &self,
         cargo: &mut Command,
         arguments: &[String],
-        (build, then): (Build, ShimAction),
+        (build, action): (Build, ShimAction),
         variables: &[(&str, String)],
     ) -> Result<PathBuf> {
         let platform = self.platform.to_uppercase().replace(['-', '.'], "_");
@@ -130,7 +130,7 @@ impl<'a> Workspace<'a> {
         });
         let variables = variables.iter().map(|(name, to)| ((*name).to_owned(), Some(to.clone())));
         let orders = Orders {
-            then,
+            action,
             launcher: self.runner.clone(),
             variables: variables.chain(restored).collect(),
             keep_program: false,

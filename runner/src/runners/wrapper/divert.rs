@@ -8,6 +8,7 @@ use std::process::Command;
 use crate::coverage::native::preload;
 use crate::driver::Driver;
 use crate::model::Result;
+use crate::project::{self, HIDDEN};
 use crate::shims::link;
 
 /// `crosstab-diverted PROGRAM ARGUMENT...`
@@ -18,10 +19,7 @@ const LIBRARY: &str = "crosstab-divert.so";
 
 /// Whether there is C++ or a CMake project near the root. Other projects are spared the library.
 fn may_be_needed(root: &Path) -> bool {
-    let near = walkdir::WalkDir::new(root).max_depth(3).into_iter().filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !name.starts_with('.') && name != "node_modules"
-    });
+    let near = project::walk(root, &[HIDDEN]).max_depth(Some(3)).build();
     let signs = [".cc", ".cpp", ".cxx", ".gcno", "CMakeLists.txt", "CTestTestfile.cmake"];
     let is_sign = |name: &str| signs.iter().any(|sign| name.ends_with(sign));
     near.flatten().take(20_000).any(|entry| is_sign(&entry.file_name().to_string_lossy()))

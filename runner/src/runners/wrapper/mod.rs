@@ -15,7 +15,7 @@ use crate::driver::Driver;
 use crate::model::{Plan, Result, Round, Suite};
 use crate::process::Ending;
 use crate::process::words::{command, program, typed};
-use crate::protocol::journal::Session;
+use crate::protocol::Session;
 
 /// It is not in the table: it takes what no row recognises.
 pub(super) const RUNNER: Runner = Runner {
@@ -67,13 +67,10 @@ impl Suite for Wrapper<'_> {
         nested::attach(self.driver, &mut wrapper)?;
         let name = format!("`{}`", self.typed());
         let session = Session {
-            runner: &name,
-            plan,
-            share: (0, 1),
             // The plugin for JavaScript ends a hung test itself, and keeps its coverage.
             patience: Duration::from_secs(5),
-            idle: 0,
-            missing: None,
+            has_java: super::java::is_attached(&wrapper),
+            ..Session::new(&name, plan)
         };
         let no_runner = |ending| {
             let survey = Survey::of(&self.words, &self.driver.root);

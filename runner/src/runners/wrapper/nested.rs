@@ -1,10 +1,10 @@
-//! Stands in for `cargo`, `go` and their like on a wrapper's `PATH`.
+//! The shims for `cargo`, `go` and their like on a wrapper's `PATH`.
 //!
 //! Variables cannot reach these runners without changing their other work, such as `cargo build`.
 //! So the shim becomes the real program, unless it is asked to test. Then it runs the suite
 //! with a driver of its own, and copies the results to the wrapper's journal.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,13 +14,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::divert;
 use crate::driver::{Driver, Observer, Settings};
-use crate::model::{At, Measure, Measured, Plan, Result, Status, Stop, Test};
+use crate::model::{At, Measured, Result, Status, Stop, Test};
 use crate::process::words::typed;
-use crate::protocol::journal::PLAN;
+use crate::protocol::{Event, FileRecord, Files, Orders, PLAN};
 use crate::runners::{Attach, RUNNERS, find_program};
 use crate::shims::{link, pass_on};
 use crate::suite::TestCommand;
@@ -40,20 +39,6 @@ const NOT_TESTING_IN: [(&str, &str); 4] =
 struct OuterSettings {
     jobs: Option<usize>,
     compiler_tools: bool,
-}
-
-/// The part of the journal's orders that a nested run follows.
-#[derive(Deserialize)]
-struct Orders {
-    journal: PathBuf,
-    root: PathBuf,
-    only: Option<BTreeSet<String>>,
-    coverage: bool,
-    timeout: Option<f64>,
-    once: bool,
-    rerun: bool,
-    only_on_failure: bool,
-    interrupt: PathBuf,
 }
 
 fn folder(driver: &Driver) -> PathBuf {
@@ -101,7 +86,7 @@ fn is_testing(words: &[String]) -> bool {
     })
 }
 
-/// Does the job of the program `name`, if that is one that we stand in for.
+/// Does the job of the program `name`, if it is one that has a shim.
 pub(crate) fn shim(name: &str, mut words: Vec<OsString>) -> Option<io::Result<ExitCode>> {
     let is_diverted = name == divert::SHIM && !words.is_empty();
     if !is_diverted {
@@ -140,9 +125,11 @@ impl Observer for Printer {
     }
 }
 
-fn append(path: &Path, lines: &[Value]) -> io::Result<()> {
+fn append(path: &Path, lines: &[impl Serialize]) -> io::Result<()> {
     let mut file = File::options().create(true).append(true).open(path)?;
-    lines.iter().try_for_each(|line| file.write_all(format!("{line}\n").as_bytes()))
+    lines
+        .iter()
+        .try_for_each(|line| file.write_all((serde_json::to_string(line)? + "\n").as_bytes()))
 }
 
 fn test(orders: &Path, folder: &Path, words: Vec<String>, path: OsString) -> io::Result<ExitCode> {
@@ -161,21 +148,21 @@ fn test(orders: &Path, folder: &Path, words: Vec<String>, path: OsString) -> io:
         }
         cancel.interrupt();
     });
-    let nested = |running: bool| json!({"event": "nested", "running": running});
-    append(&orders.journal, &[nested(true)])?;
+    append(&orders.journal, &[Event::Nested { running: true }])?;
     let name = typed(words.iter().map(String::as_str));
     let events = match run(&orders, folder, settings, words) {
         Ok(events) => events,
         Err(Stop::Refused(problem)) => {
             eprintln!("error: {problem}");
-            vec![json!({"event": "error", "message": format!("{name}: {problem}")})]
+            vec![Event::Error { message: format!("{name}: {problem}") }]
         }
         Err(Stop::Interrupted) => Vec::new(),
     };
     append(&orders.journal, &events)?;
-    append(&orders.journal, &[nested(false)])?;
-    let fails = |event: &Value| {
-        matches!(event["event"].as_str(), Some("failure" | "error")) || event["status"] == "failed"
+    append(&orders.journal, &[Event::Nested { running: false }])?;
+    let fails = |event: &Event| match event {
+        Event::End { status, .. } => status.is_failure(),
+        other => matches!(other, Event::Failure { .. } | Event::Error { .. }),
     };
     let has_failed = events.iter().any(fails) || orders.interrupt.exists();
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
@@ -187,22 +174,13 @@ fn run(
     folder: &Path,
     settings: Settings,
     words: Vec<String>,
-) -> Result<Vec<Value>> {
+) -> Result<Vec<Event>> {
     let driver = Driver::new(Path::new("."), settings)?;
-    let plan = Plan {
-        only: orders.only.clone(),
-        measure: if orders.coverage { Measure::Coverage } else { Measure::Nothing },
-        timeout: orders.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
-        once: orders.once,
-        is_rerun: orders.rerun,
-        only_on_failure: orders.only_on_failure,
-        ..Plan::default()
-    };
     let group = format!("{} {words:?}", driver.root.display());
     let suite = TestCommand::Words(words).build(&driver)?;
-    let round = suite.run(&plan)?;
+    let round = suite.run(&orders.plan())?;
 
-    let mut events = vec![json!({"event": "found", "group": group, "count": round.tests.len()})];
+    let mut events = vec![Event::Found { group, count: round.tests.len() }];
     let (warnings, failures) = (driver.finish()?, round.suite_failures.clone());
     let from_root = |path: &Path| {
         let path = driver.root.join(path);
@@ -212,16 +190,17 @@ fn run(
         here if here.is_empty() => line,
         here => format!("(cd {} && {line})", typed([&*here])),
     };
-    let reruns: Vec<Value> = round
-        .failing()
-        .map(|name| json!([name, in_its_folder(suite.rerun_command(&[name]))]))
-        .collect();
+    let reruns: Vec<_> =
+        round.failing().map(|name| (name, in_its_folder(suite.rerun_command(&[name])))).collect();
     append(&folder.join(RERUNS), &reruns).at(folder)?;
 
-    let by_file = |lines: Vec<(&str, u32, u64)>| -> Value {
+    let by_file = |lines: Vec<(&str, u32, u64)>| -> Files {
         let files = lines.chunk_by(|a, b| a.0 == b.0).map(|file| {
             let (lines, counts): (Vec<_>, Vec<_>) = file.iter().map(|hit| (hit.1, hit.2)).unzip();
-            (from_root(file[0].0.as_ref()), json!({"lines": lines, "counts": counts}))
+            (
+                from_root(file[0].0.as_ref()),
+                FileRecord { lines, counts: Some(counts), ..FileRecord::default() },
+            )
         });
         files.collect()
     };
@@ -232,33 +211,24 @@ fn run(
     };
     let tests: Vec<Test> = round.tests.iter().map(without_coverage).collect();
     if let Some(Measured::Counts(outline)) = &round.outline {
-        let mut files: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+        let mut files = Files::new();
         for (file, first, last, name) in outline.functions() {
-            files.entry(from_root(file.as_ref())).or_default().push(json!([first, last, name]));
+            let record = files.entry(from_root(file.as_ref())).or_default();
+            record.functions.push((first, last, name.to_owned()));
         }
-        let files = files.into_iter().map(|(file, all)| (file, json!({"functions": all})));
-        events.push(json!({"event": "outline", "files": Value::from_iter(files)}));
+        events.push(Event::Outline { files });
     }
     let data = if round.is_measured() { round.into_dataset()? } else { Default::default() };
     let outline = data.lines().into_iter().map(|(file, line)| (file, line, 0)).collect();
-    events.push(json!({"event": "outline", "files": by_file(outline)}));
+    events.push(Event::Outline { files: by_file(outline) });
     for Test { name, status, message, output, .. } in tests {
-        let status = match status {
-            Status::Passed => "passed",
-            // "died" would have the wrapper started again, but this runner has gone on by itself.
-            Status::Failed | Status::Died => "failed",
-            Status::Skipped => "skipped",
-        };
+        // A death would have the wrapper started again, but this runner has gone on by itself.
+        let status = if status == Status::Died { Status::Failed } else { status };
         let coverage = data.lines_run_by(&name).map(by_file);
-        events.push(json!({
-            "event": "end", "name": name, "status": status, "message": message, "output": output,
-            "coverage": coverage, "keep_failure": true,
-        }));
+        events.push(Event::End { name, status, message, output, coverage, keep_failure: true });
     }
-    for (event, problems) in [("warning", Vec::from_iter(warnings)), ("failure", failures)] {
-        let noted =
-            problems.iter().map(|p| json!({"event": event, "message": p.cause, "cure": p.cure}));
-        events.extend(noted);
-    }
+    events
+        .extend(warnings.into_iter().map(|it| Event::Warning { message: it.cause, cure: it.cure }));
+    events.extend(failures.into_iter().map(|it| Event::Failure { message: it.cause }));
     Ok(events)
 }

@@ -188,7 +188,7 @@ impl Ctest<'_> {
         {
             ctest.arg("--timeout").arg(limit.as_secs_f64().to_string());
         }
-        self.follow((&mut ctest, &self.build_folder()), Purpose::Whole, |_, _| Ok(()))
+        self.follow((plan.apply(&mut ctest), &self.build_folder()), Purpose::Whole, |_, _| Ok(()))
     }
 
     /// Runs the user's command with `more` arguments, and measures each test.
@@ -211,17 +211,18 @@ impl Ctest<'_> {
             if purpose == Purpose::Whole {
                 hand_over(self.driver, &own, &case.start());
             }
-            self.collector.collect(&own, case.program(), false)
+            self.collector.collect(plan, &own, case.program(), false)
         };
         // Counters are read while the next tests run, unless a test may run again.
         let may_repeat = self.arguments.iter().any(|word| word.starts_with("--repeat"))
             || option(&self.arguments, &["--preset"]).is_some();
-        let mut heard = self.follow((&mut ctest, &folder), purpose, |number, name| {
-            if !may_repeat {
-                coverage.insert(number, collect(number, name)?);
-            }
-            Ok(())
-        })?;
+        let mut heard =
+            self.follow((plan.apply(&mut ctest), &folder), purpose, |number, name| {
+                if !may_repeat {
+                    coverage.insert(number, collect(number, name)?);
+                }
+                Ok(())
+            })?;
         if purpose == Purpose::Whole {
             outer::hand_back_logs(self.driver, &folder, &self.build_folder());
         }

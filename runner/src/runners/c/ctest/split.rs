@@ -18,7 +18,7 @@ impl Ctest<'_> {
     fn program<'c>(
         &'c self,
         case: &'c Case,
-        plan: &Plan,
+        plan: &'c Plan,
         known: &mut Frameworks<'c>,
     ) -> Option<Program<'c>> {
         let path = case.program();
@@ -26,7 +26,7 @@ impl Ctest<'_> {
         if case.is("WILL_FAIL") || case.list("PASS_REGULAR_EXPRESSION").next().is_some() {
             return None;
         }
-        let (tools, start) = ((self.driver, &self.collector), || case.start());
+        let (tools, start) = ((self.driver, &self.collector, plan), || case.start());
         let mut program = Program::new(tools, (framework, path), start, &case.command[1..]);
         program.timeout = self.limit_of(case, plan);
         Some(program)

@@ -49,11 +49,11 @@ impl Program<'_> {
         } else {
             program.args(["-r", "xml", "-o"]).arg(&report);
         }
-        if may_fail && self.driver.measure() != Measure::Nothing {
+        if may_fail && self.plan.measure != Measure::Nothing {
             program.env("CROSSTAB_STOP_IN", &self.path);
         }
         let manner = Manner { name: Some(name), turn: self.turn.as_ref(), bare: None };
-        let (finished, coverage) = self.collector.run_as(&mut program, limit, manner)?;
+        let (finished, coverage) = self.collector.run((&mut program, self.plan), limit, manner)?;
         let (transcript, printed) = match is_gtest {
             true => (gtest::transcript(&finished.stdout), String::new()),
             false => (xml::transcript(&read_report(&report)), finished.stdout.clone()),

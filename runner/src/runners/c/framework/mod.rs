@@ -18,7 +18,7 @@ pub(super) use self::alone::announce;
 pub(super) use self::transcript::without_colours;
 use crate::coverage::native::{Collector, first_text};
 use crate::driver::Driver;
-use crate::model::Result;
+use crate::model::{Plan, Result};
 use crate::process::Limit;
 
 /// The limit on listing cases, and on each rerun, after Ctrl-C.
@@ -50,6 +50,7 @@ impl Framework {
 pub(super) struct Program<'a> {
     driver: &'a Driver,
     collector: &'a Collector<'a>,
+    plan: &'a Plan,
     framework: Framework,
     path: PathBuf,
     /// Gives the program with its folder and variables, but no arguments.
@@ -63,7 +64,7 @@ pub(super) struct Program<'a> {
 
 impl<'a> Program<'a> {
     pub(super) fn new(
-        (driver, collector): (&'a Driver, &'a Collector<'a>),
+        (driver, collector, plan): (&'a Driver, &'a Collector<'a>, &'a Plan),
         (framework, path): (Framework, &Path),
         start: impl Fn() -> Command + Sync + 'a,
         arguments: &'a [String],
@@ -71,11 +72,12 @@ impl<'a> Program<'a> {
         Self {
             driver,
             collector,
+            plan,
             framework,
             path: path.to_owned(),
             start: Box::new(start),
             arguments,
-            timeout: driver.timeout(),
+            timeout: plan.timeout,
             turn: driver.settings.jobs.is_none_or(|jobs| jobs == 1).then(Mutex::default),
         }
     }
@@ -108,7 +110,7 @@ impl<'a> Program<'a> {
             Framework::Catch2v3 => program.args(plain).args(["--list-tests", "-v", "quiet"]),
         };
         let limit = Limit::total(self.is_hurried().then_some(HURRIED).or(self.timeout));
-        let stdout = self.driver.read(&mut program, limit)?.stdout;
+        let stdout = self.driver.read(self.plan.apply(&mut program), limit)?.stdout;
         Ok(match self.framework {
             Framework::GoogleTest => gtest::listed(&stdout, arguments),
             _ => catch2::listed(&stdout),

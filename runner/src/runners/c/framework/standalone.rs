@@ -74,7 +74,7 @@ impl<'a> Standalone<'a> {
         Ok(Self { driver, collector, framework, path, head, arguments })
     }
 
-    fn program(&self) -> Program<'_> {
+    fn program<'p>(&'p self, plan: &'p Plan) -> Program<'p> {
         // A launcher would set these after we have, so it is given the others only.
         let start = || {
             let is_ours =
@@ -84,7 +84,7 @@ impl<'a> Standalone<'a> {
             command(&Vec::from_iter(self.head.iter().filter(|it| !ours.contains(it)).cloned()))
         };
         let file = (self.framework, &*self.path);
-        Program::new((self.driver, &self.collector), file, start, &self.arguments)
+        Program::new((self.driver, &self.collector, plan), file, start, &self.arguments)
     }
 
     fn show(&self, tests: &[Test]) {
@@ -96,7 +96,7 @@ impl<'a> Standalone<'a> {
     /// this is a rerun. Gives its end as that of one test, and any report that Catch2 wrote for us.
     fn run_whole(&self, program: &Program) -> Result<(Test, Ending, String)> {
         let (mut whole, report) = (command(&self.head), self.driver.scratch.path());
-        let is_rerun = self.driver.is_rerunning();
+        let is_rerun = program.plan.is_rerun;
         match self.framework {
             Framework::GoogleTest => {
                 whole.args(&self.arguments).args(is_rerun.then_some("--gtest_output="))
@@ -119,7 +119,7 @@ impl<'a> Standalone<'a> {
         let mut limit = program.timeout.map(|each| each.saturating_mul(cases as u32));
         let (mut name, mut since) = (self.head.join(" "), Instant::now());
         let (mut output, mut age) = (String::new(), Duration::ZERO);
-        let finished = self.driver.follow(&mut whole, |text| {
+        let finished = self.driver.follow(program.plan.apply(&mut whole), |text| {
             output += text;
             let mut more = Vec::new();
             growing.read_to_end(&mut more).at(&report)?;
@@ -147,7 +147,7 @@ impl<'a> Standalone<'a> {
 
 impl Suite for Standalone<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
-        let (program, mut round) = (self.program(), Round::default());
+        let (program, mut round) = (self.program(plan), Round::default());
         if plan.only.is_some() {
             let wanted = program.list()?.into_iter().filter(|name| plan.wants(name));
             round.tests = program.run_each(&Vec::from_iter(wanted))?;
@@ -178,7 +178,7 @@ impl Suite for Standalone<'_> {
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {
-        let program = self.program().command(names);
+        let program = self.program(&Plan::default()).command(names);
         let words = [program.get_program()].into_iter().chain(program.get_args());
         typed(words.filter_map(|word| word.to_str()))
     }

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use super::agent;
 use crate::driver::Driver;
 use crate::model::{At, Result};
+use crate::project::{self, HIDDEN};
 
 /// Where Maven and Gradle put reports on tests and coverage, within a module.
 const FOLDERS: [[&str; 2]; 7] = [
@@ -32,13 +31,8 @@ fn is_report(path: &Path) -> bool {
 }
 
 fn reports(root: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        let has_none = name.starts_with('.') || ["src", "node_modules"].contains(&&*name);
-        entry.depth() == 0 || !has_none
-    });
-    let files = entries.flatten().filter(|entry| entry.file_type().is_file());
-    let paths = files.map(walkdir::DirEntry::into_path);
+    let entries = project::walk(root, &[HIDDEN, "src"]).build().flatten();
+    let paths = entries.filter(project::is_file).map(ignore::DirEntry::into_path);
     paths.filter(move |path| path.strip_prefix(root).is_ok_and(is_report))
 }
 
@@ -49,25 +43,21 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Dropping it puts the reports back as they were.
-pub(crate) struct KeptReports<'a> {
+pub(super) struct KeptReports<'a> {
     driver: &'a Driver,
     /// Each report's place, and that of its copy.
     copies: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl<'a> KeptReports<'a> {
-    /// Nothing, unless `command` may run Java's tests in the user's own tree.
-    pub(crate) fn before(driver: &'a Driver, command: &Command) -> Result<Option<Self>> {
-        if !agent::is_attached(command) || driver.sandbox().is_some() {
-            return Ok(None);
-        }
+    pub(super) fn new(driver: &'a Driver) -> Result<Self> {
         let mut copies = BTreeMap::new();
         for report in reports(&driver.root) {
             let kept = driver.scratch.path();
             copy(&report, &kept).at(&report)?;
             copies.insert(report, kept);
         }
-        Ok(Some(Self { driver, copies }))
+        Ok(Self { driver, copies })
     }
 }
 

@@ -1,0 +1,108 @@
+//! What a plug-in or a nested runner reports.
+
+use std::collections::BTreeMap;
+
+use crosstab_analysis::{Coverage, Visit};
+use serde::{Deserialize, Serialize};
+
+use crate::model::Status;
+
+/// One source file's coverage.
+#[derive(Serialize, Deserialize, Default)]
+#[serde(default)]
+pub(crate) struct FileRecord {
+    pub(crate) lines: Vec<u32>,
+    /// How often each of `lines` ran. Absent if the plugin knows only that they did.
+    pub(crate) counts: Option<Vec<u64>>,
+    /// Each with its line, a label and a count.
+    pub(crate) branches: Vec<(u32, String, u64)>,
+    /// Each with its first line, its last and its name.
+    pub(crate) functions: Vec<(u32, Option<u32>, String)>,
+}
+
+pub(crate) type Files = BTreeMap<String, FileRecord>;
+
+/// A line without a count gets `default`.
+pub(super) fn coverage_of(files: Files, default: u64) -> Coverage {
+    let mut coverage = Coverage::default();
+    for (path, FileRecord { lines, counts, branches, functions }) in files {
+        if counts.is_none() && default > 0 {
+            coverage.mark_uncounted();
+        }
+        let file = coverage.file(&path.into());
+        let counts = counts.into_iter().flatten().chain(std::iter::repeat(default));
+        lines.into_iter().zip(counts).for_each(|(line, count)| file.line(line, count));
+        branches.iter().for_each(|(line, label, count)| file.labelled_branch(*line, label, *count));
+        functions.iter().for_each(|(first, last, name)| file.function(*first, *last, name));
+    }
+    coverage
+}
+
+/// One line of a journal.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+pub(crate) enum Event {
+    /// `count` tests were found in `group`. Several workers may report the same group.
+    Found {
+        group: String,
+        count: usize,
+    },
+    Start {
+        name: String,
+    },
+    /// What started as a test holds tests, and needs no verdict unless it starts again.
+    Group {
+        name: String,
+    },
+    End {
+        name: String,
+        status: Status,
+        message: String,
+        output: String,
+        coverage: Option<Files>,
+        /// Whether an earlier failure of this name stands, as when a script runs a suite twice.
+        #[serde(default)]
+        keep_failure: bool,
+    },
+    /// More of a test's coverage, from a child process or from one that is dying.
+    Ran {
+        name: String,
+        coverage: Files,
+    },
+    /// By file, when a test ran each line.
+    #[serde(skip_serializing)]
+    Order {
+        name: String,
+        files: BTreeMap<String, Vec<Visit>>,
+    },
+    /// Where a test was when it was stopped.
+    Stack {
+        name: String,
+        stack: String,
+    },
+    /// The lines, branches and functions of source files, whether or not they run.
+    Outline {
+        files: Files,
+    },
+    /// A runner with a driver of its own has begun or ended. It heeds Ctrl-C by itself.
+    Nested {
+        running: bool,
+    },
+    /// Something could mislead, but fails nothing.
+    Warning {
+        message: String,
+        cure: String,
+    },
+    /// Something failed that belongs to no test.
+    Failure {
+        message: String,
+    },
+    /// The runner will exit with this status because of its failing tests.
+    Exit {
+        status: i32,
+    },
+    /// Tests could not be loaded, or coverage cannot be measured.
+    Error {
+        message: String,
+    },
+}

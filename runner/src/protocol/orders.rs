@@ -1,0 +1,75 @@
+//! What a plug-in or a nested runner is to do. It is a [`Plan`], with the files to answer in.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::driver::Driver;
+use crate::model::{Measure, Plan};
+
+/// The variable that names the file of the orders.
+pub(crate) const PLAN: &str = "CROSSTAB_PLAN";
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Orders {
+    /// The file to append events to.
+    pub(crate) journal: PathBuf,
+    /// The folder from which source files are named.
+    pub(crate) root: PathBuf,
+    /// A file that appears on Ctrl-C.
+    pub(crate) interrupt: PathBuf,
+    /// Tests that have run already.
+    done: Vec<String>,
+    /// The tests are cut into `share.1` parts, of which this process runs the one numbered `share.0`.
+    share: (usize, usize),
+    only: Option<BTreeSet<String>>,
+    coverage: bool,
+    branches: bool,
+    order: bool,
+    rerun: bool,
+    /// In seconds.
+    timeout: Option<f64>,
+    once: bool,
+    only_on_failure: bool,
+}
+
+impl Orders {
+    /// Orders with new files in the driver's scratch folder.
+    pub(super) fn new(
+        driver: &Driver,
+        plan: &Plan,
+        share: (usize, usize),
+        done: Vec<String>,
+    ) -> Self {
+        Self {
+            journal: driver.scratch.path(),
+            root: driver.root.clone(),
+            interrupt: driver.scratch.path(),
+            done,
+            share,
+            only: plan.only.clone(),
+            coverage: matches!(plan.measure, Measure::Coverage | Measure::Trace),
+            branches: plan.branches,
+            order: plan.measure == Measure::Order,
+            rerun: plan.is_rerun,
+            timeout: plan.timeout.map(|limit| limit.as_secs_f64()),
+            once: plan.once,
+            only_on_failure: plan.only_on_failure,
+        }
+    }
+
+    /// The plan for a nested runner, which inherits the variables and measures only lines.
+    pub(crate) fn plan(&self) -> Plan {
+        Plan {
+            only: self.only.clone(),
+            measure: if self.coverage { Measure::Coverage } else { Measure::Nothing },
+            timeout: self.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+            once: self.once,
+            is_rerun: self.rerun,
+            only_on_failure: self.only_on_failure,
+            ..Plan::default()
+        }
+    }
+}
