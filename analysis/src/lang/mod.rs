@@ -2,6 +2,7 @@
 //! stack traces. It works on text, and knows nothing of coverage.
 
 pub(crate) mod code;
+pub mod libtest;
 pub(crate) mod names;
 pub(crate) mod outline;
 pub(crate) mod source;

@@ -13,6 +13,7 @@ use crate::base::escape::without_escapes;
 use crate::base::input::{Input, decode};
 use crate::base::paths;
 use crate::base::problem::{Problem, Result};
+use crate::lang::libtest::{self, Ended};
 use crate::model::Verdict;
 use crate::read::{Format, Head, Read, Reader, Role, TestResult};
 
@@ -29,18 +30,25 @@ fn recognise(head: &Head<'_>) -> bool {
 }
 
 fn starts_run(line: &str) -> bool {
-    let tests = line
-        .strip_prefix("running ")
-        .and_then(|rest| rest.trim_end_matches('s').strip_suffix(" test"));
-    tests.is_some_and(|tests| tests.parse::<u64>().is_ok())
+    libtest::planned(line).is_some()
 }
 
+impl From<Ended> for Verdict {
+    fn from(ended: Ended) -> Self {
+        match ended {
+            Ended::Passed => Self::Passed,
+            Ended::Failed => Self::Failed,
+            Ended::Ignored => Self::Skipped,
+        }
+    }
+}
+
+/// By the first word, in text or JSON. Another test's output may follow it.
 fn verdict(word: &str) -> Verdict {
     match word.split([' ', ',']).next().unwrap_or_default() {
-        "ok" => Verdict::Passed,
-        "FAILED" | "failed" => Verdict::Failed,
-        "ignored" | "bench:" => Verdict::Skipped,
-        _ => Verdict::Unknown,
+        "failed" => Verdict::Failed,
+        "bench:" => Verdict::Skipped,
+        word => libtest::ended(word).map_or(Verdict::Unknown, Into::into),
     }
 }
 
@@ -53,16 +61,11 @@ fn binary(running: &str) -> String {
 
 /// The name and what follows it, in `test a::b ... ok`. Another test's output may come first.
 fn test_line(line: &str) -> Option<(&str, &str)> {
-    let (before, after) = line.split_once(" ...")?;
-    let modes = [" - should panic", " - compile fail", " - compile"];
-    let before = modes.iter().fold(before.trim_end(), |name, mode| name.trim_end_matches(mode));
-    let after_output = || {
-        before
-            .rsplit_once("test ")
-            .map(|(_, name)| name)
-            .filter(|name| !name.contains(' ') && verdict(after.trim()) != Verdict::Unknown)
-    };
-    before.strip_prefix("test ").or_else(after_output).map(|name| (name, after))
+    libtest::test_line(line).or_else(|| {
+        let start = line[..line.find(" ...")?].rfind("test ")?;
+        let (name, rest) = libtest::test_line(&line[start..])?;
+        (!name.contains(' ') && verdict(rest) != Verdict::Unknown).then_some((name, rest))
+    })
 }
 
 /// A line of `--format json`, or the numbers of a summary.
@@ -113,20 +116,14 @@ impl State {
 
     fn line(&mut self, number: u64, line: &str, reader: &mut Reader) -> Result<()> {
         let text = line.trim();
-        if let Some(name) =
-            text.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----"))
-        {
+        if let Some(name) = libtest::heading(text).filter(|_| text.ends_with(" stdout ----")) {
             (self.shown, self.failures) = (Some(self.test(name)), None);
         } else if matches!(text, "failures:" | "successes:") {
             (self.shown, self.failures) = (None, (text == "failures:").then(Vec::new));
         } else if let Some(summary) = text.strip_prefix("test result: ") {
-            let total = |word| {
-                summary
-                    .split(['.', ';'])
-                    .find_map(|part| part.strip_suffix(word)?.trim().parse().ok())
-            };
-            let summary =
-                Event { passed: total(" passed"), failed: total(" failed"), ..Event::default() };
+            let (passed, failed) =
+                libtest::summary(summary).map(|it| (it.passed, it.failed)).unzip();
+            let summary = Event { passed, failed, ..Event::default() };
             self.end_run(Some((number, summary)), reader)?;
         } else if let Some(at) = self.shown {
             self.results[at].test.stack.extend([line, "\n"]);
@@ -152,7 +149,7 @@ impl State {
             if test.verdict == Verdict::Unknown {
                 test.stack = format!("{rest}\n");
             }
-        } else if let Some(name) = text.strip_suffix(" --- FAILED") {
+        } else if let Some(name) = libtest::terse_failure(text) {
             let at = self.test(name);
             self.results[at].test.verdict = Verdict::Failed;
         } else if let Some(waiting) =

@@ -1,8 +1,9 @@
-//! Reads what libtest, the harness of `#[test]`, prints.
+//! Follows one run of a test program that has libtest, the harness of `#[test]`.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use crosstab_analysis::lang::libtest::{self, Ended, test_line};
+pub(super) use crosstab_analysis::lang::libtest::{planned, uncoloured};
 use serde_json::Value;
 
 use crate::model::{Status, ends};
@@ -42,7 +43,7 @@ impl Report {
                 let ended = earlier.into_iter().chain(status(rest).map(|status| (name, status)));
                 report.ended.extend(ended.map(|(name, status)| (Some(name.into()), status)));
                 open = status(rest).is_none().then_some(name);
-            } else if let Some(name) = line.strip_suffix(" --- FAILED") {
+            } else if let Some(name) = libtest::terse_failure(line) {
                 report.ended.push((Some(name.into()), Status::Failed));
             } else if !is_pretty {
                 report.ended.extend(marks(line).into_iter().flatten().map(|it| (None, it)));
@@ -97,26 +98,12 @@ impl Report {
     }
 }
 
-/// The number in a line such as `running 3 tests`.
-pub(super) fn planned(line: &str) -> Option<usize> {
-    let (count, rest) = line.strip_prefix("running ")?.split_once(' ')?;
-    count.parse().ok().filter(|_| rest.starts_with("test"))
-}
-
-/// The name in `test NAME ... ok`, and what follows the dots.
-fn test_line(line: &str) -> Option<(&str, &str)> {
-    let (name, rest) = line.strip_prefix("test ")?.split_once(" ... ")?;
-    let modes = [" - should panic", " - compile fail", " - compile"];
-    Some((modes.iter().find_map(|mode| name.strip_suffix(mode)).unwrap_or(name).trim_end(), rest))
-}
-
-fn status(word: &str) -> Option<Status> {
-    match word.split(" <").next().unwrap_or_default() {
-        "ok" => Some(Status::Passed),
-        "FAILED" => Some(Status::Failed),
-        word if word == "ignored" || word.starts_with("ignored, ") => Some(Status::Skipped),
-        _ => None,
-    }
+fn status(text: &str) -> Option<Status> {
+    libtest::ended(text).map(|ended| match ended {
+        Ended::Passed => Status::Passed,
+        Ended::Failed => Status::Failed,
+        Ended::Ignored => Status::Skipped,
+    })
 }
 
 /// The verdicts in a line of the terse format, such as `..i. 87/90`.
@@ -134,9 +121,7 @@ fn marks(line: &str) -> Option<Vec<Status>> {
 
 /// The passed, failed and ignored tests of a summary. A benchmark that was measured has passed.
 fn totals(summary: &str) -> Option<[usize; 3]> {
-    let count = |word| summary.split_once(word)?.0.rsplit(' ').next()?.parse::<usize>().ok();
-    let passed = count(" passed")? + count(" measured").unwrap_or(0);
-    Some([passed, count(" failed")?, count(" ignored")?])
+    libtest::summary(summary).map(|it| [it.passed + it.measured, it.failed, it.ignored])
 }
 
 /// The tests in the list before the last summary, each with the output that is shown for it.
@@ -147,8 +132,7 @@ fn failures(stdout: &str) -> HashMap<String, String> {
     let mut failures: HashMap<_, _> = names.map(|name| (name.to_owned(), String::new())).collect();
     let mut current = None;
     for line in shown.lines() {
-        let heading = line.strip_prefix("---- ").and_then(|it| it.strip_suffix(" ----"));
-        let name = heading.map(|it| it.strip_suffix(" stdout").unwrap_or(it));
+        let name = libtest::heading(line);
         if name.is_some_and(|name| failures.contains_key(name)) {
             current = name;
         } else if let Some(said) = current.and_then(|name| failures.get_mut(name)) {
@@ -183,20 +167,6 @@ pub(super) fn panics(shared: &str) -> HashMap<&str, String> {
         panics.entry(name).or_insert_with(|| lines.join("\n"));
     }
     panics
-}
-
-/// The text without the terminal's codes for colours.
-pub(super) fn uncoloured(text: &str) -> Cow<'_, str> {
-    if !text.contains('\x1b') {
-        return text.into();
-    }
-    let mut parts = text.split('\x1b');
-    let first = parts.next().unwrap_or_default();
-    let after_code = parts.map(|part| {
-        let rest = part.trim_start_matches(|it: char| "[(;".contains(it) || it.is_ascii_digit());
-        rest.strip_prefix(['m', 'B']).unwrap_or(part).trim_start_matches('\x0f')
-    });
-    [first].into_iter().chain(after_code).collect::<String>().into()
 }
 
 /// The names in the output of `--list`.
