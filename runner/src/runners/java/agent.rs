@@ -1,10 +1,11 @@
-//! Compiles the agent in `agent/` with the user's JDK, and loads it into a command's JVMs.
+//! Compiles the agent in `plugins/java` with the user's JDK, and loads it into a command's JVMs.
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use include_dir::{Dir, File, include_dir};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{is_module, jacoco};
@@ -14,31 +15,7 @@ use crate::process::system;
 use crate::runners::Call;
 use crate::runners::needs::Need;
 
-macro_rules! embedded {
-    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../../plugins/java/src/", $name)))),*] };
-}
-
-const FILES: &[(&str, &str)] = &embedded![
-    "Agent.java",
-    "Bridge.java",
-    "ClassFile.java",
-    "Coverage.java",
-    "Failure.java",
-    "Hooks.java",
-    "JUnit3.java",
-    "JUnit4.java",
-    "Journal.java",
-    "Json.java",
-    "Lines.java",
-    "Outline.java",
-    "Plan.java",
-    "Platform.java",
-    "Reflect.java",
-    "Sources.java",
-    "TestNG.java",
-    "Tests.java",
-    "init.gradle",
-];
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugins/java/src");
 const MANIFEST: &str = "Premain-Class: crosstab.Bridge\nCan-Retransform-Classes: true\n";
 const JAR: &str = "crosstab.jar";
 const NEEDS_JDK: &str =
@@ -106,7 +83,7 @@ fn built(driver: &Driver, command: &Command) -> Result<PathBuf> {
     let jacoco = jacoco::find(&arguments, variable, Path::new(SYSTEM_JARS))?;
     let mut identity = md5::Context::new();
     identity.consume(fs::read(&jacoco).at(&jacoco)?);
-    FILES.iter().for_each(|(_, text)| identity.consume(text));
+    FILES.files().for_each(|file| identity.consume(file.contents()));
 
     let absolute = |name| variable(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = absolute("XDG_CACHE_HOME")
@@ -181,15 +158,17 @@ fn compile(driver: &Driver, jdk: Option<OsString>, jacoco: &Path, home: &Path) -
         return refuse(format!("{} is not JaCoCo's agent", jacoco.display()), jacoco::CURE);
     };
     let package = format!("org.jacoco.agent.rt.{}", package.file_name().to_string_lossy());
-    for (name, text) in FILES.iter().chain(&[("manifest", MANIFEST)]) {
-        let text = text
+    fs::write(home.join("manifest"), MANIFEST).at(home)?;
+    for file in FILES.files() {
+        let text = String::from_utf8_lossy(file.contents())
             .replace("import org.jacoco.core.", &format!("import {package}.core."))
             .replace("import org.objectweb.asm.", &format!("import {package}.asm."));
-        fs::write(home.join(name), text).at(home)?;
+        fs::write(home.join(file.path()), text).at(home)?;
     }
     // The tests may run on an older JVM than this JDK's.
     let options = "-source 8 -target 8 -Xlint:-options -proc:none -cp classes -d classes";
-    let java = FILES.iter().map(|(name, _)| name).filter(|name| name.ends_with(".java"));
+    let java =
+        FILES.files().map(File::path).filter(|path| path.extension() == Some("java".as_ref()));
     let other = format!(
         "Crosstab's agent does not fit {}. Set {} to another version's jar.",
         jacoco.display(),
