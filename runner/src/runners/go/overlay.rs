@@ -1,15 +1,23 @@
 //! Hooks into Go's testing package, for one build, with `go test -overlay`.
 //!
+//! Go has no public hook for the start and end of a test, so this edits private code. It refuses a
+//! Go in which an edit has no place, and tries the hook out on one that is newer than those tested.
 //! Every change stays within its line, so that stack traces show the real file's line numbers.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
 use crate::driver::Driver;
 use crate::model::{At, Result, refuse};
+
+/// The minor version of the newest Go that the hook is tested with.
+const NEWEST_TESTED: u32 = 26;
+const USE_ANOTHER: &str =
+    "Use Go 1.20 to 1.26, or give `crosstab locate` a cover profile of each test.";
 
 /// A text of the testing package, and what takes its place, in which `@` stands for that text.
 type Change = (&'static str, &'static str);
@@ -121,12 +129,48 @@ pub(super) fn write(driver: &Driver, goroot: &Path, users: Option<PathBuf>) -> R
         let Some(source) = source.and_then(|source| grafted(&source, guests)) else {
             return refuse(
                 format!("{} is not that of a Go that crosstab knows", path.display()),
-                "Use Go 1.20 to 1.26, or give `crosstab locate` a cover profile of each test.",
+                USE_ANOTHER,
             );
         };
         overlay.replace.insert(path, driver.scratch.write(name, &source)?);
     }
-    driver.scratch.write("overlay.json", &serde_json::to_string(&overlay).at(goroot)?)
+    let path =
+        driver.scratch.write("overlay.json", &serde_json::to_string(&overlay).at(goroot)?)?;
+    if !is_tested(&fs::read_to_string(goroot.join("VERSION")).unwrap_or_default()) {
+        try_out(driver, goroot, &path)?;
+    }
+    Ok(path)
+}
+
+/// `version` is the text of a toolchain's `VERSION` file.
+fn is_tested(version: &str) -> bool {
+    let minor = version.strip_prefix("go1.").and_then(|rest| rest.split(['.', '\n']).next());
+    minor.and_then(|minor| minor.parse::<u32>().ok()).is_some_and(|minor| minor <= NEWEST_TESTED)
+}
+
+/// Builds a test program with the hook, so that a private name which this Go lacks is not
+/// reported as an error in the user's packages.
+fn try_out(driver: &Driver, goroot: &Path, overlay: &Path) -> Result<()> {
+    let module = driver.scratch.folder()?;
+    for (name, text) in [
+        ("go.mod", "module probe\ngo 1.20\n"),
+        ("probe.go", "package probe\nfunc Run() {}\n"),
+        (
+            "probe_test.go",
+            "package probe\nimport \"testing\"\nfunc TestRun(*testing.T) { Run() }\n",
+        ),
+    ] {
+        fs::write(module.join(name), text).at(&module)?;
+    }
+    let mut go = Command::new(goroot.join("bin/go"));
+    go.args(["test", "-c", "-cover", "-vet=off", "-overlay"]).arg(overlay).current_dir(&module);
+    go.env("GOROOT", goroot).envs([
+        ("GOFLAGS", "-mod=mod"),
+        ("GOWORK", "off"),
+        ("GOTOOLCHAIN", "local"),
+    ]);
+    let cure = format!("Crosstab's hook does not build with this version of Go. {USE_ANOTHER}");
+    driver.ask(&mut go, &cure).map(drop)
 }
 
 #[cfg(test)]
@@ -141,6 +185,12 @@ mod tests {
             grafted(host, &[guest]).unwrap(),
             "//\npackage testing; import \"fmt\"\n\nimport (\n\t\"os\"\n)\n\nvar a int\nvar b int\n"
         );
+    }
+
+    #[test]
+    fn only_releases_up_to_the_newest_tested_one_are_trusted() {
+        assert!(["go1.20", "go1.21\ntime 2023", "go1.26.3\ntime 2026"].into_iter().all(is_tested));
+        assert!(!["go1.27.0", "go1.27rc1", "devel go1.27-abc", ""].into_iter().any(is_tested));
     }
 
     #[test]
