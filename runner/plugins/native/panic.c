@@ -2,7 +2,7 @@
  *
  * The linker sends two functions of the standard library through here: the one with which every
  * panic starts, and the one that prints the error that a test returns. Both come before any Debug
- * or Display code words the failure, and before any Drop code unwinds. Each call saves the counters
+ * or Display code formats the failure, and before any Drop code unwinds. Each call saves the counters
  * over those of the call before, since an earlier panic was caught. */
 #include <fcntl.h>
 #include <stdint.h>

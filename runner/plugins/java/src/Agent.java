@@ -63,8 +63,8 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
     @Override
     public Object call(Object value, String hook, Object self, Object first, Object second) {
         try {
-            if (hook.startsWith("wording.")) {
-                tests.wording(hook);
+            if (hook.startsWith("formatting.")) {
+                tests.formatting(hook);
             } else if (hook.equals("gradle.main")) {
                 return withInitScript((String[]) value);
             } else if (hook.equals("process.start")) {

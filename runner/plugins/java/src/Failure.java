@@ -6,7 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 
-/** Why a test failed, in words, with the stacks that were cut short. */
+/** The message of a failure, with the stacks that were cut short. */
 final class Failure {
     private static final int MOST_FRAMES = 60;
     private static final int MOST_STACKS = 20;

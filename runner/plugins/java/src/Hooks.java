@@ -44,7 +44,7 @@ final class Hooks {
         hook(adapter, "executionStarted", When.ENTRY, "platform.started");
         hook(adapter, "executionSkipped", When.ENTRY, "platform.skipped");
         hook(adapter, "executionFinished", When.ENTRY, "platform.finished");
-        wording(adapter, "executionFinished");
+        formatting(adapter, "executionFinished");
         for (String kind : new String[] {"Jupiter", "DynamicNode"}) {
             String descriptor = "org/junit/jupiter/engine/descriptor/" + kind + "TestDescriptor";
             hook(descriptor, "shouldBeSkipped", When.RESULT, "platform.select");
@@ -56,7 +56,7 @@ final class Hooks {
         hook(notifier, "fireTestAssumptionFailed", When.ENTRY, "junit4.assumed");
         hook(notifier, "fireTestIgnored", When.ENTRY, "junit4.ignored");
         hook(notifier, "fireTestFinished", When.ENTRY, "junit4.finished");
-        wording(notifier, "fireTestFailure", "fireTestAssumptionFailed", "fireTestFinished");
+        formatting(notifier, "fireTestFailure", "fireTestAssumptionFailed", "fireTestFinished");
         String runner = "org/junit/runners/ParentRunner";
         hook(runner, "run", When.ENTRY, "junit4.enter");
         hook(runner, "run", When.EXIT, "junit4.leave");
@@ -73,18 +73,18 @@ final class Hooks {
         hook(result, "endTest", When.ENTRY, "junit3.finished");
 
         hook("org/testng/TestRunner", "run", When.ENTRY, "testng.run");
-        wording("org/testng/Assert", "format");
+        formatting("org/testng/Assert", "format");
 
         for (String type : new String[] {"org/junit/Assert", "junit/framework/Assert"}) {
-            wording(type, "format", "failNotSame", "failNotNull");
+            formatting(type, "format", "failNotSame", "failNotNull");
             // Those two end by calling this one, which throws.
-            hook(type, "fail", When.ENTRY, "wording.over");
+            hook(type, "fail", When.ENTRY, "formatting.over");
         }
-        wording("org/junit/jupiter/api/AssertionFailureBuilder", "build");
-        wording("org/junit/jupiter/api/AssertionUtils", "format", "formatValues", "nullSafeGet");
-        wording("org/opentest4j/ValueWrapper", "create");
-        wording("org/hamcrest/BaseDescription", "appendValue");
-        wording("org/assertj/core/presentation/StandardRepresentation", "toStringOf", "unambiguousToStringOf");
+        formatting("org/junit/jupiter/api/AssertionFailureBuilder", "build");
+        formatting("org/junit/jupiter/api/AssertionUtils", "format", "formatValues", "nullSafeGet");
+        formatting("org/opentest4j/ValueWrapper", "create");
+        formatting("org/hamcrest/BaseDescription", "appendValue");
+        formatting("org/assertj/core/presentation/StandardRepresentation", "toStringOf", "unambiguousToStringOf");
 
         hook("org/gradle/launcher/GradleMain", "main", When.ARGUMENT, "gradle.main");
         hook(PROCESS_BUILDER, "start", When.ENTRY, "process.start");
@@ -101,11 +101,11 @@ final class Hooks {
         BY_CLASS.get(type).add(hook);
     }
 
-    /** These methods run a project's code only to put a failure into words. */
-    private static void wording(String type, String... methods) {
+    /** These methods run a project's code only to format a failure. */
+    private static void formatting(String type, String... methods) {
         for (String method : methods) {
-            hook(type, method, When.ENTRY, "wording.begin");
-            hook(type, method, When.EXIT, "wording.end");
+            hook(type, method, When.ENTRY, "formatting.begin");
+            hook(type, method, When.EXIT, "formatting.end");
         }
     }
 

@@ -44,7 +44,7 @@ final class Tests {
     private final Coverage coverage;
     private final List<Node> open = new ArrayList<>();
     private final Map<String, Integer> namesakes = new HashMap<>();
-    private final ThreadLocal<Integer> wordingDepth = new ThreadLocal<>();
+    private final ThreadLocal<Integer> formattingDepth = new ThreadLocal<>();
     private boolean hasWarnedOfOverlap;
     private boolean isOver;
 
@@ -87,7 +87,7 @@ final class Tests {
     }
 
     synchronized void start(Node node) {
-        wordingDepth.remove();
+        formattingDepth.remove();
         Node parent = node.parent;
         // Before a group's first child ran what all its tests share, such as @BeforeAll. Before a
         // later one ran the making of that test's instance.
@@ -131,16 +131,16 @@ final class Tests {
     }
 
     void fail(Node node, Throwable thrown) {
-        wording("wording.begin");
+        formatting("formatting.begin");
         Failure failure = new Failure(thrown);
-        wording("wording.end");
+        formatting("formatting.end");
         synchronized (this) {
             node.failures.add(failure);
         }
     }
 
     synchronized void finish(Node node) {
-        wordingDepth.remove();
+        formattingDepth.remove();
         settle();
         if (!open.remove(node)) {
             return;
@@ -196,11 +196,11 @@ final class Tests {
         }
     }
 
-    /** What runs from "wording.begin" to its "wording.end", or to "wording.over", is nobody's. */
-    synchronized void wording(String hook) {
-        int depth = wordingDepth.get() == null ? 0 : wordingDepth.get();
-        int next = hook.equals("wording.begin") ? depth + 1 : hook.equals("wording.end") ? Math.max(depth - 1, 0) : 0;
-        wordingDepth.set(next);
+    /** What runs from "formatting.begin" to its "formatting.end", or to "formatting.over", is nobody's. */
+    synchronized void formatting(String hook) {
+        int depth = formattingDepth.get() == null ? 0 : formattingDepth.get();
+        int next = hook.equals("formatting.begin") ? depth + 1 : hook.equals("formatting.end") ? Math.max(depth - 1, 0) : 0;
+        formattingDepth.set(next);
         if (hasWarnedOfOverlap) {
             // The probes are shared, and other tests' hits must not be thrown away.
             return;

@@ -12,7 +12,7 @@ const { threadId } = require('node:worker_threads');
 
 const { absorb, drain, hooks, records } = require('./counters.cjs');
 const { isWanted, note, plan, wellFormed } = require('./journal.cjs');
-const { describe, isWordingFailure } = require('./failure.cjs');
+const { describe, isFormattingFailure } = require('./failure.cjs');
 const { checkFromLoop, isInterrupted, onInterrupt, wasNoticed } = require('./interrupt.cjs');
 const { noteRerun } = require('./rerun.cjs');
 
@@ -33,8 +33,8 @@ const outerOwners = [];
 const failures = new Set();
 /** @type {Map<string, number>} */
 const checks = new Map();
-/** How many calls deep the wording of a failure is. */
-let wording = 0;
+/** How many calls deep the formatting of a failure is. */
+let formattingDepth = 0;
 /** @type {number | undefined} The file in which the tests' child processes leave their coverage. */
 let children;
 
@@ -46,7 +46,7 @@ function credited() {
   return (others.length > 0 ? others : innermost).filter((account) => !account.isCut);
 }
 
-const settle = () => drain(wording > 0 ? [] : credited().map(({ coverage }) => coverage));
+const settle = () => drain(formattingDepth > 0 ? [] : credited().map(({ coverage }) => coverage));
 
 const chunk = Buffer.allocUnsafe(1 << 16);
 let unread = '';
@@ -233,17 +233,17 @@ function saveRunning(isInTest) {
 }
 
 hooks.enter = (site) => {
-  if (wording > 0) return void wording++;
+  if (formattingDepth > 0) return void formattingDepth++;
   const earnest = checks.get(site) ?? 0;
   if (earnest >= CHECKS) return;
-  if (!isWordingFailure(hooks.enter)) return void checks.set(site, earnest + 1);
+  if (!isFormattingFailure(hooks.enter)) return void checks.set(site, earnest + 1);
   settle();
-  wording = 1;
+  formattingDepth = 1;
 };
 
 hooks.leave = () => {
-  if (wording === 1) settle();
-  if (wording > 0) wording--;
+  if (formattingDepth === 1) settle();
+  if (formattingDepth > 0) formattingDepth--;
 };
 
 /** @param {string} name */

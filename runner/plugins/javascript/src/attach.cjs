@@ -5,7 +5,7 @@ const { appendFileSync, existsSync } = require('node:fs');
 const Module = require('node:module');
 const { isMainThread } = require('node:worker_threads');
 
-const { isPartial } = require('./journal.cjs');
+const { isPartial, note } = require('./journal.cjs');
 
 /** The runners' modules that are changed as they load, by the ends of their paths. */
 const PATCHES = /** @type {const} */ ([
@@ -31,7 +31,13 @@ function patchRunnersAsTheyLoad() {
   ) {
     const result = compile.call(this, code, file, ...rest);
     const [, adapter, patch] = patches.find(([pattern]) => pattern.test(file.replaceAll('\\', '/'))) ?? [];
-    if (adapter && patch) this.exports = require(adapter)[patch](this.exports, file);
+    try {
+      if (adapter && patch) this.exports = require(adapter)[patch](this.exports, file);
+    } catch (error) {
+      const cure = 'Use an older version of that package, or a newer crosstab.';
+      note({ event: 'error', message: `crosstab does not work with ${file} (${error}). ${cure}` });
+      process.exit(1);
+    }
     return result;
   };
 }

@@ -1,4 +1,4 @@
-// Puts a failure into words, and tells when an assertion library is doing the same.
+// Formats a failure, and tells when an assertion library is doing the same.
 'use strict';
 
 const { existsSync } = require('node:fs');
@@ -11,11 +11,11 @@ const { isOwn, loaded } = require('./scripts.cjs');
 const { SourceMap } = require('./source-map.cjs');
 
 const FRAME = /^\s+at (?:(.*?) \()?(?:async )?((?!node:)[^(].*?)(?:\?[^/]*)?:(\d+):(\d+)\)?$/;
-/** Modules that do nothing but word failures. */
-const WORDING_MODULE =
+/** Modules that do nothing but format failures. */
+const FORMATTING_MODULE =
   /[\\/](jest-matcher-utils|jest-diff|jest-message-util)[\\/]|^node:internal\/assert\/assertion_error/;
 const LIBRARY = /node_modules[\\/](chai|should[^\\/]*|expect|expect\.js|vitest|@vitest|mocha)[\\/]/;
-const WORDING_FUNCTION =
+const FORMATTING_FUNCTION =
   /^((get )?message|getMessage|generateMessage|objDisplay|processError|stringify|inspect|diff|printDiffOrStringify)(\$?\d+)?$/;
 const MOST_CAUSES = 5;
 
@@ -46,12 +46,14 @@ function sitesBelow(top, most) {
  * Whether a method runs only so that an assertion can show a value.
  * @param {Function} hook What the method has just called.
  */
-function isWordingFailure(hook) {
+function isFormattingFailure(hook) {
   // A whole stack is slow to take, and most calls come from the project itself.
   if (loaded.has(sitesBelow(hook, 2)[1]?.getFileName() ?? '')) return false;
   return sitesBelow(hook, 60).some((site) => {
     const file = site.getFileName() ?? '';
-    return WORDING_MODULE.test(file) || (WORDING_FUNCTION.test(site.getFunctionName() ?? '') && LIBRARY.test(file));
+    return (
+      FORMATTING_MODULE.test(file) || (FORMATTING_FUNCTION.test(site.getFunctionName() ?? '') && LIBRARY.test(file))
+    );
   });
 }
 
@@ -97,4 +99,4 @@ function describe(error, depth = 0) {
   }
 }
 
-module.exports = { describe, isWordingFailure };
+module.exports = { describe, isFormattingFailure };

@@ -4,13 +4,8 @@
 // that most keep their columns too. Each insertion lies between two marks, by which it can be taken out again.
 'use strict';
 
-const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
-const { createRequire } = require('node:module');
-const path = require('node:path');
-const vm = require('node:vm');
-
 const { functionName } = require('./function-names.cjs');
-const { plan, wellFormed } = require('./journal.cjs');
+const { wellFormed } = require('./journal.cjs');
 
 /**
  * @typedef {import('./function-names.cjs').Node} Node
@@ -24,7 +19,7 @@ const { plan, wellFormed } = require('./journal.cjs');
 
 const UNCOUNTED = /^(Function|Class|Import|ExportAll)Declaration$|^(Block|Empty)Statement$/;
 /** Methods that assertion libraries call to show a value. */
-const WORDING =
+const FORMATTER =
   /(^|\.)(toJSON|toString|toISOString|inspect)$|\[.*(inspect|custom|toPrimitive|toStringTag).*\]$|inspect\.custom$/i;
 /** The function that holds the counters of a project's own Istanbul. */
 const FOREIGN_COUNTER = /^cov_[a-z\d]{8,}\(\)/;
@@ -34,65 +29,6 @@ const FOREIGN_COUNTER = /^cov_[a-z\d]{8,}\(\)/;
  * or to quote a failed assertion that has no message. Nothing is inserted within it.
  */
 const PINNED = /^.{0,200}(?:InlineSnapshot\(|(?<![.\w])assert(?:\.ok)?\([^,\n]*\))/gm;
-
-/** @type {{ parse(code: string, options: object): Node } | undefined} */
-let acorn;
-/** V8's code for Acorn, which the first process to parse a script leaves for the others. */
-const COMPILED = path.join(__dirname, `acorn-${process.version}`);
-/** @type {vm.Script | undefined} Acorn, while its code is still to be left. */
-let unsaved;
-
-/** Acorn: the copy that Node.js has for its own use, which knows the syntax of that version, or else the project's. */
-function loadAcorn() {
-  const noDeprecation = Reflect.get(process, 'noDeprecation');
-  try {
-    Reflect.set(process, 'noDeprecation', true);
-    const source = Reflect.get(process, 'binding')('natives')['internal/deps/acorn/acorn/dist/acorn'];
-    const exports = {};
-    const cachedData = existsSync(COMPILED) ? readFileSync(COMPILED) : undefined;
-    const script = new vm.Script(`(function (exports, module) {${source}\n})`, { cachedData });
-    script.runInThisContext()(exports, {});
-    if (!cachedData) unsaved = script;
-    if ('parse' in exports) return exports;
-  } catch {
-    // This Node.js keeps its copy to itself.
-  } finally {
-    Reflect.set(process, 'noDeprecation', noDeprecation);
-  }
-  return createRequire(path.join(plan.root, 'package.json'))('acorn');
-}
-
-/**
- * Parses a module, a script, or the body of the function that a loader makes of either.
- * @param {string} code
- * @returns {Node}
- */
-function parse(code) {
-  const parser = (acorn ??= loadAcorn());
-  const lenient = {
-    ecmaVersion: 'latest',
-    allowReturnOutsideFunction: true,
-    allowAwaitOutsideFunction: true,
-    checkPrivateFields: false,
-  };
-  const [likely, other] = /^(import|export)\b/m.test(code) ? ['module', 'script'] : ['script', 'module'];
-  try {
-    return parser.parse(code, { ...lenient, sourceType: likely });
-  } catch (error) {
-    try {
-      return parser.parse(code, { ...lenient, allowAwaitOutsideFunction: other === 'module', sourceType: other });
-    } catch {
-      throw error;
-    }
-  } finally {
-    if (unsaved) {
-      const draft = `${COMPILED}.${process.pid}.${require('node:worker_threads').threadId}`;
-      writeFileSync(draft, unsaved.createCachedData());
-      renameSync(draft, COMPILED);
-      unsaved = undefined;
-    }
-  }
-}
 
 /** Whether a value takes its name from what it is assigned to, which it would not from within a counter's parentheses. */
 const takesName = (/** @type {Node} */ node) => /Function|^Class/.test(node.type) && !node.id;
@@ -126,10 +62,10 @@ class Instrumenter {
    * @param {string} id The script's name among the counters.
    * @param {string} code
    * @param {Locate} locate
-   * @param {boolean} gettersWord Whether getters count among the methods that word failures.
+   * @param {boolean} gettersFormat Whether getters count among the methods that format failures.
    */
-  constructor(id, code, locate, gettersWord) {
-    this.gettersWord = gettersWord;
+  constructor(id, code, locate, gettersFormat) {
+    this.gettersFormat = gettersFormat;
     this.id = id;
     this.code = code;
     this.locate = locate;
@@ -264,15 +200,15 @@ class Instrumenter {
       const statements = body.body.filter((/** @type {Node} */ statement) => !statement.directive);
       const start = body.body[body.body.length - statements.length - 1]?.end ?? body.start + 1;
       // Within `try`, a function declaration would change its scope.
-      const words =
-        (WORDING.test(name) || (this.gettersWord && parent.kind === 'get')) &&
+      const mayFormat =
+        (FORMATTER.test(name) || (this.gettersFormat && parent.kind === 'get')) &&
         this.#areFree(body) &&
         !node.async &&
         !node.generator &&
         statements.every(({ type }) => type !== 'FunctionDeclaration');
-      if (words) this.#insert(start, `;__xt.enter("${this.id}${start}");try{`);
+      if (mayFormat) this.#insert(start, `;__xt.enter("${this.id}${start}");try{`);
       this.#statements(statements, start, true);
-      if (words) this.#insert(body.end - 1, '}finally{__xt.leave()}');
+      if (mayFormat) this.#insert(body.end - 1, '}finally{__xt.leave()}');
     }
     this.#inNamedFunction = nested;
   }
@@ -375,4 +311,4 @@ class Instrumenter {
   }
 }
 
-module.exports = { Instrumenter, parse };
+module.exports = { Instrumenter };

@@ -24,7 +24,7 @@ const runner = {
   leavesOut: () => false,
   /** @type {(address: string) => string | undefined} A source map that the runner keeps apart from the script, as JSON. */
   mapOf: () => undefined,
-  /** Whether its assertions call getters to word a failure. */
+  /** Whether its assertions call getters to format a failure. */
   showsGetters: false,
 };
 /** @type {Map<string, string>} The project's scripts as they run, by file. */
@@ -104,7 +104,8 @@ function locator(address, code, written) {
  */
 function instrument(id, address, given) {
   const file = withoutQuery(address);
-  const { Instrumenter, parse } = require('./instrument.cjs');
+  const { Instrumenter } = require('./instrument.cjs');
+  const { parse } = require('./parser.cjs');
   const written = readFileSync(file, 'utf8').replace(/^\ufeff/, '');
   const code = given === written ? withoutTypes(file, given) : given;
   const { locate, map } = locator(address, code, written);
@@ -179,7 +180,10 @@ function measured(address, code, { modulesOnly = false } = {}) {
       scripts.set(id, made);
     } catch (error) {
       const cause = String(/** @type {Error} */ (error).message).split('\n')[0];
-      const cure = 'Its lines cannot be ranked. If a tool compiles it, have that tool write source maps.';
+      const cure =
+        error instanceof require('./parser.cjs').NoParser
+          ? 'Install one, as with `npm install --save-dev acorn`.'
+          : 'Its lines cannot be ranked. If a tool compiles it, have that tool write source maps.';
       note({ event: 'warning', message: wellFormed(`${relative(file)} is not measured: ${cause}`), cure });
       return code;
     }

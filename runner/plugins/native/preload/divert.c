@@ -1,5 +1,5 @@
 /* Under a wrapper such as `make test`, sends CTest and the programs of GoogleTest and Catch2 to the
- * stand-in that CROSSTAB_DIVERT names. They are started by their paths, so the PATH cannot. */
+ * shim that CROSSTAB_DIVERT names. They are started by their paths, so the PATH cannot. */
 #define _GNU_SOURCE
 #include <link.h>
 #include <stdlib.h>
@@ -33,14 +33,14 @@ static int find_framework(struct dl_phdr_info *object, size_t size, void *found)
     return 1;
 }
 
-static int is_test_program(const char *path, const char *stand_in)
+static int is_test_program(const char *path, const char *shim)
 {
     struct stat own, its;
     int found = 0;
     if (!&__gxx_personality_v0 || strncmp(path, "/usr/lib/", strlen("/usr/lib/")) == 0)
         return 0;
-    /* The stand-in holds the signs too. */
-    if (stat(path, &own) != 0 || stat(stand_in, &its) != 0 ||
+    /* The shim holds the signs too. */
+    if (stat(path, &own) != 0 || stat(shim, &its) != 0 ||
         (own.st_dev == its.st_dev && own.st_ino == its.st_ino))
         return 0;
     dl_iterate_phdr(find_framework, &found);
@@ -52,23 +52,23 @@ static int is_test_program(const char *path, const char *stand_in)
 __attribute__((constructor)) static void divert(int count, char **arguments)
 {
     static char path[4096];
-    char *stand_in = getenv("CROSSTAB_DIVERT");
+    char *shim = getenv("CROSSTAB_DIVERT");
     const char *preloaded = getenv("LD_PRELOAD");
 
     /* Valgrind has a verdict of its own, which would be lost outside it. */
-    if (!stand_in || count < 1 || (preloaded && strstr(preloaded, "vgpreload")))
+    if (!shim || count < 1 || (preloaded && strstr(preloaded, "vgpreload")))
         return;
     if (readlink("/proc/self/exe", path, sizeof path - 1) <= 0)
         return;
-    if (strcmp(strrchr(path, '/'), "/ctest") != 0 && !is_test_program(path, stand_in))
+    if (strcmp(strrchr(path, '/'), "/ctest") != 0 && !is_test_program(path, shim))
         return;
     char **words = calloc((size_t)count + 2, sizeof *words);
     if (!words)
         return;
-    words[0] = stand_in;
+    words[0] = shim;
     words[1] = path;
     memcpy(words + 2, arguments + 1, (size_t)(count - 1) * sizeof *words);
-    execv(stand_in, words);
+    execv(shim, words);
     free(words);
 }
 #endif

@@ -1,4 +1,4 @@
-/* Ends the coverage of a failing C++ test where its framework starts to word the failure.
+/* Ends the coverage of a failing C++ test where its framework starts to format the failure.
  *
  * In the program that CROSSTAB_STOP_IN names, the functions that run only for a failure get a trap
  * as their first instruction. At the first that is reached, the counters are written and the traps
@@ -29,9 +29,9 @@ enum { ALREADY_PASSED = 0 };
 #define SECOND_ARGUMENT(context) ((context)->uc_mcontext.regs[1])
 #endif
 
-/* Parts of the symbols with which GoogleTest words a failed comparison or matcher, and Catch2 a
+/* Parts of the symbols with which GoogleTest formats a failed comparison or matcher, and Catch2 a
  * failed assertion. */
-static const char *const wording[] = {"CmpHelperEQFailure", "CmpHelperOpFailure", "10DescribeToEPSo",
+static const char *const formatters[] = {"CmpHelperEQFailure", "CmpHelperOpFailure", "10DescribeToEPSo",
                                       "streamReconstructedExpression"};
 /* GoogleTest records every other failure here. Its second argument is 0 for SUCCEED(). */
 static const char recording[] = "_ZN7testing8UnitTest17AddTestPartResult";
@@ -91,8 +91,8 @@ static void set_trap(const char *symbol, char *code, void *unused)
     struct stop stop = {code, {0}, strncmp(symbol, recording, strlen(recording)) == 0};
     int is_wanted = stop.is_recording;
     (void)unused;
-    for (size_t i = 0; i < sizeof wording / sizeof *wording; i++)
-        is_wanted |= strstr(symbol, wording[i]) != NULL;
+    for (size_t i = 0; i < sizeof formatters / sizeof *formatters; i++)
+        is_wanted |= strstr(symbol, formatters[i]) != NULL;
     /* A dot marks a part or a copy that the optimiser made. One function may have two symbols. */
     if (!is_wanted || strchr(symbol, '.') || memcmp(code, trap, sizeof trap) == 0)
         return;

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
-import crosstab_wording
+import crosstab_formatting
 from crosstab_journal import KEPT_OUTPUT, PLAN, Journal, Orders, abridged
 from crosstab_meters import (
     Database,
@@ -26,6 +26,7 @@ from crosstab_meters import (
     TheirCoverage,
     without_coverage_py,
 )
+from crosstab_private import refuse
 from crosstab_sources import Sources
 
 if TYPE_CHECKING:
@@ -60,22 +61,22 @@ class Measurement:
         self.accounts: list[Ran] = [{}]
         self.shared: dict[object, Ran] = {}
         self.outlined: set[str] = set()
-        self.is_wording = False
+        self.is_formatting = False
         self.for_children = json.dumps([journal.path, sources.choice, branch])
         self.quote = json.encoder.encode_basestring_ascii
-        crosstab_wording.listeners.append(self.on_wording)
+        crosstab_formatting.listeners.append(self.on_formatting)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self.on_fork)
 
     def collect(self) -> None:
         ran = self.meter.take()
-        if not self.is_wording:
+        if not self.is_formatting:
             for account in self.accounts:
                 merge(account, ran)
 
-    def on_wording(self, begins: bool) -> None:
+    def on_formatting(self, begins: bool) -> None:
         self.collect()
-        self.is_wording = begins
+        self.is_formatting = begins
 
     def begin(self, test: str) -> None:
         """Credit what runs from now on, here and in child processes, to `test`."""
@@ -147,7 +148,7 @@ class Measurement:
         """Report a child's line as it runs, so that none is lost however the child is ended."""
         # Nothing that goes wrong here may disturb the child, which may even outlive Crosstab.
         with contextlib.suppress(Exception):
-            if not self.is_wording:
+            if not self.is_formatting:
                 self.journal.note("ran", name=self.test, coverage=self.files({filename: {place}}))
 
 
@@ -156,7 +157,10 @@ def start_in_child() -> None:
     test, (journal, choice, branch) = json.loads(os.environ[CHILD])
     choice["folder"] = os.getcwd()
     sources = Sources(choice)
-    theirs = TheirCoverage.running() if branch or Monitor.free_tool() is None else None
+    needs_tracing = branch or Monitor.free_tool() is None
+    if needs_tracing and TheirCoverage.cannot_be_shared():
+        return
+    theirs = TheirCoverage.running() if needs_tracing else None
     meter = TheirCoverage(theirs) if theirs else without_coverage_py(sources, branch=branch)
     measurement = Measurement(Journal(journal), sources, meter, branch=branch)
     measurement.test = test
@@ -174,6 +178,9 @@ def _meter(orders: Orders, settings: Settings, sources: Sources, *, branch: bool
     theirs = TheirCoverage.running()
     if theirs:
         return TheirCoverage(theirs)
+    if TheirCoverage.cannot_be_shared():
+        # Our tracer would replace theirs, and their threshold would then fail the run.
+        refuse("coverage.py", "Run the tests without it, as with pytest's `--no-cov`.")
     if TheirCoverage.is_started():
         # It uses `sys.monitoring`, and a second coverage.py would pause it.
         return without_coverage_py(sources, branch=branch)
@@ -181,9 +188,13 @@ def _meter(orders: Orders, settings: Settings, sources: Sources, *, branch: bool
         return OurCoverage(sources, branch=branch, concurrency=settings.names("concurrency"))
     except ImportError:
         install = shlex.join([sys.executable, "-m", "pip", "install", "coverage"])
-        message = "coverage.py is missing, so the tests are measured in a slower way"
-        orders.journal.note("warning", message=message, cure=f"Install it:\n{install}")
-        return without_coverage_py(sources, branch=branch)
+        cause, cure = "coverage.py is missing", f"Install it:\n{install}"
+    except Exception as error:
+        cause = f"crosstab cannot use this coverage.py ({error!r})"
+        cure = "The result is the same. Versions 5.3 to 7 are known to work."
+    message = f"{cause}, so the tests are measured in a slower way"
+    orders.journal.note("warning", message=message, cure=cure)
+    return without_coverage_py(sources, branch=branch)
 
 
 def _start(orders: Orders, settings: Settings) -> Measurement:
@@ -212,7 +223,7 @@ class Tests:
         global _measurement
         if self.orders.measures and not self.measurement:
             self.measurement = _measurement = _measurement or _start(self.orders, self.settings)
-        crosstab_wording.watch()
+        crosstab_formatting.watch()
         self.orders.journal.note("start", name=name)
         # A test runner that this test starts is not part of the suite.
         os.environ.pop(PLAN, None)
@@ -226,7 +237,7 @@ class Tests:
         self, name: str, status: str, message: str, output: str, shared: Iterable[object]
     ) -> None:
         """Write a verdict, with what has run since `begin` and in these shared set-ups."""
-        crosstab_wording.set_wording(False)
+        crosstab_formatting.set_formatting(False)
         self.orders.journal.note(
             "end",
             name=name,

@@ -19,6 +19,10 @@ Ran = dict[str, set[Place]]
 MONITORING: Any = getattr(sys, "monitoring", None)
 # The ids that Python sets aside for no kind of tool come first.
 TOOL_IDS = (4, 3, 2, 5)
+# What we use of coverage.py's private collector. Its public API goes through SQLite for each test.
+COLLECTOR_PARTS = ("covdata", "branch", "flush_data")
+# The file name of a line that we run, to see that our own coverage.py reports it.
+PROBE = os.path.join(os.path.dirname(__file__), "crosstab_probe.py")
 
 
 class Meter:
@@ -127,7 +131,14 @@ class TheirCoverage(Database):
     @classmethod
     def running(cls) -> Any:
         """Return the collector of a coverage.py that has this thread's trace function, or None."""
-        return getattr(cls._current(), "_collector", None) if sys.gettrace() else None
+        collector = getattr(cls._current(), "_collector", None) if sys.gettrace() else None
+        return collector if all(hasattr(collector, part) for part in COLLECTOR_PARTS) else None
+
+    @classmethod
+    def cannot_be_shared(cls) -> bool:
+        """Tell whether a coverage.py has the trace function, and lacks the parts that we use."""
+        tracer = getattr(sys.gettrace(), "__self__", sys.gettrace())
+        return type(tracer).__module__.partition(".")[0] == "coverage" and not cls.running()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.database, name)
@@ -152,7 +163,10 @@ class TheirCoverage(Database):
 
 
 class OurCoverage(Database):
-    """A coverage.py of our own, for its tracer, which is written in C."""
+    """A coverage.py of our own, for its tracer, which is written in C.
+
+    With a version whose private parts differ, it raises an exception and leaves nothing running.
+    """
 
     def __init__(self, sources: Sources, *, branch: bool, concurrency: list[str]) -> None:
         self.sources = sources
@@ -169,17 +183,28 @@ class OurCoverage(Database):
             self.coverage.set_option("run:disable_warnings", quiet)
             self.their_choice = self.coverage._should_trace
             self.coverage._should_trace = self.choose
-            self.coverage.start()
+            self.start()
         finally:
             del os.environ["COVERAGE_CORE"]
             os.environ.update({"COVERAGE_CORE": theirs} if theirs else {})
-        super().__init__(self.coverage._collector)
+
+    def start(self) -> None:
+        try:
+            self.coverage.start()
+            super().__init__(self.coverage._collector)
+            exec(compile("line = 1", PROBE, "exec"), {})
+            ran = [name for name, places in self.take().items() if places]
+            if not any(name.endswith(os.path.basename(PROBE)) for name in ran):
+                raise RuntimeError("it did not report a line that ran")
+        except Exception:
+            self.coverage.stop()
+            raise
 
     def choose(self, filename: str, _frame: object) -> object:
         """Decide in coverage.py's place, which would read the disk inside a test."""
         # It refuses this name at once, and we fill in the form that it returns.
         decision = self.their_choice("<no file>", None)
-        decision.trace = self.sources.wants(filename)
+        decision.trace = filename == PROBE or self.sources.wants(filename)
         decision.source_filename = decision.canonical_filename = filename
         return decision
 

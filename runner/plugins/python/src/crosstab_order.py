@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-import crosstab_wording
+import crosstab_formatting
 from crosstab_journal import Orders
 from crosstab_settings import Settings
 from crosstab_sources import Sources
@@ -28,14 +28,14 @@ class Order:
         # For each file and line: its first and last step, how often it ran, and its least depth.
         self.lines: dict[tuple[str, int], list[int]] = {}
         self.step = self.depth = 0
-        self.is_wording = False
+        self.is_formatting = False
 
-    def on_wording(self, begins: bool) -> None:
-        self.is_wording = begins
+    def on_formatting(self, begins: bool) -> None:
+        self.is_formatting = begins
 
     def on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         filename = frame.f_code.co_filename
-        if self.is_wording or filename == self.test_file or not self.sources.wants(filename):
+        if self.is_formatting or filename == self.test_file or not self.sources.wants(filename):
             return None
         self.depth += 1
         return self.on_event
@@ -72,7 +72,7 @@ class Tracing:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
         self.sources = self.sources or Sources(self.settings.choice(self.orders.root))
         order = Order(self.sources, str(item.reportinfo()[0]))
-        crosstab_wording.listeners[:] = [order.on_wording]
+        crosstab_formatting.listeners[:] = [order.on_formatting]
         sys.settrace(order.on_call)
         yield
         sys.settrace(None)

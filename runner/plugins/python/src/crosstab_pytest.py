@@ -14,11 +14,12 @@ import pytest
 
 from crosstab_bytecode import cache_in
 from crosstab_calls import note_call, note_cost
+from crosstab_formatting import formatting, set_formatting
 from crosstab_journal import PLAN, Orders
 from crosstab_measure import Tests
 from crosstab_meters import TheirCoverage
+from crosstab_private import require
 from crosstab_settings import Settings
-from crosstab_wording import set_wording, wording
 
 # What an old-style hook wrapper is, which every version of pytest accepts.
 Wrapper = Generator[None, Any, None]
@@ -79,6 +80,10 @@ class Recorder:
         mine = ORDERS.choose(self.name(item.nodeid) for item in items)
         self.left_some_out = ORDERS.only is not None or bool(items)
         items[:] = [item for item in items if self.name(item.nodeid) in mine]
+        # No public name leads from a test to the definitions of its fixtures.
+        function = next((item for item in items if isinstance(item, pytest.Function)), None)
+        if function:
+            require("pytest", getattr(function, "_fixtureinfo", None), "name2fixturedefs")
         note_call(self.config, items)
 
     @pytest.hookimpl(hookwrapper=True)
@@ -116,13 +121,13 @@ class Recorder:
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
         """Leave out what a traceback runs to show arguments, locals and the exception."""
         # pytest holds the exception of a unittest case apart until now.
-        set_wording(bool(call.excinfo or getattr(item, "_excinfo", None)))
+        set_formatting(bool(call.excinfo or getattr(item, "_excinfo", None)))
         yield
-        set_wording(False)
+        set_formatting(False)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_exception_interact(self) -> Wrapper:
-        with wording():
+        with formatting():
             yield
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -214,7 +219,8 @@ def pytest_configure(config: pytest.Config) -> None:
     """Start recording."""
     if sys.dont_write_bytecode and (ORDERS.measures or ORDERS.wants_order):
         cache_in(ORDERS.scratch)
-    config.pluginmanager.register(Recorder(config))
+    recorder = Recorder(config)
+    config.pluginmanager.register(recorder)
     if ORDERS.wants_order:
         from crosstab_order import Tracing
 
@@ -222,7 +228,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if "CROSSTAB_FORKS" in os.environ:
         from crosstab_trials import Trials
 
-        config.pluginmanager.register(Trials())
+        config.pluginmanager.register(Trials(recorder))
     if ORDERS.only is not None and getattr(pytest, "version_tuple", (0,))[:1] >= (7,):
         files = {config.rootpath / name.partition("::")[0] for name in ORDERS.only}
         if all(file.is_file() for file in files):

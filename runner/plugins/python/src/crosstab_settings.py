@@ -78,8 +78,11 @@ class Settings:
 
     def names(self, key: str) -> list[str]:
         value = self.sections.get("run", {}).get(key, [])
-        items = re.split(r"[,\n]", _substituted(value)) if isinstance(value, str) else value
-        return [_substituted(item).strip() for item in items if item.strip()]
+        if isinstance(value, str):
+            items = re.split(r"[,\n]", _substituted(value))
+        else:
+            items = [_substituted(item) for item in value]
+        return [item.strip() for item in items if item.strip()]
 
     def choice(self, root: str) -> Choice:
         """Find the folders that the settings mean. Call it once the tests have been imported."""

@@ -46,6 +46,12 @@ def _load(name: str) -> Any:
 
 
 def _hook_pytest(config: Any) -> None:
+    """Load our plug-in. `PYTEST_PLUGINS` would also load it into a pytest that a test starts."""
+    manager_class = getattr(config, "PytestPluginManager", None)
+    if not hasattr(manager_class, "consider_env"):
+        if _is_outside_tests():
+            _load("crosstab_private").require("pytest", manager_class, "consider_env")
+        return
     consider_env = config.PytestPluginManager.consider_env
 
     def with_our_plugin(manager: Any) -> None:

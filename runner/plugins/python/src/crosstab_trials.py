@@ -15,7 +15,9 @@ from crosstab_forks import Tell, failure, serve
 
 
 class Trials:
-    def __init__(self) -> None:
+    def __init__(self, recorder: object) -> None:
+        """`recorder` is the plug-in that writes the journal, which a trial must not do."""
+        self.recorder = recorder
         self.reports: list[pytest.TestReport] = []
 
     @pytest.hookimpl(hookwrapper=True)
@@ -29,11 +31,8 @@ class Trials:
         items = {item.nodeid: item for item in session.items}
 
         def run(names: list[str], tell: Tell) -> None:
-            from crosstab_pytest import Recorder
-
-            for plugin in session.config.pluginmanager.get_plugins():
-                if isinstance(plugin, Recorder):
-                    session.config.pluginmanager.unregister(plugin)
+            if session.config.pluginmanager.is_registered(self.recorder):
+                session.config.pluginmanager.unregister(self.recorder)
             for name, following in zip(names, [*names[1:], ""]):
                 item: Any = items[name]
                 # pytest's own account of a failure parses the test's file, which is slow.

@@ -13,10 +13,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from crosstab_formatting import formatting
 from crosstab_journal import Orders
 from crosstab_measure import Tests
+from crosstab_private import require
 from crosstab_settings import Settings
-from crosstab_wording import wording
 
 VERDICTS = {
     "addSuccess": "passed",
@@ -49,10 +50,12 @@ def describe(error: Any) -> str:
     """Return the exception's first line, and then the traceback without unittest's frames."""
     kind, value, trace = error
     frames = [pair for pair in traceback.walk_tb(trace) if "__unittest" not in pair[0].f_globals]
-    words = traceback.format_exception_only(kind, value)
-    headline = next((text for text in words if not text.startswith(" ")), words[0]).splitlines()[0]
+    summary = traceback.format_exception_only(kind, value)
+    headline = next(
+        (text for text in summary if not text.startswith(" ")), summary[0]
+    ).splitlines()[0]
     stack = traceback.StackSummary.extract(iter(frames)).format()
-    return "".join([headline, "\nTraceback (most recent call last):\n", *stack, *words])
+    return "".join([headline, "\nTraceback (most recent call last):\n", *stack, *summary])
 
 
 class Follower:
@@ -107,7 +110,7 @@ class Follower:
             if method == "addSuccess" or (method == "addSubTest" and error is None):
                 self.passed = True
                 return original(test, *details, **options)
-            with wording():
+            with formatting():
                 message = describe(error) if error else "unexpected success"
             if VERDICTS[method] == "skipped":
                 self.passed = False
@@ -116,7 +119,7 @@ class Follower:
             else:
                 # The set-up or teardown of a class or a module, which unittest lists as a test.
                 self.tests.report(self.name(test), "failed", message, "", [])
-            with wording():
+            with formatting():
                 return original(test, *details, **options)
 
         return listener
@@ -124,6 +127,8 @@ class Follower:
 
 def _follow_steps() -> None:
     suite: Any = unittest.TestSuite
+    steps = ("_tearDownPreviousClass", "_handleModuleFixture", "_handleClassSetUp")
+    require("Python", suite(), *steps, "_get_previous_module", "_tests")
     tear_down, set_up_module, set_up_class = (
         suite._tearDownPreviousClass,
         suite._handleModuleFixture,

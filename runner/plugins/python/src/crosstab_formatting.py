@@ -1,4 +1,8 @@
-"""Knows when code runs only to put a failure into words, as a `__repr__` mostly does."""
+"""Knows when code runs only to format a failure, as a `__repr__` mostly does.
+
+No library announces that, so this wraps their private helpers. Where a version lacks them, such
+code counts as part of the failing test, and the verdict is the same.
+"""
 
 from __future__ import annotations
 
@@ -9,28 +13,28 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
-# Each is called with True as wording begins, and with False as it ends.
+# Each is called with True as formatting begins, and with False as it ends.
 listeners: list[Callable[[bool], None]] = []
-_is_wording = False
+_is_formatting = False
 _watched: set[str] = set()
 
 
-def set_wording(now: bool) -> None:
-    global _is_wording
-    if now != _is_wording:
-        _is_wording = now
+def set_formatting(now: bool) -> None:
+    global _is_formatting
+    if now != _is_formatting:
+        _is_formatting = now
         for listener in listeners:
             listener(now)
 
 
 @contextlib.contextmanager
-def wording() -> Iterator[None]:
-    before = _is_wording
-    set_wording(True)
+def formatting() -> Iterator[None]:
+    before = _is_formatting
+    set_formatting(True)
     try:
         yield
     finally:
-        set_wording(before)
+        set_formatting(before)
 
 
 def _wrap(owner: object, name: str, around: Callable[..., Any]) -> None:
@@ -45,13 +49,13 @@ def _wrap(owner: object, name: str, around: Callable[..., Any]) -> None:
         setattr(owner, name, wrapper)
 
 
-def _words(call: Callable[[], Any]) -> Any:
-    with wording():
+def _formats(call: Callable[[], Any]) -> Any:
+    with formatting():
         return call()
 
 
 def _begins(call: Callable[[], Any]) -> Any:
-    set_wording(True)
+    set_formatting(True)
     return call()
 
 
@@ -59,18 +63,21 @@ def _ends(call: Callable[[], Any]) -> Any:
     try:
         return call()
     finally:
-        set_wording(False)
+        set_formatting(False)
 
 
 def _begins_if_any(call: Callable[[], Any]) -> Any:
     differences = call()
     if differences:
-        set_wording(True)
+        set_formatting(True)
     return differences
 
 
 def _watch_pytest(rewrite: Any) -> None:
     """Follow a rewritten `assert` that has failed, from its first helper to its last."""
+    # Without the last helper, formatting would begin and never end.
+    if not hasattr(rewrite, "_format_explanation"):
+        return
     for name in ("_call_reprcompare", "_saferepr"):
         _wrap(rewrite, name, _begins)
     _wrap(rewrite, "_format_explanation", _ends)
@@ -80,7 +87,7 @@ def _watch_pytest(rewrite: Any) -> None:
     def look_up(name: str) -> object:
         if name != "_format_assertmsg" or not format_message:
             raise AttributeError(name)
-        set_wording(True)
+        set_formatting(True)
         return format_message
 
     rewrite.__getattr__ = look_up
@@ -88,18 +95,20 @@ def _watch_pytest(rewrite: Any) -> None:
 
 def _watch_unittest(case: Any) -> None:
     case.repr = repr
-    case.pprint = types.SimpleNamespace(**vars(case.pprint))
     for name in ("repr", "safe_repr", "_common_shorten_repr"):
-        _wrap(case, name, _words)
-    _wrap(case.pprint, "pformat", _words)
+        _wrap(case, name, _formats)
+    if hasattr(case, "pprint"):
+        case.pprint = types.SimpleNamespace(**vars(case.pprint))
+        _wrap(case.pprint, "pformat", _formats)
     # `assertCountEqual` formats with `%r`, which no function can stand in for.
-    for name in ("_count_diff_all_purpose", "_count_diff_hashable"):
-        _wrap(case, name, _begins_if_any)
-    _wrap(case.TestCase, "_truncateMessage", _ends)
+    if hasattr(case.TestCase, "_truncateMessage"):
+        for name in ("_count_diff_all_purpose", "_count_diff_hashable"):
+            _wrap(case, name, _begins_if_any)
+        _wrap(case.TestCase, "_truncateMessage", _ends)
 
 
 def _watch_mock(mock: Any) -> None:
-    _wrap(mock, "_format_call_signature", _words)
+    _wrap(mock, "_format_call_signature", _formats)
 
 
 def watch() -> None:
