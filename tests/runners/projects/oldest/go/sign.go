@@ -1,0 +1,8 @@
+package sign
+
+func Sign(n int) int {
+	if n < 0 {
+		return 1 // fault
+	}
+	return 1
+}
