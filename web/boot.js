@@ -43,27 +43,10 @@ const host = {
   },
 };
 
-/**
- * The compressed module, which `scripts/build-page` writes in base 85.
- * @returns {Blob}
- */
-function packedModule() {
-  const text = document.getElementById("module")?.textContent ?? "";
-  const words = new DataView(new ArrayBuffer(4 * Math.floor(text.length / 5)));
-  for (let at = 0; 4 * at < words.byteLength; at++) {
-    let word = 0;
-    for (let digit = 5 * at; digit < 5 * at + 5; digit++) {
-      const code = text.charCodeAt(digit);
-      word = 85 * word + code - (code < 60 ? 40 : 41);
-    }
-    words.setUint32(4 * at, word);
-  }
-  return new Blob([words.buffer]).slice(0, words.byteLength - Number(text.at(-1)));
-}
-
 /** @returns {Promise<void>} */
 async function boot() {
-  const bytes = await new Response(packedModule().stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const unpacked = host.embedded("module")?.stream().pipeThrough(new DecompressionStream("gzip"));
+  const bytes = await new Response(unpacked).arrayBuffer();
   host.module = await WebAssembly.compile(bytes);
   const glue = document.getElementById("glue")?.textContent;
   const start = "onmessage = ({ data }) => { wasm_bindgen.initSync({ module: data }); wasm_bindgen.serve(); };";
