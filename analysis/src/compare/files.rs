@@ -7,7 +7,7 @@ use super::{
     Both, ChangedPlace, Location, Row, SIDES, SideBySide, SourceLine, TestDifference, Version,
 };
 use crate::base::codes::Code;
-use crate::base::input::decode;
+use crate::base::input::decode_file;
 use crate::base::path_index;
 use crate::base::paths;
 use crate::base::problem::{Problem, ProblemKind, Result, listed};
@@ -212,7 +212,7 @@ fn sources(version: &Version, families: &BTreeSet<&str>) -> Result<BTreeMap<Stri
     if !found.is_empty() {
         for (path, input) in tree.iter().filter(|(path, _)| families.contains(family(path))) {
             sources.entry(path.clone()).or_default().text =
-                Some(decode(&input.bytes()?).trim_start_matches('\u{feff}').into());
+                Some(decode_file(&input.bytes()?).into());
         }
     }
     Ok(sources)

@@ -25,7 +25,7 @@ pub(super) struct Definition<'a> {
 /// A dataset's sources outside test code, and what they define.
 pub(super) struct Sources<'a> {
     data: &'a Dataset,
-    files: HashMap<Id, Source<'a>>,
+    files: HashMap<Id, &'a Source<'a>>,
     definitions: HashMap<&'a str, Vec<Definition<'a>>>,
 }
 
@@ -47,8 +47,7 @@ impl<'a> Sources<'a> {
             (0..).zip(&data.files).filter(|&(id, _)| !is_test_code(id, 0)).collect();
         files.sort_by_key(|(_, file)| &file.path);
         for (id, file) in files {
-            let Some(text) = file.text.as_deref() else { continue };
-            let source = Source::new(&file.path, text);
+            let Some(source) = file.source() else { continue };
             let mut done = 0;
             // The functions that have not begun, the first one last, and those that have.
             let (mut ahead, mut open) = (functions.remove(&id).unwrap_or_default(), Vec::new());
@@ -75,7 +74,7 @@ impl<'a> Sources<'a> {
     }
 
     pub(super) fn of(&self, element: &Element) -> Option<&Source<'a>> {
-        self.files.get(&element.file)
+        self.files.get(&element.file).copied()
     }
 
     /// The definitions that the element's statement reads, and those that they read in turn.

@@ -19,6 +19,15 @@ pub(crate) struct Line {
 }
 
 pub(crate) fn lines(path: &str, text: &str) -> Vec<Line> {
+    lines_and_tokens(path, text, |_, _| {})
+}
+
+/// As [`lines`]. If the language is known, `each` gets every line with its tokens.
+pub(super) fn lines_and_tokens<'a>(
+    path: &str,
+    text: &'a str,
+    mut each: impl FnMut(&'a str, Vec<(Token, &'a str)>),
+) -> Vec<Line> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let Some(syntax) = Syntax::of(path) else {
         let line = |(at, text): (usize, &str)| Line {
@@ -35,7 +44,10 @@ pub(crate) fn lines(path: &str, text: &str) -> Vec<Line> {
     let (mut last, mut open) = (None::<usize>, false);
     for (at, text) in text.lines().enumerate() {
         let outermost = statements.brackets.is_empty();
-        let mut line = Line { code: statements.code(text), statement: at..at + 1, global: false };
+        let tokens = statements.lexer.line(text);
+        let mut line =
+            Line { code: statements.code(&tokens), statement: at..at + 1, global: false };
+        each(text, tokens);
         if !line.code.is_empty() {
             let previous = last.map(|last| &lines[last]);
             if let Some(previous) = previous.filter(|p| open || statements.continues(p, &line.code))
@@ -128,9 +140,9 @@ impl Statements {
                 || code.starts_with(OPERATORS) && !before.ends_with(')') && before != "else")
     }
 
-    fn code(&mut self, text: &str) -> String {
+    fn code(&mut self, tokens: &[(Token, &str)]) -> String {
         let (mut code, mut spaced) = (String::new(), false);
-        for (token, piece) in self.lexer.line(text) {
+        for &(token, piece) in tokens {
             let Some(first) = piece.chars().next() else { continue };
             match token {
                 Token::Space | Token::Comment => {

@@ -13,7 +13,7 @@ mod tokens;
 pub(crate) mod words;
 
 pub use stack::is_same_failure;
-pub use syntax::is_source;
+pub use syntax::{Language, is_source};
 pub(crate) use syntax::{family, is_script};
 pub use test_files::is_test_path;
 pub(crate) use tokens::is_word;

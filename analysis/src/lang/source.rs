@@ -1,17 +1,29 @@
 //! A source file as tokens and statements, by line. Lines count from 1.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::{Lexer, Token, code};
 
 /// A token and its text.
 pub(crate) type Piece<'a> = (Token, &'a str);
 
+#[derive(Debug)]
 pub(crate) struct Source<'a> {
     texts: Vec<&'a str>,
     /// Without white space and comments.
     tokens: Vec<Vec<Piece<'a>>>,
     statements: Vec<code::Line>,
+}
+
+self_cell::self_cell! {
+    /// A [`Source`] that owns its text, so that it can be kept.
+    pub(crate) struct OwnedSource {
+        owner: Arc<str>,
+        #[covariant]
+        dependent: Source,
+    }
+    impl {Debug}
 }
 
 /// Minified code has no lines worth reading.
@@ -22,19 +34,17 @@ const LONGEST_STATEMENT: usize = 40;
 impl<'a> Source<'a> {
     /// A language that is not known is read as C, which finds most of its names and literals.
     pub(crate) fn new(path: &str, text: &'a str) -> Self {
-        let mut lexer = Lexer::of(path).or(Lexer::of(".c"));
-        let mut code = |line: &&'a str| {
-            let mut pieces = lexer.as_mut().map(|lexer| lexer.line(line)).unwrap_or_default();
+        let mut tokens = Vec::new();
+        let mut keep_code = |line: &str, mut pieces: Vec<Piece<'a>>| {
             let is_code = |&(token, _): &Piece<'_>| !matches!(token, Token::Space | Token::Comment);
             pieces.retain(|piece| is_code(piece) && line.len() <= LONGEST_LINE);
-            pieces
+            tokens.push(pieces);
         };
-        let texts: Vec<&str> = text.lines().collect();
-        Self {
-            tokens: texts.iter().map(&mut code).collect(),
-            statements: code::lines(path, text),
-            texts,
+        let statements = code::lines_and_tokens(path, text, &mut keep_code);
+        if let Some(mut lexer) = Lexer::of(".c").filter(|_| !super::is_source(path)) {
+            text.lines().for_each(|line| keep_code(line, lexer.line(line)));
         }
+        Self { texts: text.lines().collect(), tokens, statements }
     }
 
     pub(crate) fn last_line(&self) -> u32 {

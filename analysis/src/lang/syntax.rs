@@ -4,6 +4,31 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
+/// A language that a test runner or the mutator tells apart from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the variants name themselves")]
+pub enum Language {
+    C,
+    Cpp,
+    Go,
+    Java,
+    JavaScript,
+    Kotlin,
+    Python,
+    Rust,
+    Tsx,
+    TypeScript,
+    /// Source code in any other language of the table.
+    Other,
+}
+
+impl Language {
+    /// The language of a source file, by its extension.
+    pub fn of(path: &str) -> Option<Self> {
+        look_up(path).map(|(language, _)| language)
+    }
+}
+
 /// What ends a statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Layout {
@@ -39,7 +64,8 @@ const fn raw(open: &'static str, close: &'static str) -> Quote {
 /// A family of languages whose files may depend on each other.
 #[derive(Debug)]
 pub(super) struct Syntax {
-    pub(super) extensions: &'static [&'static str],
+    /// The first extension names the family.
+    extensions: &'static [(Language, &'static [&'static str])],
     pub(super) layout: Layout,
     /// `#` if true, and otherwise `//` and `/* */`.
     pub(super) hash_comments: bool,
@@ -62,7 +88,14 @@ const C_KEYWORDS: &str = "auto bool boolean break case catch char class const co
     while";
 
 const C: Syntax = Syntax {
-    extensions: &["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "inc", "ipp", "ino", "m", "mm"],
+    extensions: &[
+        (Language::C, &["c", "h"]),
+        (
+            Language::Cpp,
+            &["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "ipp", "inl", "tpp"],
+        ),
+        (Language::Other, &["inc", "ino", "m", "mm"]),
+    ],
     layout: Layout::Semicolons,
     hash_comments: false,
     quotes: &[raw("R\"(", ")\""), short("\""), short("'")],
@@ -75,7 +108,7 @@ const C: Syntax = Syntax {
 static FAMILIES: [Syntax; 10] = [
     C,
     Syntax {
-        extensions: &["rs"],
+        extensions: &[(Language::Rust, &["rs"])],
         quotes: &[
             raw("r##\"", "\"##"),
             raw("r#\"", "\"#"),
@@ -89,15 +122,22 @@ static FAMILIES: [Syntax; 10] = [
             unsafe use where while",
         ..C
     },
-    Syntax { extensions: &["java", "cs"], quotes: &[long("\"\"\""), short("\""), short("'")], ..C },
     Syntax {
-        extensions: &["kt", "kts", "scala", "groovy", "swift", "dart"],
+        extensions: &[(Language::Java, &["java"]), (Language::Other, &["cs"])],
+        quotes: &[long("\"\"\""), short("\""), short("'")],
+        ..C
+    },
+    Syntax {
+        extensions: &[
+            (Language::Kotlin, &["kt"]),
+            (Language::Other, &["kts", "scala", "groovy", "swift", "dart"]),
+        ],
         layout: Layout::Lines,
         quotes: &[long("\"\"\""), short("\""), short("'")],
         ..C
     },
     Syntax {
-        extensions: &["go"],
+        extensions: &[(Language::Go, &["go"])],
         layout: Layout::Lines,
         quotes: &[raw("`", "`"), short("\""), short("'")],
         keywords: "break case chan const continue default defer else false for func go goto if \
@@ -105,7 +145,12 @@ static FAMILIES: [Syntax; 10] = [
         ..C
     },
     Syntax {
-        extensions: &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"],
+        extensions: &[
+            (Language::JavaScript, &["js", "mjs", "cjs", "jsx"]),
+            (Language::TypeScript, &["ts", "mts", "cts"]),
+            (Language::Tsx, &["tsx"]),
+            (Language::Other, &["vue", "svelte"]),
+        ],
         layout: Layout::Lines,
         quotes: &[long("`"), short("\""), short("'")],
         is_script: true,
@@ -115,9 +160,9 @@ static FAMILIES: [Syntax; 10] = [
         regexes: true,
         ..C
     },
-    Syntax { extensions: &["php"], quotes: &[long("\""), long("'")], ..C },
+    Syntax { extensions: &[(Language::Other, &["php"])], quotes: &[long("\""), long("'")], ..C },
     Syntax {
-        extensions: &["py", "pyw", "pyi", "pyx"],
+        extensions: &[(Language::Python, &["py"]), (Language::Other, &["pyw", "pyi", "pyx"])],
         layout: Layout::Indentation,
         hash_comments: true,
         quotes: &[long("\"\"\""), long("'''"), short("\""), short("'")],
@@ -128,7 +173,7 @@ static FAMILIES: [Syntax; 10] = [
         ..C
     },
     Syntax {
-        extensions: &["rb"],
+        extensions: &[(Language::Other, &["rb"])],
         layout: Layout::Lines,
         hash_comments: true,
         quotes: &[short("\""), short("'")],
@@ -139,7 +184,7 @@ static FAMILIES: [Syntax; 10] = [
         ..C
     },
     Syntax {
-        extensions: &["sh"],
+        extensions: &[(Language::Other, &["sh"])],
         layout: Layout::Lines,
         hash_comments: true,
         quotes: &[short("\""), short("'")],
@@ -153,26 +198,37 @@ fn extension(path: &str) -> &str {
     name.rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
+fn look_up(path: &str) -> Option<(Language, &'static Syntax)> {
+    let extension = extension(path).to_ascii_lowercase();
+    FAMILIES.iter().find_map(|family| {
+        let row = family.extensions.iter().find(|(_, all)| all.contains(&extension.as_str()))?;
+        Some((row.0, family))
+    })
+}
+
 impl Syntax {
     pub(super) fn of(path: &str) -> Option<&'static Self> {
-        let extension = extension(path).to_ascii_lowercase();
-        FAMILIES.iter().find(|family| family.extensions.contains(&extension.as_str()))
+        look_up(path).map(|(_, syntax)| syntax)
+    }
+
+    fn name(&self) -> &'static str {
+        self.extensions[0].1[0]
     }
 
     pub(super) fn is_keyword(&self, word: &str) -> bool {
         static ALL: LazyLock<HashSet<(&str, &str)>> = LazyLock::new(|| {
             let of = |family: &'static Syntax| {
-                family.keywords.split(' ').map(|word| (family.extensions[0], word))
+                family.keywords.split(' ').map(|word| (family.name(), word))
             };
             FAMILIES.iter().flat_map(of).collect()
         });
-        ALL.contains(&(self.extensions[0], word))
+        ALL.contains(&(self.name(), word))
     }
 }
 
 /// A name that files of one family of languages share, such as `c` for `.c` and `.h`.
 pub(crate) fn family(path: &str) -> &str {
-    Syntax::of(path).map_or_else(|| extension(path), |syntax| syntax.extensions[0])
+    Syntax::of(path).map_or_else(|| extension(path), |syntax| syntax.name())
 }
 
 /// Whether the file is source code in a known language.
@@ -183,4 +239,19 @@ pub fn is_source(path: &str) -> bool {
 /// Whether a function's first line runs when the function is defined, which is not running it.
 pub(crate) fn is_script(path: &str) -> bool {
     Syntax::of(path).is_some_and(|syntax| syntax.is_script)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_extension_gives_a_language_and_a_family() {
+        assert_eq!((Language::of("a/b.hpp"), family("a/b.hpp")), (Some(Language::Cpp), "c"));
+        assert_eq!(Language::of("a.py/notes"), None);
+        for component in ["Calc.vue", "Calc.svelte"] {
+            assert!(is_source(component));
+            assert_eq!(family(component), "js");
+        }
+    }
 }

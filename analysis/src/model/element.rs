@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::codes::Code;
 use crate::base::problem::Problem;
+use crate::lang::source::{OwnedSource, Source};
 
 /// An index into one of a dataset's tables.
 pub(crate) type Id = u32;
@@ -83,9 +84,18 @@ pub(crate) struct File {
     pub text: Option<Arc<str>>,
     /// Whether the coverage lists all its executable lines, and not only those that ran.
     pub complete: bool,
+    /// The text as tokens, once they have been needed.
+    pub lexed: OnceLock<Arc<OwnedSource>>,
 }
 
 impl File {
+    /// The text as tokens and statements. It is lexed once, however often it is ranked.
+    pub(crate) fn source(&self) -> Option<&Source<'_>> {
+        let text = self.text.as_ref()?;
+        let lex = || OwnedSource::new(text.clone(), |text| Source::new(&self.path, text)).into();
+        Some(self.lexed.get_or_init(lex).borrow_dependent())
+    }
+
     pub(crate) fn shown(&self) -> &str {
         self.found_at.as_deref().unwrap_or(&self.path)
     }
@@ -104,6 +114,7 @@ impl File {
             ));
         }
         self.text = self.text.take().max(other.text);
+        self.lexed.take();
         self.found_at = self.found_at.take().max(other.found_at);
         Ok(())
     }

@@ -17,7 +17,6 @@ pub(super) enum Family {
 
 pub(super) struct Language {
     pub(super) family: Family,
-    extensions: &'static [&'static str],
     pub(super) grammar: fn() -> tree_sitter::Language,
     /// What is never changed: types, imports, patterns and the like.
     pub(super) closed: Kinds,
@@ -52,15 +51,25 @@ impl Language {
 }
 
 pub(super) fn of(path: &str) -> Option<&'static Language> {
+    use crosstab_analysis::lang::Language as Name;
     let (stem, extension) = path.rsplit_once('.')?;
     let is_declarations = stem.ends_with(".d") && extension.ends_with("ts");
-    let all = [&PYTHON, &JAVASCRIPT, &TYPESCRIPT, &TSX, &RUST, &GO, &C, &CPP, &JAVA];
-    all.into_iter().find(|language| !is_declarations && language.extensions.contains(&extension))
+    Some(match Name::of(path).filter(|_| !is_declarations)? {
+        Name::Python => &PYTHON,
+        Name::JavaScript => &JAVASCRIPT,
+        Name::TypeScript => &TYPESCRIPT,
+        Name::Tsx => &TSX,
+        Name::Rust => &RUST,
+        Name::Go => &GO,
+        Name::C => &C,
+        Name::Cpp => &CPP,
+        Name::Java => &JAVA,
+        Name::Kotlin | Name::Other => return None,
+    })
 }
 
 const PYTHON: Language = Language {
     family: Family::Python,
-    extensions: &["py"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
     closed: &[
         "type",
@@ -94,7 +103,6 @@ const PYTHON: Language = Language {
 
 const JAVASCRIPT: Language = Language {
     family: Family::JavaScript,
-    extensions: &["js", "mjs", "cjs", "jsx"],
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     closed: &[
         "import_statement",
@@ -138,21 +146,14 @@ const JAVASCRIPT: Language = Language {
     not: "!",
 };
 
-const TYPESCRIPT: Language = Language {
-    extensions: &["ts", "mts", "cts"],
-    grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-    ..JAVASCRIPT
-};
+const TYPESCRIPT: Language =
+    Language { grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), ..JAVASCRIPT };
 
-const TSX: Language = Language {
-    extensions: &["tsx"],
-    grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
-    ..JAVASCRIPT
-};
+const TSX: Language =
+    Language { grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(), ..JAVASCRIPT };
 
 const RUST: Language = Language {
     family: Family::Rust,
-    extensions: &["rs"],
     grammar: || tree_sitter_rust::LANGUAGE.into(),
     closed: &[
         "attribute_item",
@@ -186,7 +187,6 @@ const RUST: Language = Language {
 
 const GO: Language = Language {
     family: Family::Go,
-    extensions: &["go"],
     grammar: || tree_sitter_go::LANGUAGE.into(),
     closed: &["import_declaration", "type_declaration", "array_type", "keyed_element.key"],
     functions: &["function_declaration", "method_declaration", "func_literal"],
@@ -215,7 +215,6 @@ const GO: Language = Language {
 
 const C: Language = Language {
     family: Family::C,
-    extensions: &["c", "h"],
     grammar: || tree_sitter_c::LANGUAGE.into(),
     closed: &[
         "preproc_if.condition",
@@ -267,7 +266,6 @@ const C: Language = Language {
 
 pub(super) static CPP: Language = Language {
     family: Family::Cpp,
-    extensions: &["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "ipp", "inl", "tpp"],
     grammar: || tree_sitter_cpp::LANGUAGE.into(),
     booleans: ["false", "true"],
     ..C
@@ -275,7 +273,6 @@ pub(super) static CPP: Language = Language {
 
 const JAVA: Language = Language {
     family: Family::Java,
-    extensions: &["java"],
     grammar: || tree_sitter_java::LANGUAGE.into(),
     closed: &["annotation", "annotation_type_declaration", "module_declaration", "switch_label."],
     functions: &[

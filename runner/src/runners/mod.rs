@@ -155,14 +155,15 @@ pub fn supported(root: &Path) -> String {
 
 /// As [`Runner::language`] has it.
 fn language_of(file: &Path) -> Option<&'static str> {
-    Some(match file.extension()?.to_str()? {
-        "py" => "Python",
-        "js" | "cjs" | "mjs" | "jsx" | "ts" | "cts" | "mts" | "tsx" => "JavaScript",
-        "rs" => "Rust",
-        "go" => "Go",
-        "c" | "cc" | "cpp" | "cxx" => "C and C++",
-        "java" | "kt" => "Java",
-        _ => return None,
+    use crosstab_analysis::lang::Language;
+    Some(match Language::of(&file.to_string_lossy())? {
+        Language::Python => "Python",
+        Language::JavaScript | Language::TypeScript | Language::Tsx => "JavaScript",
+        Language::Rust => "Rust",
+        Language::Go => "Go",
+        Language::C | Language::Cpp => "C and C++",
+        Language::Java | Language::Kotlin => "Java",
+        Language::Other => return None,
     })
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(crate) use archive::{Budget, expand, expand_past_damage};
 pub use condensed::Condensed;
-pub(crate) use text::decode;
+pub(crate) use text::{decode, decode_file};
 
 use crate::base::limits;
 use crate::base::problem::{Problem, Result};

@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 use std::io::Read;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::Input;
 use crate::base::limits;
 use crate::base::problem::{Problem, Result};
 
-/// UTF-8 if the bytes are that, and otherwise Latin-1, which loses nothing.
+/// Reads UTF-8, and any byte that is not UTF-8 as Latin-1. Readers call this on single names, so it
+/// must not guess: a test's name has to read the same in its coverage and in its result.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     match std::str::from_utf8(bytes) {
         Ok(text) => text.into(),
@@ -15,34 +18,31 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
             let mut text = String::with_capacity(bytes.len());
             for chunk in bytes.utf8_chunks() {
                 text.push_str(chunk.valid());
-                text.extend(chunk.invalid().iter().copied().map(char::from));
+                text.push_str(&encoding_rs::mem::decode_latin1(chunk.invalid()));
             }
             text.into()
         }
     }
 }
 
+/// As [`decode`], for a whole file, whose byte-order mark may name another encoding.
+pub(crate) fn decode_file(bytes: &[u8]) -> Cow<'_, str> {
+    match Encoding::for_bom(bytes) {
+        Some((encoding, mark)) if encoding == UTF_8 => decode(&bytes[mark..]),
+        Some((encoding, _)) => encoding.decode_with_bom_removal(bytes).0,
+        None => decode(bytes),
+    }
+}
+
 impl Input {
     /// The same text as UTF-8 with line feeds, if `head` shows that it is anything else.
     pub(super) fn recoded(&self, head: &[u8]) -> Result<Option<Self>> {
-        let ascii_at = |first: usize| {
-            let pairs = head.as_chunks::<2>().0;
-            let is_ascii = |pair: &[u8; 2]| matches!(pair[first], 9..=126) && pair[1 - first] == 0;
-            pairs.len() >= 4 && pairs.iter().take(16).all(is_ascii)
-        };
-        let utf16 = |unit: fn([u8; 2]) -> u16| -> Result<Option<Self>> {
-            let bytes = self.bytes()?;
-            let units: Vec<u16> = bytes.as_chunks::<2>().0.iter().copied().map(unit).collect();
-            Ok(Some(
-                self.with_bytes(String::from_utf16_lossy(&units).trim_start_matches('\u{feff}')),
-            ))
-        };
-        if head.starts_with("\u{feff}".as_bytes()) {
-            Ok(Some(self.slice(3, u64::MAX)))
-        } else if head.starts_with(b"\xff\xfe") || ascii_at(0) {
-            utf16(u16::from_le_bytes)
-        } else if head.starts_with(b"\xfe\xff") || ascii_at(1) {
-            utf16(u16::from_be_bytes)
+        if let Some((encoding, mark)) = Encoding::for_bom(head) {
+            // UTF-8 needs no conversion, so it is still streamed.
+            Ok(Some(match encoding == UTF_8 {
+                true => self.slice(mark as u64, u64::MAX),
+                false => self.with_bytes(decode_file(&self.bytes()?).into_owned()),
+            }))
         } else if memchr::memchr2(b'\n', 0, head).is_none()
             && head.split_last().is_some_and(|(_, rest)| rest.contains(&b'\r'))
         {
@@ -129,5 +129,18 @@ mod tests {
     #[test]
     fn latin_1_is_kept() {
         assert_eq!(decode(b"f\xfcnf"), "fünf");
+    }
+
+    #[test]
+    fn a_byte_order_mark_names_the_encoding() {
+        for bytes in [
+            &b"\xef\xbb\xbf\xc3\xbc"[..],
+            b"\xef\xbb\xbf\xfc",
+            b"\xff\xfe\xfc\0",
+            b"\xfe\xff\0\xfc",
+        ] {
+            assert_eq!(decode_file(bytes), "ü");
+            assert_eq!(Input::from_bytes("a", bytes).decoded().unwrap(), "ü");
+        }
     }
 }
