@@ -40,7 +40,8 @@ pub mod why;
 
 mod render;
 
-pub use base::codes::{Code, Reword, Wording};
+pub use base::codes::Code;
+pub use base::front_end::{FrontEnd, Reword};
 pub use base::input::{Input, Open};
 pub use base::problem::{Problem, ProblemKind};
 pub use locate::Located;

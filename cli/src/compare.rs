@@ -9,7 +9,7 @@ use crosstab_analysis::{Code, Keep, Problem, write};
 use crate::files::{self, Sources};
 use crate::inputs::Reading;
 use crate::links::Links;
-use crate::{page, terminal, wording};
+use crate::{advice, page, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -125,7 +125,7 @@ impl Args {
         let mut layout = Layout::default();
         layout.top = (!self.all).then_some(self.top.map_or(DEFAULT_TOP, usize::from));
         layout.pairs = self.pairs;
-        layout.wording = wording::COMMAND;
+        layout.front_end = crosstab_analysis::FrontEnd::Command;
         layout.markdown = self.format == Format::Markdown;
         layout
     }
@@ -139,7 +139,7 @@ pub(crate) fn run(args: Args) -> Result<(), Problem> {
     for (at, path) in args.after.iter().enumerate() {
         let after = args.version(path, args.after_source.get(at), args.after_output.get(at))?;
         let mut comparison = Comparison::new(&before, &after)?;
-        wording::reword(&mut comparison);
+        advice::reword(&mut comparison);
         let mut warnings = comparison.warnings.clone();
         if args.after.len() > 1 {
             warnings.retain(|warning| {

@@ -9,7 +9,7 @@ use crosstab_analysis::{Case, Keep, Problem, write};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::inputs::Reading;
-use crate::{files, page, terminal, wording};
+use crate::{advice, files, page, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -147,7 +147,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Problem> {
     });
     bar.finish_and_clear();
     let mut report = report?;
-    wording::reword(&mut report);
+    advice::reword(&mut report);
     let mut notes = Vec::from_iter(notes.try_iter().flatten());
     notes.sort_by(|a, b| a.name.cmp(&b.name));
     // Every case of a pack names the same file.

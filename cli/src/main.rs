@@ -1,5 +1,6 @@
 //! The `crosstab` command.
 
+mod advice;
 mod compare;
 mod doctor;
 mod evaluate;
@@ -21,7 +22,6 @@ mod since;
 mod terminal;
 mod tool_environment;
 mod why;
-mod wording;
 
 use std::process::ExitCode;
 

@@ -7,8 +7,8 @@ use std::io::{self, ErrorKind, Write};
 use crosstab_analysis::write::plain;
 use crosstab_analysis::{InputNote, Problem, ProblemKind};
 
+use crate::advice::reworded;
 use crate::links::Links;
-use crate::wording::worded;
 
 /// Writes a result. A reader that has gone away, as `head` does, is no error.
 pub(crate) fn print(text: &str) -> Result<(), Problem> {
@@ -68,7 +68,7 @@ pub(crate) fn inert(text: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn error(problem: &Problem) {
-    let problem = worded(problem);
+    let problem = reworded(problem);
     match problem.kind {
         ProblemKind::NoFailure => say(&format!("crosstab: {problem}")),
         _ => say(&format!("\x1b[1;31merror:\x1b[0m {problem}")),
@@ -76,7 +76,7 @@ pub(crate) fn error(problem: &Problem) {
 }
 
 pub(crate) fn warn(warnings: &[Problem]) {
-    for warning in warnings.iter().map(worded) {
+    for warning in warnings.iter().map(reworded) {
         match warning.kind {
             ProblemKind::Note => say(&format!("\x1b[1mnote:\x1b[0m {warning}")),
             _ => say(&format!("\x1b[1;33mwarning:\x1b[0m {warning}")),

@@ -1,7 +1,9 @@
 //! Exports. The writers are the command's own, and each export says what the user changed.
 
 use crosstab_analysis::compare::Layout;
-use crosstab_analysis::{Corrections, Pack, Problem, ProblemKind, Reword, Verdict, Wording, write};
+use crosstab_analysis::{
+    Corrections, FrontEnd, Pack, Problem, ProblemKind, Reword, Verdict, write,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::page::{self, Saved};
@@ -34,7 +36,7 @@ impl Session {
         view: &View,
         study: &StudyView,
     ) -> Result<Vec<u8>, Problem> {
-        let extras = Extras { wording: self.host.wording(), omissions: self.omissions() };
+        let extras = Extras { front_end: self.host.front_end(), omissions: self.omissions() };
         match job {
             Job::Locate => of_run(self.run(&view.case)?, view, format, extras),
             Job::Evaluate => of_study(self.study()?, study, format, extras),
@@ -69,7 +71,7 @@ impl Session {
 
 /// What every export of a session carries.
 struct Extras {
-    wording: Wording,
+    front_end: FrontEnd,
     omissions: Vec<Problem>,
 }
 
@@ -150,7 +152,7 @@ fn of_run(run: &mut Run, view: &View, format: Format, extras: Extras) -> Result<
     };
     let brief = (!notes.is_empty()).then(|| Vec::from_iter(notes.iter().map(in_brief)).join("; "));
     report.warnings.splice(0..0, notes);
-    report.reword(&extras.wording);
+    report.reword(extras.front_end);
     Ok(match format {
         Format::Csv => write::noted_csv(&report, brief.as_deref()),
         Format::Json => write::json(&report),
@@ -179,7 +181,7 @@ fn of_study(
     }
     let mut report = study.report(view)?.clone();
     report.warnings.extend(extras.omissions);
-    report.reword(&extras.wording);
+    report.reword(extras.front_end);
     Ok(match format {
         Format::Csv => report.csv(),
         Format::Json => write::json(&report),
@@ -196,11 +198,12 @@ fn of_pairs(
     extras: Extras,
 ) -> Result<Vec<u8>, Problem> {
     let mut layout = Layout::default();
-    (layout.markdown, layout.top, layout.wording) = (true, Some(MARKDOWN_SUSPECTS), extras.wording);
+    (layout.markdown, layout.top, layout.front_end) =
+        (true, Some(MARKDOWN_SUSPECTS), extras.front_end);
     if pairs.means_all(name) {
         let mut study = pairs.study.clone();
         study.comparisons.iter_mut().for_each(|one| one.warnings.extend(extras.omissions.clone()));
-        study.comparisons.reword(&extras.wording);
+        study.comparisons.reword(extras.front_end);
         return Ok(match format {
             Format::Csv => study.csv(),
             Format::Json => write::json(&study),
@@ -211,7 +214,7 @@ fn of_pairs(
     }
     let mut comparison = pairs.one(name)?.comparison.clone();
     comparison.warnings.extend(extras.omissions);
-    comparison.reword(&extras.wording);
+    comparison.reword(extras.front_end);
     Ok(match format {
         Format::Csv => comparison.csv(),
         Format::Json => write::json(&comparison),

@@ -1,8 +1,8 @@
 //! What a session needs from the program around it.
 
-use crosstab_analysis::Wording;
+use crosstab_analysis::FrontEnd;
 
-/// A front end's progress display, clock and words. By default nothing is shown and nothing is timed.
+/// A front end's progress display and clock. By default nothing is shown and nothing is timed.
 pub trait Host {
     /// Step number `done`, from 0, of `all` is starting.
     fn step(&self, _doing: &str, _done: usize, _all: usize) {}
@@ -15,9 +15,9 @@ pub trait Host {
         None
     }
 
-    /// The words for the cures in exports.
-    fn wording(&self) -> Wording {
-        Wording::default()
+    /// Whose advice exports give.
+    fn front_end(&self) -> FrontEnd {
+        FrontEnd::default()
     }
 }
 

@@ -17,8 +17,6 @@
 
 #[cfg(feature = "api")]
 mod session;
-#[cfg(feature = "api")]
-mod wording;
 #[cfg(feature = "worker")]
 #[doc(hidden)]
 pub mod worker;

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use crosstab_analysis::compare::{Comparison, Study, Version};
 use crosstab_analysis::why::{Answer, Request};
-use crosstab_analysis::{Case, Dataset, Input, Open, Pack, Problem, ReadOptions, Reword, evaluate};
+use crosstab_analysis::{
+    Case, Dataset, FrontEnd, Input, Open, Pack, Problem, ReadOptions, Reword, evaluate,
+};
 use crosstab_session::input_at;
 use js_sys::{JSON, Object};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use wasm_bindgen::prelude::*;
-
-use crate::wording::API;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = include_str!("types.d.ts");
@@ -74,7 +74,7 @@ impl Session {
     /// The ranking, as `crosstab locate --format json` gives it.
     #[wasm_bindgen(unchecked_return_type = "Report")]
     pub fn locate(&mut self, options: Option<LocateOptions>) -> Result<JsValue, JsValue> {
-        worded(self.answer(fields(options.map(Into::into))?, false)?.ranking)
+        reworded(self.answer(fields(options.map(Into::into))?, false)?.ranking)
     }
 
     /// The failing tests by likely fault and what to read for each, as `crosstab why --format json`
@@ -83,7 +83,7 @@ impl Session {
     pub fn why(&mut self, options: Option<LocateOptions>) -> Result<JsValue, JsValue> {
         let mut fields = fields(options.map(Into::into))?;
         fields.entry("method").or_insert("evidence".into());
-        worded(self.answer(fields, true)?)
+        reworded(self.answer(fields, true)?)
     }
 
     /// Methods measured on the cases among the files, as `crosstab evaluate --format json` gives
@@ -98,7 +98,7 @@ impl Session {
         let cases = Case::find(self.inputs(), &self.reading).map_err(throw)?;
         let outcomes: Vec<_> =
             cases.iter().map(measure).collect::<Result<_, _>>().map_err(throw)?;
-        worded(evaluate::Report::new(outcomes, &options).map_err(throw)?)
+        reworded(evaluate::Report::new(outcomes, &options).map_err(throw)?)
     }
 
     /// How the version in folders named `before…` differs from that in folders named `after…`, as
@@ -111,13 +111,13 @@ impl Session {
         refuse_the_rest(&fields)?;
         if wants_pairs != Some(true) {
             let [before, after] = Version::pair(self.inputs(), &self.reading).map_err(throw)?;
-            return worded(Comparison::new(&before, &after).map_err(throw)?);
+            return reworded(Comparison::new(&before, &after).map_err(throw)?);
         }
         let pairs = Version::pairs(self.inputs(), &self.reading).map_err(throw)?;
         let compared =
             pairs.map(|pair| pair.and_then(|[before, after]| Comparison::new(&before, &after)));
         let mut comparisons: Vec<_> = compared.collect::<Result<_, _>>().map_err(throw)?;
-        comparisons.reword(&API);
+        comparisons.reword(FrontEnd::JavaScript);
         plain(&Study::new(comparisons))
     }
 
@@ -180,8 +180,8 @@ fn plain(value: &impl Serialize) -> Result<JsValue, JsValue> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
 }
 
-fn worded(mut report: impl Serialize + Reword) -> Result<JsValue, JsValue> {
-    report.reword(&API);
+fn reworded(mut report: impl Serialize + Reword) -> Result<JsValue, JsValue> {
+    report.reword(FrontEnd::JavaScript);
     plain(&report)
 }
 
@@ -212,7 +212,7 @@ fn bad_options(why: impl std::fmt::Display) -> JsValue {
 }
 
 fn throw(mut problem: Problem) -> JsValue {
-    problem.reword(&API);
+    problem.reword(FrontEnd::JavaScript);
     let error = js_sys::Error::new(&problem.to_string());
     plain(&problem)
         .map_or_else(|other| other, |fields| Object::assign(&error, fields.unchecked_ref()).into())
@@ -296,6 +296,19 @@ mod tests {
         let error = session.locate(None).unwrap_err();
         assert_eq!(field(&error, "code"), "ambiguous-verdict");
         assert!(field(&error, "cure").as_string().unwrap().contains("`fail_value`"));
+    }
+
+    #[wasm_bindgen_test]
+    fn every_name_in_the_advice_is_in_the_api() {
+        let api = [include_str!("types.d.ts"), include_str!("session.rs")].concat();
+        let cures = crosstab_analysis::Code::ALL.iter().filter_map(|code| {
+            Some(code.cure_in(FrontEnd::JavaScript)).filter(|&cure| cure != code.cure())
+        });
+        let quoted = cures.flat_map(|cure| cure.split('`').skip(1).step_by(2));
+        for name in quoted.flat_map(|path| path.split('.')) {
+            let forms = [format!(" {name}?:"), format!(" {name}:"), format!("pub fn {name}(")];
+            assert!(forms.iter().any(|form| api.contains(form)), "{name}");
+        }
     }
 
     /// Rows of every length up to several vectors meet each edge of the SIMD128 path.

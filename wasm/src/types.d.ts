@@ -42,7 +42,7 @@ export interface Problem {
   line: number | null;
   cause: string;
   cure: string;
-  /** Which problem it is, such as "no-verdicts". Go by this and not by the wording. Not all have one. */
+  /** Which problem it is, such as "no-verdicts". Go by this and not by the text. Not all have one. */
   code?: string;
 }
 

@@ -10,7 +10,6 @@ mod locate;
 mod shell;
 mod state;
 mod widgets;
-mod wording;
 mod words;
 
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -26,7 +25,7 @@ pub fn start() {
 /// Answers the page's requests, in a worker.
 #[wasm_bindgen]
 pub fn serve() {
-    crosstab_wasm::worker::serve(wording::PAGE);
+    crosstab_wasm::worker::serve();
 }
 
 #[cfg(test)]

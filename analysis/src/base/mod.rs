@@ -2,6 +2,7 @@
 
 pub(crate) mod codes;
 pub(crate) mod escape;
+pub(crate) mod front_end;
 pub(crate) mod input;
 pub(crate) mod limits;
 pub(crate) mod parallel;

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::codes::Code;
+use super::front_end::{FrontEnd, Reword};
 
 /// What sort of problem it is, for a caller that reacts to some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -40,7 +41,7 @@ pub struct Problem {
     pub code: Option<Code>,
     /// The code of a second problem that the cure mentions.
     #[serde(default, deserialize_with = "known_code", skip_serializing_if = "Option::is_none")]
-    pub(super) also: Option<Code>,
+    also: Option<Code>,
 }
 
 /// A later version may write codes that this one lacks.
@@ -67,7 +68,7 @@ impl Problem {
         }
     }
 
-    /// As [`new`](Self::new), with a code and its cure. Sentences may be added around that cure.
+    /// As [`new`](Self::new), with a code and its cure. Sentences may be added after that cure.
     pub fn coded(code: Code, cause: impl Into<String>) -> Self {
         Self { code: Some(code), ..Self::new(cause, code.cure()) }
     }
@@ -114,6 +115,24 @@ impl Problem {
     /// Input past one of the [limits](crate::base::limits).
     pub(crate) fn too_large(what: &str, limit: impl fmt::Display) -> Self {
         Self::coded(Code::TooLarge, format!("{what} exceeds the limit of {limit}"))
+    }
+}
+
+impl Reword for Problem {
+    /// The text starts with the cure of `code` and ends with that of `also`. What lies between stays.
+    fn reword(&mut self, front_end: FrontEnd) {
+        if let Some(code) = self.code {
+            let (general, specific) = (code.cure(), code.cure_in(front_end));
+            let is_done = specific.starts_with(general) && self.cure.starts_with(specific);
+            if let Some(rest) = self.cure.strip_prefix(general).filter(|_| !is_done) {
+                self.cure = format!("{specific}{rest}");
+            }
+        }
+        if let Some(code) = self.also.take()
+            && let Some(start) = self.cure.strip_suffix(code.cure())
+        {
+            self.cure = format!("{start}{}", code.cure_in(front_end));
+        }
     }
 }
 
@@ -171,4 +190,42 @@ pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
     let text = text.as_ref();
     let shown = String::from_utf8_lossy(&text[..text.len().min(MOST)]);
     format!("\"{shown}{}\"", if text.len() > MOST { "..." } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rewording_keeps_the_sentences_that_were_added() {
+        let mut problem = Problem::coded(Code::NoTraces, "a");
+        problem.cure += " Or lines.";
+        let mut problem = problem.with_also(Some(Problem::coded(Code::FilteredOut, "b")));
+        problem.reword(FrontEnd::Command);
+        let [first, second] =
+            [Code::NoTraces, Code::FilteredOut].map(|code| code.cure_in(FrontEnd::Command));
+        assert_ne!(first, Code::NoTraces.cure());
+        assert_eq!(problem.to_string(), format!("a. {first} Or lines.\n  Also, b. {second}"));
+    }
+
+    #[test]
+    fn rewording_twice_adds_nothing() {
+        for &code in Code::ALL {
+            for front_end in [FrontEnd::Command, FrontEnd::JavaScript, FrontEnd::Page] {
+                let mut problem = Problem::coded(code, "a");
+                (0..2).for_each(|_| problem.reword(front_end));
+                assert_eq!(problem.cure, code.cure_in(front_end));
+            }
+        }
+    }
+
+    #[test]
+    fn json_without_a_code_or_with_an_unknown_one_is_read() {
+        for code in ["", r#","code":"of-a-later-version""#] {
+            let json = format!(
+                r#"{{"kind":"input","file":null,"line":null,"cause":"a","cure":"B."{code}}}"#
+            );
+            assert_eq!(serde_json::from_str::<Problem>(&json).unwrap(), Problem::new("a", "B."));
+        }
+    }
 }

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::codes::{Code, Reword, Wording};
+use crate::base::codes::Code;
+use crate::base::front_end::{FrontEnd, Reword};
 use crate::base::problem::Problem;
 use crate::base::problem::known_code;
 use crate::model::{Kind, Verdict};
@@ -219,17 +220,17 @@ pub struct KindSummary {
 }
 
 impl Reword for KindSummary {
-    fn reword(&mut self, wording: &Wording) {
+    fn reword(&mut self, front_end: FrontEnd) {
         if let Some(code) = self.code.take() {
-            self.to_collect = Some(wording.cure(code).into());
+            self.to_collect = Some(code.cure_in(front_end).into());
         }
     }
 }
 
 impl Reword for Comparison {
-    fn reword(&mut self, wording: &Wording) {
-        self.warnings.reword(wording);
-        self.kinds.reword(wording);
+    fn reword(&mut self, front_end: FrontEnd) {
+        self.warnings.reword(front_end);
+        self.kinds.reword(front_end);
     }
 }
 
@@ -307,7 +308,7 @@ pub struct Layout {
     pub pairs: bool,
     /// Markdown, instead of text with a terminal's colour codes.
     pub markdown: bool,
-    /// The words for its hints.
+    /// Whose hints to give.
     #[doc(hidden)]
-    pub wording: Wording,
+    pub front_end: FrontEnd,
 }

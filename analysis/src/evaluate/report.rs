@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::summary::STABLE_SHARE;
 use super::{CaseResult, Group, LeftOut, Options, Outcome, Pair, Sequence, pairs, sequence};
-use crate::base::codes::{Code, Reword, Wording};
+use crate::base::codes::Code;
+use crate::base::front_end::{FrontEnd, Reword};
 use crate::base::problem::{Problem, ProblemKind, Result, count, listed};
 
 /// The whole evaluation. Only its times differ from one run to the next.
@@ -212,9 +213,9 @@ fn nothing_measured(left_out: Vec<LeftOut>) -> Problem {
 }
 
 impl Reword for Report {
-    fn reword(&mut self, wording: &Wording) {
-        self.warnings.reword(wording);
-        self.cases.iter_mut().for_each(|case| case.warnings.reword(wording));
-        self.left_out.iter_mut().for_each(|case| case.reason.reword(wording));
+    fn reword(&mut self, front_end: FrontEnd) {
+        self.warnings.reword(front_end);
+        self.cases.iter_mut().for_each(|case| case.warnings.reword(front_end));
+        self.left_out.iter_mut().for_each(|case| case.reason.reword(front_end));
     }
 }

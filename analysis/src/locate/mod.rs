@@ -19,7 +19,8 @@ pub use lookup::Identity;
 pub use report::{Report, Score, Suspect, Totals};
 pub use views::{Area, FileView, LineHeat, Matrix, MatrixRow};
 
-use crate::base::codes::{Code, Wording};
+use crate::base::codes::Code;
+use crate::base::front_end::FrontEnd;
 use crate::base::problem::{Problem, Result};
 pub use crate::evidence::Reason;
 use crate::locate::faults::Explainer;
@@ -143,7 +144,7 @@ impl Located {
             faults,
             explanations: Vec::new(),
             warnings,
-            wording: Wording::default(),
+            front_end: FrontEnd::default(),
             inputs: selection.data.inputs.clone(),
         }
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Explanation, Reason};
-use crate::base::codes::{Reword, Wording};
+use crate::base::front_end::{FrontEnd, Reword};
 use crate::base::problem::Problem;
 use crate::locate::faults::{Explains, Faults};
 use crate::model::{InputNote, Kind};
@@ -38,15 +38,15 @@ pub struct Report {
     pub warnings: Vec<Problem>,
     /// Which files were read as what.
     pub inputs: Vec<InputNote>,
-    /// The words for the hints in its text.
+    /// Whose hints its text gives.
     #[serde(skip)]
-    pub(crate) wording: Wording,
+    pub(crate) front_end: FrontEnd,
 }
 
 impl Reword for Report {
-    fn reword(&mut self, wording: &Wording) {
-        self.warnings.reword(wording);
-        self.wording = *wording;
+    fn reword(&mut self, front_end: FrontEnd) {
+        self.warnings.reword(front_end);
+        self.front_end = front_end;
     }
 }
 

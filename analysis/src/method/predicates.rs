@@ -13,16 +13,13 @@ use crate::model::{Dataset, Id, Kind, NONE};
 use crate::select::Selection;
 
 const COLLECT: &str = "Collect each test's branch counts: `gcov --json-format --branch-probabilities` or lcov with \
-                       `--rc branch_coverage=1` for C, `cargo llvm-cov --branch` for Rust, or Istanbul's JSON.";
+    `--rc branch_coverage=1` for C, `cargo llvm-cov --branch` for Rust, or Istanbul's JSON.";
 
 pub(super) fn sober(selection: &Selection) -> Result<Ranking> {
     let predicates = observe(selection, "sober")?;
     if !selection.data.counted {
-        let cause =
-            "sober needs how often each branch was taken, and this coverage says only whether";
-        let mut problem = Problem::coded(Code::NoBranchCounts, cause);
-        problem.cure = format!("{COLLECT} {}", problem.cure);
-        return Err(problem);
+        let cause = "sober needs how often each branch was taken, and this coverage says only whether it was taken";
+        return Err(Problem::coded(Code::NoBranchCounts, cause));
     }
     // A sample of the tests may hold no passing one, and must still be ranked.
     if !selection.verdicts.contains(&crate::model::Verdict::Passed) {

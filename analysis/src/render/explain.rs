@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
-use super::table::{BOLD, DIM, RESET};
+use super::writer::{BOLD, DIM};
 use super::{plain, ranks, short_score};
 use crate::base::problem::count;
 use crate::locate::Explanation;
 
 pub(super) fn text(why: &Explanation) -> String {
     let (s, expected) = (&why.suspect, why.expected);
-    let mut out = format!("{BOLD}{}{RESET}", plain(&s.element));
+    let mut out = format!("{BOLD}{}{BOLD:#}", plain(&s.element));
     out.extend(
         s.function
             .as_deref()
@@ -40,10 +40,10 @@ pub(super) fn text(why: &Explanation) -> String {
     }
     let _ = writeln!(
         out,
-        "{DIM}In brackets: the tests expected if running it had nothing to do with the verdict.{RESET}\n"
+        "{DIM}In brackets: the tests expected if running it had nothing to do with the verdict.{DIM:#}\n"
     );
 
-    let _ = writeln!(out, "{BOLD}{}{RESET} (at the {} level).", why.meaning, why.significance);
+    let _ = writeln!(out, "{BOLD}{}{BOLD:#} (at the {} level).", why.meaning, why.significance);
     let _ = writeln!(
         out,
         "{ef} of {} and {ep} of {} ran it.",
@@ -87,7 +87,7 @@ pub(super) fn text(why: &Explanation) -> String {
             test.message
                 .lines()
                 .next()
-                .map(|message| format!("    {DIM}{}{RESET}\n", plain(message))),
+                .map(|message| format!("    {DIM}{}{DIM:#}\n", plain(message))),
         );
     }
     out

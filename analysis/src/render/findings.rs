@@ -1,7 +1,6 @@
 //! What experiments showed, as part of the answer of `why`.
 
-use super::table::{BOLD, DIM, GREEN, RED, RESET};
-use super::why::{Page, shortened};
+use super::writer::{BOLD, DIM, GREEN, RED, Writer, dedented, shortened};
 use crate::base::escape::plain;
 use crate::base::problem::count;
 use crate::model::{Culprit, Edit, Search};
@@ -19,26 +18,23 @@ fn tests(names: &[String]) -> String {
     }
 }
 
-impl Page {
+impl Writer {
     /// Without the indentation that the lines share.
     fn edit(&mut self, edit: &Edit, remark: &str) {
         let (place, remark) =
             (self.name(&format!("{}:{}", edit.file, edit.line)), self.text(remark));
-        self.line(&format!("\n{place}{remark}"), &format!("   {BOLD}{place}{RESET}{remark}"));
-        let sides = [&edit.removed, &edit.added]
-            .map(|lines| Vec::from_iter(lines.iter().map(|line| line.replace('\t', "    "))));
-        let filled = sides.iter().flatten().filter(|line| !line.trim().is_empty());
-        let margin = filled.map(|line| line.bytes().take_while(|&byte| byte == b' ').count()).min();
+        self.line(&format!("\n{place}{remark}"), &format!("   {BOLD}{place}{BOLD:#}{remark}"));
+        let lines = dedented(edit.removed.iter().chain(&edit.added));
+        let (removed, added) = lines.split_at(edit.removed.len());
         let mut shown = Vec::new();
-        for (lines, (sign, colour)) in sides.iter().zip([('-', RED), ('+', GREEN)]) {
-            let [colour, dim, reset] = [colour, DIM, RESET].map(|code| self.colour(code));
+        for (lines, sign, style) in [(removed, '-', RED), (added, '+', GREEN)] {
             for line in lines.iter().take(LINES) {
-                let text =
-                    shortened(line.get(margin.unwrap_or(0)..).unwrap_or_default().trim_end());
-                shown.push(format!("   {colour}{sign} {}{reset}", plain(&text)));
+                let text = format!("{sign} {}", plain(&shortened(line.trim_end())));
+                shown.push(format!("   {}", self.paint(style, &text)));
             }
             if lines.len() > LINES {
-                shown.push(format!("   {dim}{sign} ({} more){reset}", lines.len() - LINES));
+                let text = format!("{sign} ({} more)", lines.len() - LINES);
+                shown.push(format!("   {}", self.paint(DIM, &text)));
             }
         }
         if !shown.is_empty() {
@@ -48,7 +44,7 @@ impl Page {
 
     pub(super) fn culprit(&mut self, culprit: &Culprit) {
         let (tests, is_one) = (tests(&culprit.tests), culprit.hunks.len() == 1);
-        self.heading(&match is_one {
+        self.subheading(&match is_one {
             true => format!("This edit makes {tests} fail"),
             false => format!("These {} edits together make {tests} fail", culprit.hunks.len()),
         });
@@ -87,10 +83,12 @@ impl Page {
         let mut leads: Vec<&Cure> = findings.leads.iter().collect();
         leads.dedup_by_key(|cure| (&cure.edit.file, cure.edit.line));
         if !leads.is_empty() {
-            self.heading("Leads, not fixes: mutants that cure a failure and break no other test");
+            self.subheading(
+                "Leads, not fixes: mutants that cure a failure and break no other test",
+            );
             leads.iter().take(LEADS).for_each(|cure| self.cure(cure));
         }
-        self.heading("Experiments");
+        self.subheading("Experiments");
         findings.search.iter().for_each(|search| self.search(search));
         let mut text = format!("{} ran", count(findings.mutants, "mutant"));
         let (clean, harmful) = (findings.leads.len(), findings.helped - findings.leads.len());

@@ -6,20 +6,18 @@ mod compare;
 mod evaluate;
 mod explain;
 pub mod export;
-mod faults;
 mod findings;
-mod markdown;
+mod ranking;
 mod sarif;
-mod table;
 mod why;
+mod writer;
 
 pub use annotations::Annotation;
-pub use markdown::markdown;
+pub use ranking::{markdown, table};
 pub use sarif::sarif;
 use serde::Serialize;
-pub use table::table;
 
-use crate::base::escape::{self, csv_rows, markdown_text, plain};
+use crate::base::escape::{self, csv_rows, plain};
 use crate::base::problem::count;
 use crate::locate::{Report, Suspect};
 use crate::method::MethodInfo;

@@ -1,10 +1,9 @@
 //! The answer of `why` on one screen, for a terminal or as Markdown.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
-use super::table::{BOLD, DIM, RED, RESET};
-use crate::base::escape::{markdown_code, markdown_text, plain};
+use super::writer::{BOLD, DIM, LONGEST, RED, Writer, dedented, shortened};
+use crate::base::escape::plain;
 use crate::base::problem::count;
 use crate::model::Culprit;
 use crate::why::{Answer, Cause, ChangedFile, CodeLine, Failure, Lead};
@@ -13,68 +12,12 @@ use crate::why::{Answer, Cause, ChangedFile, CodeLine, Failure, Lead};
 const CAUSES: usize = 3;
 /// The failing tests that are named for one cause.
 const TESTS: usize = 4;
-/// A longer line of code or of a message is cut.
-const LONGEST: usize = 160;
 /// More changed lines than this are given by their numbers alone.
 const CHANGED_LINES: usize = 6;
 
-/// Builds the text in either form. Whatever it is given stays text.
-pub(super) struct Page {
-    is_markdown: bool,
-    out: String,
-}
-
-pub(super) fn shortened(text: &str) -> String {
-    match text.char_indices().nth(LONGEST) {
-        Some((at, _)) => format!("{}...", &text[..at]),
-        None => text.into(),
-    }
-}
-
-impl Page {
-    pub(super) fn text(&self, text: &str) -> String {
-        if self.is_markdown { markdown_text(text) } else { plain(text).into() }
-    }
-
-    pub(super) fn name(&self, name: &str) -> String {
-        if self.is_markdown { markdown_code(name) } else { plain(name).into() }
-    }
-
-    /// Writes a line in the form for Markdown or in that for a terminal.
-    pub(super) fn line(&mut self, markdown: &str, terminal: &str) {
-        let _ = writeln!(self.out, "{}", if self.is_markdown { markdown } else { terminal });
-    }
-
-    pub(super) fn colour(&self, code: &'static str) -> &'static str {
-        if self.is_markdown { "" } else { code }
-    }
-
-    /// A sentence that belongs to what stands above it.
-    pub(super) fn aside(&mut self, text: &str) {
-        let text = self.text(text);
-        self.line(&format!("\n{text}"), &format!("   {text}"));
-    }
-
-    fn paragraph(&mut self, text: &str) {
-        let text = self.text(text);
-        let _ = writeln!(self.out, "\n{text}");
-    }
-
-    pub(super) fn heading(&mut self, text: &str) {
-        let text = self.text(text);
-        self.line(&format!("\n#### {text}"), &format!("\n{BOLD}{text}{RESET}"));
-    }
-
-    /// Lines to be taken as they are. In Markdown the fence is longer than any run of backticks.
-    pub(super) fn verbatim(&mut self, lines: &[String]) {
-        let runs = lines.iter().flat_map(|line| line.split(|c| c != '`')).map(str::len);
-        let fence = "`".repeat(runs.max().unwrap_or(0).max(2) + 1);
-        let text = lines.join("\n");
-        self.line(&format!("\n{fence}\n{text}\n{fence}\n"), &text);
-    }
-
+impl Writer {
     fn failures(&mut self, tests: &[Failure], most: usize) {
-        self.out.push('\n');
+        self.put("");
         // Each message comes once before any comes again.
         let mut seen = BTreeSet::new();
         let (new, repeated): (Vec<_>, Vec<_>) =
@@ -85,7 +28,7 @@ impl Page {
             let place = place.unwrap_or_default();
             self.line(
                 &format!("- {name}{place}"),
-                &format!("{RED}FAILED{RESET} {name}{DIM}{place}{RESET}"),
+                &format!("{RED}FAILED{RED:#} {name}{DIM}{place}{DIM:#}"),
             );
             let lines = if at == 0 { most } else { usize::from(at < new.len()) };
             for message in test.message.lines().take(lines) {
@@ -95,29 +38,25 @@ impl Page {
         }
         if tests.len() > most {
             let more = format!("and {} more", tests.len() - most);
-            self.line(&format!("- {more}"), &format!("{DIM}       {more}{RESET}"));
+            self.line(&format!("- {more}"), &format!("{DIM}       {more}{DIM:#}"));
         }
     }
 
     /// Without the indentation that the lines share. A suspect line has its rank before it.
     fn code(&mut self, lines: &[CodeLine]) {
-        let texts: Vec<String> = lines.iter().map(|line| line.text.replace('\t', "    ")).collect();
-        let filled = texts.iter().filter(|text| !text.trim().is_empty());
-        let margin = filled.map(|text| text.bytes().take_while(|&byte| byte == b' ').count()).min();
+        let texts = dedented(lines.iter().map(|line| &line.text));
         let width = lines.last().map_or(0, |last| last.line.to_string().len());
-        let (bold, dim, reset) = if self.is_markdown { ("", "", "") } else { (BOLD, DIM, RESET) };
         let mut shown = Vec::new();
         for (at, (line, text)) in lines.iter().zip(&texts).enumerate() {
             if at > 0 && line.line > lines[at - 1].line + 1 {
-                shown.push(format!("{dim}{:>gap$}{reset}", ":", gap = width + 9));
+                shown.push(self.paint(DIM, &format!("{:>gap$}", ":", gap = width + 9)));
             }
-            let text = shortened(text.get(margin.unwrap_or(0)..).unwrap_or_default().trim_end());
+            let text = shortened(text.trim_end());
             let (number, text) = (line.line, plain(&text));
             shown.push(match line.rank {
-                Some(rank) => {
-                    format!("{bold}{:>6} {number:>width$} | {text}{reset}", format!("#{rank}"))
-                }
-                None => format!("{dim}       {number:>width$} | {text}{reset}"),
+                Some(rank) => self
+                    .paint(BOLD, &format!("{:>6} {number:>width$} | {text}", format!("#{rank}"))),
+                None => self.paint(DIM, &format!("       {number:>width$} | {text}")),
             });
         }
         if !shown.is_empty() {
@@ -135,7 +74,7 @@ impl Page {
         rest.extend(lead.share.map(|share| format!("  ({:.0}% of the suspicion)", 100.0 * share)));
         self.line(
             &format!("\n**{number}.** {place}{rest}"),
-            &format!("\n{BOLD}{number}. {place}{RESET}{rest}"),
+            &format!("\n{BOLD}{number}. {place}{BOLD:#}{rest}"),
         );
         self.code(&lead.code);
         for reason in lead.reasons.iter().take(reasons) {
@@ -169,7 +108,7 @@ impl Page {
     }
 
     fn changed(&mut self, files: &[ChangedFile]) {
-        self.heading("Changed lines that the failing tests depend on");
+        self.subheading("Changed lines that the failing tests depend on");
         let are_few = files.iter().map(|file| file.lines.len()).sum::<usize>() <= CHANGED_LINES;
         for file in files {
             let runs = file.lines.chunk_by(|a, b| b.line <= a.line + 1);
@@ -196,7 +135,7 @@ impl Page {
             Some(_) => ("Rerun the first test of each fault", firsts),
             None => return,
         };
-        self.heading(title);
+        self.subheading(title);
         self.verbatim(&Vec::from_iter(
             commands.iter().map(|command| format!("   {}", plain(command))),
         ));
@@ -211,7 +150,7 @@ fn place(lead: &Lead) -> String {
 impl Answer {
     /// For a terminal, with ANSI colours, or as Markdown with the warnings.
     pub fn text(&self, is_markdown: bool) -> String {
-        let mut page = Page { is_markdown, out: String::new() };
+        let mut out = Writer::new(is_markdown);
         let tests = self.ranking.tests;
         let named: usize = self.causes.iter().map(|cause| cause.tests.len()).sum();
         let failed = count(named.max(tests.failed as usize), "test");
@@ -221,7 +160,7 @@ impl Answer {
         let causes = self.causes.len();
         summary
             .extend((causes > 1).then(|| format!(". There seem to be {causes} separate faults")));
-        page.line(&format!("### {summary}"), &format!("{BOLD}{summary}.{RESET}"));
+        out.line(&format!("### {summary}"), &format!("{BOLD}{summary}.{BOLD:#}"));
 
         let search = self.experiments.iter().flat_map(|findings| &findings.search);
         let mut culprits: Vec<&Culprit> = search.flat_map(|search| &search.culprits).collect();
@@ -231,26 +170,24 @@ impl Answer {
             if number > CAUSES {
                 let first = cause.tests.first().map_or("", |test| &test.name);
                 let lead = cause.functions.first().map(|lead| format!("; read {}", place(lead)));
-                page.paragraph(&format!(
+                out.paragraph(&format!(
                     "Fault {number}: {tests}, from {first}{}.",
                     lead.unwrap_or_default()
                 ));
                 continue;
             } else if causes > 1 {
-                page.heading(&format!("Fault {number}: {tests}"));
+                out.subheading(&format!("Fault {number}: {tests}"));
             }
             let is_own = |c: &mut &Culprit| cause.tests.iter().any(|t| c.tests.contains(&t.name));
-            page.cause(cause, causes, &Vec::from_iter(culprits.extract_if(.., is_own)));
+            out.cause(cause, causes, &Vec::from_iter(culprits.extract_if(.., is_own)));
         }
-        culprits.iter().for_each(|culprit| page.culprit(culprit));
+        culprits.iter().for_each(|culprit| out.culprit(culprit));
         if is_open && !self.changed.is_empty() {
-            page.changed(&self.changed);
+            out.changed(&self.changed);
         }
-        self.experiments.iter().for_each(|findings| page.findings(findings));
-        page.rerun(self);
-        if is_markdown {
-            page.out += &super::markdown::warnings(&self.ranking.warnings);
-        }
-        page.out
+        self.experiments.iter().for_each(|findings| out.findings(findings));
+        out.rerun(self);
+        out.warnings("**Warnings**", &self.ranking.warnings);
+        out.finish()
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::codes::{Reword, Wording};
+use crate::base::front_end::{FrontEnd, Reword};
 use crate::evidence::Reason;
 use crate::locate::Report;
 use crate::model::{Edit, Search};
@@ -32,8 +32,8 @@ pub struct Answer {
 }
 
 impl Reword for Answer {
-    fn reword(&mut self, wording: &Wording) {
-        self.ranking.reword(wording);
+    fn reword(&mut self, front_end: FrontEnd) {
+        self.ranking.reword(front_end);
     }
 }
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Answer, Cause, Failure, failure_of};
-use crate::base::codes::{Code, Wording};
+use crate::base::codes::Code;
+use crate::base::front_end::FrontEnd;
 use crate::base::problem::{Problem, ProblemKind, Result};
 use crate::evidence::TestFiles;
 use crate::locate::{Located, Report, Suspect, Totals};
@@ -99,7 +100,7 @@ impl Request {
             explanations: Vec::new(),
             warnings: data.warnings.iter().cloned().chain((!is_green).then_some(why_not)).collect(),
             inputs: Vec::new(),
-            wording: Wording::default(),
+            front_end: FrontEnd::default(),
         });
         let mut files = TestFiles::of(data);
         let placed = |(at, (test, _))| Failure {

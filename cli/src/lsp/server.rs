@@ -14,7 +14,7 @@ use super::marks::{Mark, place_of};
 use super::project::{Present, Project};
 use super::rerun::Rerun;
 use super::words;
-use crate::wording::worded;
+use crate::advice::reworded;
 
 const CLEAR: &str = "crosstab.clear";
 const RESTORE: &str = "crosstab.restore";
@@ -123,7 +123,7 @@ impl Server {
             }));
             let refreshed = project.refresh(root);
             self.is_stale |= refreshed != Ok(false);
-            let placed = |problem| worded(&problem).in_file(root.to_string_lossy()).to_string();
+            let placed = |problem| reworded(&problem).in_file(root.to_string_lossy()).to_string();
             news.extend(refreshed.err().map(|problem| (WARNING, placed(problem))));
         }
         news.into_iter().for_each(|(level, text)| self.tell(level, &text));

@@ -21,7 +21,7 @@ pub(crate) use self::options::Options;
 pub(crate) use self::render::Format;
 use crate::inputs::Reading;
 use crate::run::suite::Started;
-use crate::{files, git, interrupt, pack, page, terminal, wording};
+use crate::{advice, files, git, interrupt, pack, page, terminal};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Preset {
@@ -180,7 +180,7 @@ pub(crate) fn show(loaded: Loaded, options: &Options) -> Result<ExitCode, Proble
     })?;
     notes.iter().for_each(|notes| notes.add_to(&mut answer));
     terminal::warn(&answer.ranking.warnings);
-    wording::reword(&mut answer);
+    advice::reword(&mut answer);
     let printed = render::show(&mut answer, notes.as_ref(), &data, page, options);
     let status = match options.preset {
         Preset::Locate => ExitCode::SUCCESS,

@@ -10,7 +10,7 @@ use crosstab_analysis::{Dataset, Problem};
 use super::{Notes, Options, Preset};
 use crate::files::{self, Sources, slashed};
 use crate::links::Links;
-use crate::{page, terminal, wording};
+use crate::{advice, page, terminal};
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
 pub(crate) enum Format {
@@ -96,7 +96,7 @@ pub(super) fn show(
 }
 
 pub(super) fn sarif_without_results(mut answer: Answer) -> Result<(), Problem> {
-    wording::reword(&mut answer);
+    advice::reword(&mut answer);
     terminal::print(&write::sarif(&answer.ranking))
 }
 

@@ -7,7 +7,7 @@ mod stream;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crosstab_analysis::{Input, Problem, Wording};
+use crosstab_analysis::{Input, Problem};
 use crosstab_session::page::Saved;
 use crosstab_session::{Format, Job, Label, Request, Session, StudyView, View, bug};
 use js_sys::{Array, Uint8Array};
@@ -75,14 +75,14 @@ impl Reply {
 /// Answers messages for as long as the worker lives. A message is a [`Message`] as JSON text, or
 /// an array of files, each as its label in JSON and its `Blob`. Files must be answered before the
 /// next message is sent.
-pub fn serve(wording: Wording) {
+pub fn serve() {
     std::panic::set_hook(Box::new(|panic| {
         // With 32-bit addresses, this is how asking for too much can end.
         let is_too_large =
             panic.payload_as_str().is_some_and(|text| text.contains("capacity overflow"));
         Reply::Crash(if is_too_large { out_of_memory() } else { bug(panic) }).send();
     }));
-    let session = Rc::new(RefCell::new(Session::new(progress::WorkerHost(wording))));
+    let session = Rc::new(RefCell::new(Session::new(progress::WorkerHost)));
     let on_message = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
         let (session, message) = (session.clone(), event.data());
         progress::begin();

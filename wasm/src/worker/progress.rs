@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crosstab_analysis::Wording;
+use crosstab_analysis::FrontEnd;
 use crosstab_session::Host;
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +45,7 @@ pub(super) fn bytes(read: u64, all: u64) {
 }
 
 /// Posts a session's progress to the page.
-pub(super) struct WorkerHost(pub Wording);
+pub(super) struct WorkerHost;
 
 impl Host for WorkerHost {
     fn step(&self, doing: &str, done: usize, all: usize) {
@@ -64,8 +64,8 @@ impl Host for WorkerHost {
         Some(|| js_sys::Date::now() / 1000.0)
     }
 
-    fn wording(&self) -> Wording {
-        self.0
+    fn front_end(&self) -> FrontEnd {
+        FrontEnd::Page
     }
 }
 

@@ -1,7 +1,7 @@
 //! How well each kind of spectrum finds the tests that reveal a fault, as Harrold measures it.
 
-use crosstab_analysis::Reword;
 use crosstab_analysis::compare::KindPair;
+use crosstab_analysis::{FrontEnd, Reword};
 use crosstab_session::{Measures, ask};
 use yew::prelude::*;
 
@@ -42,10 +42,10 @@ fn tables(measures: &Measures) -> Html {
         grouped(measures.judged_by_output),
         count(measures.tests, "test"),
     );
-    let mut worded = measures.kinds.clone();
-    worded.reword(&crate::wording::PAGE);
+    let mut kinds = measures.kinds.clone();
+    kinds.reword(FrontEnd::Page);
     let lacking: Vec<_> =
-        worded.iter().filter_map(|k| Some((&k.name, k.to_collect.as_ref()?))).collect();
+        kinds.iter().filter_map(|k| Some((&k.name, k.to_collect.as_ref()?))).collect();
     html! {
         <>
             for violation in &measures.violations {

@@ -1,6 +1,6 @@
 //! Small pieces of content: verdicts, heat, source text and problems.
 
-use crosstab_analysis::{Problem, Reword, Verdict};
+use crosstab_analysis::{FrontEnd, Problem, Reword, Verdict};
 use crosstab_session::{Colour, Pieces};
 use yew::prelude::*;
 
@@ -58,7 +58,7 @@ pub(crate) fn prose(text: &str) -> Html {
 /// The place and the cause, and below them the cure.
 pub(crate) fn problem(problem: &Problem) -> Html {
     let mut problem = problem.clone();
-    problem.reword(&crate::wording::PAGE);
+    problem.reword(FrontEnd::Page);
     let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
     html! {
         <>

@@ -1,10 +1,10 @@
 //! Renders comparisons for a terminal, as Markdown and as CSV.
 
 mod plots;
-mod sheet;
+
+use std::ops::Range;
 
 use crosstab_core::spectra::Spectrum;
-use sheet::Sheet;
 
 use crate::base::escape::csv_rows;
 use crate::base::problem::count;
@@ -13,6 +13,7 @@ use crate::compare::{
     TestDifference,
 };
 use crate::model::Kind;
+use crate::render::writer::{DIM, Writer};
 
 const JUDGED: &str = "Imprecision: differing tests that reveal no fault. Unsafety: fault-revealing tests that do not differ.";
 
@@ -20,11 +21,63 @@ fn percent(value: Option<f64>) -> String {
     value.map_or("-".into(), |value| format!("{value:.0}%"))
 }
 
+impl Writer {
+    /// Says how many of `all` items the layout leaves out.
+    fn rest(&mut self, layout: Layout, all: usize) {
+        let rest = all.saturating_sub(layout.top.unwrap_or(all));
+        if rest > 0 {
+            self.note(&format!("... and {rest} more{}", layout.front_end.hints().rest_of_list));
+        }
+    }
+
+    /// Items with their lines of detail, cut short as the layout says.
+    fn list(
+        &mut self,
+        layout: Layout,
+        items: impl ExactSizeIterator<Item = (String, Vec<String>)>,
+    ) {
+        let all = items.len();
+        self.start_block();
+        items
+            .take(layout.top.unwrap_or(all))
+            .for_each(|(item, details)| self.item(&item, &details));
+        self.rest(layout, all);
+    }
+
+    /// As [`table`](Self::table), cut short as the layout says.
+    fn short_table(
+        &mut self,
+        layout: Layout,
+        header: &[&str],
+        numbers: Range<usize>,
+        rows: impl ExactSizeIterator<Item = Vec<String>>,
+    ) {
+        let all = rows.len();
+        self.table(header, numbers, rows.take(layout.top.unwrap_or(all)));
+        self.rest(layout, all);
+    }
+
+    fn table(
+        &mut self,
+        header: &[&str],
+        numbers: Range<usize>,
+        rows: impl Iterator<Item = Vec<String>>,
+    ) {
+        let rows = std::iter::once(header.iter().map(|&title| title.into()).collect()).chain(rows);
+        let rows = Vec::from_iter(rows.map(|row| row.iter().map(|cell| self.text(cell)).collect()));
+        self.start_block();
+        for (at, line) in self.table_lines(&rows, numbers, "---:").iter().enumerate() {
+            let style = if at == 0 { DIM } else { anstyle::Style::new() };
+            self.line(line, &format!("  {}", self.paint(style, line.trim_end())));
+        }
+    }
+}
+
 impl Comparison {
     /// The report for a reader.
     pub fn text(&self, layout: Layout) -> String {
-        let mut sheet = Sheet::new(layout);
-        sheet.say(&format!(
+        let mut out = Writer::new(layout.markdown);
+        out.paragraph(&format!(
             "{} against {}: {} on both.",
             self.before,
             self.after,
@@ -32,31 +85,32 @@ impl Comparison {
         ));
         for tests in self.tests.chunk_by(|a, b| a.status == b.status) {
             let status = tests[0].status;
-            sheet.heading(&format!("{}: {}", status.title(), tests.len()));
+            out.heading(&format!("{}: {}", status.title(), tests.len()));
             if layout.top.is_none() || !matches!(status, Status::RanChange | Status::Same) {
-                sheet.list(tests.iter().map(|test| (test.name.clone(), details(test))));
+                out.list(layout, tests.iter().map(|test| (test.name.clone(), details(test))));
             }
         }
         for (when, names) in [("before", &self.only_before), ("after", &self.only_after)] {
             if !names.is_empty() {
-                sheet.heading(&format!("Ran only {when}: {}", names.len()));
-                sheet.list(names.iter().map(|name| (name.clone(), Vec::new())));
+                out.heading(&format!("Ran only {when}: {}", names.len()));
+                out.list(layout, names.iter().map(|name| (name.clone(), Vec::new())));
             }
         }
-        self.write_places(&mut sheet);
+        self.write_places(layout, &mut out);
         if let Some(selection) = &self.selection {
             let all = self.tests.len() + self.only_after.len();
-            sheet.heading(&format!("Selected by the change: {} of {all}", selection.tests.len()));
-            if !layout.wording.selection.is_empty() {
-                sheet.note(layout.wording.selection);
+            out.heading(&format!("Selected by the change: {} of {all}", selection.tests.len()));
+            let hint = layout.front_end.hints().selection;
+            if !hint.is_empty() {
+                out.note(hint);
             }
         }
-        self.write_kinds(&mut sheet);
-        write_pairs(&self.pairs, layout, &mut sheet);
-        sheet.finish()
+        self.write_kinds(&mut out);
+        write_pairs(&self.pairs, layout, &mut out);
+        out.finish().trim_start().into()
     }
 
-    fn write_places(&self, sheet: &mut Sheet) {
+    fn write_places(&self, layout: Layout, out: &mut Writer) {
         if self.places.is_empty() {
             return;
         }
@@ -79,13 +133,13 @@ impl Comparison {
                 place.text.chars().take(60).collect(),
             ]
         };
-        sheet.heading("Where hits and counts changed");
+        out.heading("Where hits and counts changed");
         let header = ["Rank", "Score", against, "Others", "Where", "Change", "Source"];
-        sheet.ranking(&header, 0..4, self.places.iter().map(row));
+        out.short_table(layout, &header, 0..4, self.places.iter().map(row));
     }
 
-    fn write_kinds(&self, sheet: &mut Sheet) {
-        sheet.heading("Spectra");
+    fn write_kinds(&self, out: &mut Writer) {
+        out.heading("Spectra");
         let row = |kind: &crate::compare::KindSummary| {
             let differing = match kind.available {
                 0 => "unavailable".into(),
@@ -101,13 +155,13 @@ impl Comparison {
                 percent(kind.unsafety),
             ]
         };
-        sheet.table(
+        out.table(
             &["Kind", "Records", "Differs", "Imprecision", "Unsafety"],
             2..5,
             self.kinds.iter().map(row),
         );
-        sheet.note(JUDGED);
-        sheet.note(match self.judged_by_output {
+        out.note(JUDGED);
+        out.note(match self.judged_by_output {
             0 => "A test reveals a fault if its verdict changed. No output was kept.",
             all if all == self.tests.len() => {
                 "A test reveals a fault if its output or its verdict changed."
@@ -117,7 +171,7 @@ impl Comparison {
             }
         });
         if self.kinds.iter().any(|kind| kind.estimated) {
-            sheet.note("ETS is estimated from the sources: it differs if the test ran a changed statement.");
+            out.note("ETS is estimated from the sources: it differs if the test ran a changed statement.");
         }
         let mut cures: Vec<&str> = Vec::new();
         for cure in self.kinds.iter().filter_map(|kind| kind.to_collect.as_deref()) {
@@ -126,10 +180,10 @@ impl Comparison {
                 let kinds =
                     self.kinds.iter().filter(|kind| kind.to_collect.as_deref() == Some(cure));
                 let names: Vec<&str> = kinds.map(|kind| kind.name.as_str()).collect();
-                sheet.note(&format!("For {}: {cure}", names.join(", ")));
+                out.note(&format!("For {}: {cure}", names.join(", ")));
             }
         }
-        sheet.note(&hierarchy(std::slice::from_ref(self)));
+        out.note(&hierarchy(std::slice::from_ref(self)));
     }
 
     /// A row for each test and kind.
@@ -169,7 +223,7 @@ fn hierarchy(comparisons: &[Comparison]) -> String {
     })
 }
 
-fn write_pairs(pairs: &[KindPair], layout: Layout, sheet: &mut Sheet) {
+fn write_pairs(pairs: &[KindPair], layout: Layout, out: &mut Writer) {
     let row = |pair: &KindPair| {
         let numbers = [pair.first_differs, pair.second_differs, pair.only_first, pair.only_second];
         [pair.first.clone(), pair.second.clone()]
@@ -178,8 +232,8 @@ fn write_pairs(pairs: &[KindPair], layout: Layout, sheet: &mut Sheet) {
             .collect()
     };
     if layout.pairs {
-        sheet.heading("Kinds against each other, in tests");
-        sheet.table(
+        out.heading("Kinds against each other, in tests");
+        out.table(
             &["S1", "S2", "S1 differs", "S2 differs", "Only S1", "Only S2"],
             2..6,
             pairs.iter().map(row),
@@ -217,15 +271,15 @@ fn truth(holds: bool) -> &'static str {
 impl Study {
     /// The summary for a reader.
     pub fn text(&self, layout: Layout) -> String {
-        let mut sheet = Sheet::new(layout);
+        let mut out = Writer::new(layout.markdown);
         let tests = self.comparisons.iter().map(|one| one.tests.len()).sum();
-        sheet.say(&format!(
+        out.paragraph(&format!(
             "{} of versions, with {} in all.",
             count(self.comparisons.len(), "pair"),
             count(tests, "test")
         ));
 
-        sheet.heading("Versions");
+        out.heading("Versions");
         let row = |one: &Comparison| {
             let with =
                 |status| one.tests.iter().filter(|test| test.status == status).count().to_string();
@@ -241,13 +295,14 @@ impl Study {
                 selected,
             ]
         };
-        sheet.ranking(
+        out.short_table(
+            layout,
             &["Before", "After", "Pass, but differ", "Newly fail", "Selected"],
             2..5,
             self.comparisons.iter().map(row),
         );
 
-        sheet.heading("Spectra, in percent");
+        out.heading("Spectra, in percent");
         let spread = |q: &Quartiles| {
             [
                 format!("{:.0}", q.median),
@@ -273,22 +328,22 @@ impl Study {
             "quartiles",
             "mean",
         ];
-        sheet.table(&header, 1..8, self.kinds.iter().map(row));
-        sheet.note(JUDGED);
+        out.table(&header, 1..8, self.kinds.iter().map(row));
+        out.note(JUDGED);
         let absent = Spectrum::ALL
             .iter()
             .map(|kind| kind.name())
             .filter(|name| self.kinds.iter().all(|kind| kind.name != *name));
         let absent: Vec<_> = absent.collect();
         if !absent.is_empty() {
-            sheet.note(&format!(
+            out.note(&format!(
                 "Unavailable: {}. Compare one pair to see how to collect them.",
                 absent.join(", ")
             ));
         }
-        sheet.note(&hierarchy(&self.comparisons));
-        write_pairs(&self.pairs, layout, &mut sheet);
-        sheet.finish()
+        out.note(&hierarchy(&self.comparisons));
+        write_pairs(&self.pairs, layout, &mut out);
+        out.finish().trim_start().into()
     }
 
     /// A row for each pair of versions, test and kind.

@@ -1,7 +1,8 @@
 //! An evaluation for the terminal, as Markdown and as CSV.
 
-use crate::base::escape::{csv_rows, markdown_text, plain};
+use crate::base::escape::csv_rows;
 use crate::evaluate::{CaseResult, Efforts, MethodResult, Report, Table};
+use crate::render::writer::{DIM, Writer};
 
 /// Where a note is wrapped in the terminal.
 const NOTE_WIDTH: usize = 100;
@@ -9,44 +10,28 @@ const NOTE_WIDTH: usize = 100;
 impl Table {
     /// In aligned columns, with the terminal's codes for bold and dim.
     pub fn terminal(&self) -> String {
-        let rows = || [&self.columns].into_iter().chain(&self.rows);
-        let width = |column| {
-            rows()
-                .filter_map(|row| row.get(column))
-                .map(|cell: &String| plain(cell).chars().count())
-                .max()
-        };
-        let widths: Vec<usize> = (0..self.columns.len()).filter_map(width).collect();
-        let line = |row: &Vec<String>| {
-            let cell =
-                |(at, (cell, &width)): (usize, (&String, &usize))| match at < self.name_columns {
-                    true => format!("{:<width$}", plain(cell)),
-                    false => format!("{:>width$}", plain(cell)),
-                };
-            Vec::from_iter(row.iter().zip(&widths).enumerate().map(cell)).join("  ")
-        };
-        let mut out = format!("\x1b[1m{}\x1b[0m\n", plain(&self.title));
-        out.extend(wrap(&plain(&self.note)).iter().map(|line| format!("\x1b[2m{line}\x1b[0m\n")));
-        out.extend(rows().map(|row| format!("  {}\n", line(row))));
-        out
+        self.text(false)
     }
 
     /// As a Markdown section.
     pub fn markdown(&self) -> String {
-        let line = |row: &Vec<String>| {
-            format!(
-                "| {} |\n",
-                Vec::from_iter(row.iter().map(|cell| markdown_text(cell))).join(" | ")
-            )
-        };
-        let rule = "---|".repeat(self.name_columns)
-            + &"--:|".repeat(self.columns.len().saturating_sub(self.name_columns));
-        let (title, note) = (markdown_text(&self.title), markdown_text(&self.note));
-        format!(
-            "### {title}\n\n{note}\n\n{}|{rule}\n{}",
-            line(&self.columns),
-            String::from_iter(self.rows.iter().map(line))
-        )
+        self.text(true)
+    }
+
+    fn text(&self, is_markdown: bool) -> String {
+        let mut out = Writer::new(is_markdown);
+        out.title(&self.title);
+        let note = out.text(&self.note);
+        match is_markdown {
+            true => out.put(&format!("\n{note}\n")),
+            false => wrap(&note).iter().for_each(|line| out.put(&out.paint(DIM, line))),
+        }
+        let rows = [&self.columns].into_iter().chain(&self.rows);
+        let rows = Vec::from_iter(rows.map(|row| row.iter().map(|cell| out.text(cell)).collect()));
+        for line in out.table_lines(&rows, self.name_columns..self.columns.len(), "--:") {
+            out.line(&line, &format!("  {line}"));
+        }
+        out.finish()
     }
 }
 
@@ -119,16 +104,8 @@ impl Report {
 
     /// The [tables](Self::tables) as Markdown, with the warnings.
     pub fn markdown(&self) -> String {
-        let mut parts: Vec<String> = self.tables().iter().map(Table::markdown).collect();
-        if !self.warnings.is_empty() {
-            let item = |warning: &crate::base::problem::Problem| {
-                format!("- {}\n", markdown_text(&warning.to_string().replace('\n', " ")))
-            };
-            parts.push(format!(
-                "### Warnings\n\n{}",
-                String::from_iter(self.warnings.iter().map(item))
-            ));
-        }
-        parts.join("\n")
+        let mut warnings = Writer::new(true);
+        warnings.warnings("### Warnings", &self.warnings);
+        Vec::from_iter(self.tables().iter().map(Table::markdown)).join("\n") + &warnings.finish()
     }
 }
