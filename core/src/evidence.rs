@@ -74,9 +74,9 @@ clues! {
     /// The log of the least depth of calls at which the test ran it.
     Depth "execution" -0.17,
     /// A mutant of it makes the test pass: the [`cleanness`] of the best.
-    Cures "experiment" 0.85,
+    MutantPasses "experiment" 0.85,
     /// A mutant in its function makes the test pass.
-    FunctionCures "experiment" 0.83,
+    FunctionMutantPasses "experiment" 0.83,
     /// A mutant of it changes the wrong values, but not how or where the test fails.
     Differs "experiment" 0.72,
     /// For a changed line, [`change_odds`].
@@ -84,13 +84,13 @@ clues! {
     /// It is in a hunk that was shown to make the test fail.
     Proved "experiment" 8.0,
     /// Another operator or constant in it makes the test pass, and breaks none of those that passed.
-    Mends "experiment" 1.2,
+    SmallMutantPasses "experiment" 1.2,
     /// It defines a name, and has the other clues of the most suspect line that depends on it.
     Definition "definition" -0.6,
     /// It only continues a statement whose first line the same tests ran.
     Continuation "shape" -5.0,
     /// Its function turns a value into text, as a test framework does to word a failure.
-    Wording "wording" -2.0,
+    FormatsText "wording" -2.0,
     /// It is test code, which is ranked only on request.
     TestCode "test-code" -3.0,
 }

@@ -25,6 +25,12 @@ pub trait Question: Clone + PartialEq + Into<Request> + 'static {
     fn put_to(&self, session: &mut Session) -> Result<Self::Answer, Problem>;
 }
 
+impl Session {
+    pub fn ask<Q: Question>(&mut self, question: &Q) -> Result<Q::Answer, Problem> {
+        question.put_to(self)
+    }
+}
+
 /// A list that may be too long to send whole, so it is asked for as [`Rows`].
 pub trait List: Clone + PartialEq + Into<AnyList> + 'static {
     type Row: Clone + PartialEq + Serialize + DeserializeOwned;

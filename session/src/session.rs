@@ -13,8 +13,7 @@ use crate::host::Silent;
 use crate::memo::Memo;
 use crate::study::Study;
 use crate::{
-    Choices, Fate, FileRow, Host, Label, Pairs, Place, Question, Run, SIDES, StudyView, Versions,
-    View,
+    Choices, Fate, FileRow, Host, Label, Pairs, Place, Run, SIDES, StudyView, Versions, View,
 };
 
 /// What is done with a set of files: the page's three tabs.
@@ -94,10 +93,6 @@ impl Session {
             folder => named(rest).in_folder(&folder),
         };
         self.files.push((label, input));
-    }
-
-    pub fn ask<Q: Question>(&mut self, question: &Q) -> Result<Q::Answer, Problem> {
-        question.put_to(self)
     }
 
     /// As [`take_in`](Self::take_in), for a front end that cannot show the fate of each file.

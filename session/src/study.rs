@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crosstab_analysis::chart::Chart;
-use crosstab_analysis::evaluate::{self, Denominator, Options, Outcome, Report, Table, Ties};
+use crosstab_analysis::evaluate::{self, Denominator, Measurement, Options, Report, Table, Ties};
 use crosstab_analysis::{Case, Dataset, Method, Problem, ReadOptions};
 use serde::{Deserialize, Serialize};
 
@@ -61,7 +61,7 @@ pub(crate) struct Study {
     pub host: Rc<dyn Host>,
     /// The methods that some case lacks the data for.
     refused: BTreeMap<String, Problem>,
-    outcomes: Memo<Options, Vec<Outcome>>,
+    outcomes: Memo<Options, Vec<Measurement>>,
     report: Memo<(Options, String), Report>,
 }
 
@@ -87,7 +87,7 @@ impl Study {
 
     /// Measures every case, unless that was last done with these options. A method that is to
     /// blame for an error is refused from then on.
-    fn measure(&mut self, options: &Options) -> Result<&[Outcome], Problem> {
+    fn measure(&mut self, options: &Options) -> Result<&[Measurement], Problem> {
         let outcomes = self.outcomes.get(options, || {
             let mut reading = self.reading.clone();
             reading.keep = options.keep()?;
@@ -118,7 +118,7 @@ impl Study {
         }
         let outcomes = self.outcomes.get(&options, || Err(crate::bug(&"no case was measured")))?;
         let is_measured = |name: &&String| {
-            let has = |outcome: &Outcome| matches!(outcome, Outcome::Measured(case) if case.method(name).is_some());
+            let has = |outcome: &Measurement| matches!(outcome, Measurement::Measured(case) if case.method(name).is_some());
             outcomes.iter().any(has)
         };
         let against = [&view.against].into_iter().chain(&view.plotted).find(is_measured);
@@ -128,7 +128,7 @@ impl Study {
             // A report sets the first method against the others.
             options.methods.sort_by_key(|name| *name != key.1);
             let reordered = outcomes.iter().cloned().map(|mut outcome| {
-                if let Outcome::Measured(case) = &mut outcome {
+                if let Measurement::Measured(case) = &mut outcome {
                     case.methods.sort_by_key(|result| result.method != key.1);
                 }
                 outcome
@@ -216,9 +216,10 @@ fn conclusion(report: &Report, view: &StudyView) -> String {
     plotted.sort_by(|a, b| a.mean.total_cmp(&b.mean));
     let Some(best) = plotted.first() else { return String::new() };
     let (name, cases) = (&best.method, report.cases.len());
-    let lead = format!("By {name}, you read a mean of {:.1} elements to reach a fault", best.mean);
+    let opening =
+        format!("By {name}, you read a mean of {:.1} elements to reach a fault", best.mean);
     let Some(next) = plotted.get(1) else {
-        return format!("{lead}, and at most 10 in {} of {cases} cases.", best.top[3]);
+        return format!("{opening}, and at most 10 in {} of {cases} cases.", best.top[3]);
     };
     let duel = report
         .pairs
@@ -230,14 +231,14 @@ fn conclusion(report: &Report, view: &StudyView) -> String {
             _ => None,
         });
     let rival = if plotted.len() > 2 { "the next best, " } else { "" };
-    let lead = format!("{lead}, against {:.1} by {rival}{}.", next.mean, next.method);
+    let opening = format!("{opening}, against {:.1} by {rival}{}.", next.mean, next.method);
     match duel {
-        Some((0, 0, _)) => format!("{lead} They need the same in every case."),
+        Some((0, 0, _)) => format!("{opening} They need the same in every case."),
         Some((better, worse, p)) => format!(
-            "{lead} It needs less in {better} of {cases} cases and more in {worse}, which {} (Wilcoxon p {}).",
+            "{opening} It needs less in {better} of {cases} cases and more in {worse}, which {} (Wilcoxon p {}).",
             if p < SIGNIFICANCE { "is unlikely to be chance" } else { "may be chance" },
             if p < 0.001 { "< 0.001".into() } else { format!("= {p:.3}") },
         ),
-        None => lead,
+        None => opening,
     }
 }

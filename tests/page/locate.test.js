@@ -51,7 +51,7 @@ test("the page opens with what why says: the failing tests, what to read, and th
     for (const part of [".experiments", ".why"]) {
       assert.deepEqual((await tab.texts(`${part} .diff code`)).slice(0, 2), [`− ${hunk.removed[0].trim()}`, `+ ${hunk.added[0].trim()}`]);
     }
-    assert.match(await tab.text(".experiments"), /A lead, not a fix/);
+    assert.match(await tab.text(".experiments"), /A hint, not a fix/);
     await tab.choose("Method", "crosstab");
     assert.ok(!functions[0].element.endsWith(await selected(tab)), "coverage alone must miss this bug");
   }));

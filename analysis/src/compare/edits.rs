@@ -6,8 +6,8 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::files::Files;
+use super::open_trace::open_trace;
 use super::suite::{Suite, has_coverage};
-use super::traced;
 use super::{Both, Location, SIDES, Selection};
 use crate::base::problem::{Problem, Result, listed};
 use crate::change;
@@ -57,7 +57,7 @@ impl Known {
         for test in
             data.tests.iter().filter(|test| test.trace.as_deref().is_some_and(Trace::has_setup))
         {
-            let (trace, pairs) = traced::open(test, data, side, files)?;
+            let (trace, pairs) = open_trace(test, data, side, files)?;
             let sites = trace.setup.iter().map(|&site| &trace.sites[site as usize]);
             known.setup.extend(sites.map(|site| (pairs[site.file], site.line)));
         }

@@ -2,7 +2,8 @@
 
 use crosstab_core::spectra::{Overlap, Spectrum};
 
-use super::suite::{Finding, has_coverage};
+use super::finding::Finding;
+use super::suite::has_coverage;
 use super::{KindPair, KindSummary, Violation};
 use crate::base::codes::Code;
 

@@ -17,9 +17,11 @@
 mod coverage;
 mod edits;
 mod files;
+mod finding;
 mod keys;
 mod measures;
 mod naming;
+mod open_trace;
 mod outputs;
 mod report;
 mod sides;
@@ -130,7 +132,7 @@ impl Comparison {
             let output = SIDES
                 .map(|side| outputs[side].get(tests[side].name.as_str()).map(|bytes| &**bytes));
             let traced = traced::compare(data, tests, &files, &edits)?;
-            found.push(suite::Finding::new(tests, output, traced, &coverage, &edits));
+            found.push(finding::Finding::new(tests, output, traced, &coverage, &edits));
         }
         let ranked_by_output = !found.iter().any(|one| one.newly_fails())
             && found.iter().any(|one| one.reveals_fault() == Some(true));
@@ -158,7 +160,7 @@ impl Comparison {
             ));
         }
 
-        let mut tests: Vec<_> = found.iter().map(suite::Finding::report).collect();
+        let mut tests: Vec<_> = found.iter().map(finding::Finding::report).collect();
         tests.sort_by_key(|test| test.status);
         let [only_before, only_after] =
             suite.alone.map(|tests| tests.iter().map(|test| test.name.clone()).collect());

@@ -5,8 +5,9 @@ use foldhash::HashMap;
 
 use super::edits::Edits;
 use super::files::{Files, Place};
+use super::open_trace::open_trace;
 use super::{Both, Divergence, Location, SIDES};
-use crate::base::problem::{Problem, Result, quoted};
+use crate::base::problem::{Result, quoted};
 use crate::model::{Dataset, Test};
 use crate::read::trace::{Numbering, Paths, Trace, outcome_name, repeated};
 
@@ -26,26 +27,6 @@ struct Aligned<'a> {
     numbering: Numbering,
 }
 
-/// A test's trace, and the pair of each of its files.
-pub(super) fn open(
-    test: &Test,
-    data: &Dataset,
-    side: usize,
-    files: &Files,
-) -> Result<(Trace, Vec<usize>)> {
-    let blame = |problem: Problem| problem.in_file(format!("the trace of {}", quoted(&test.name)));
-    let trace = Trace::parse(test.trace.as_deref().unwrap_or_default()).map_err(blame)?;
-    let index = data.file_index();
-    let pair = |path: &String| {
-        let file = index.named(path).first().copied();
-        let unknown =
-            || Problem::damaged(format!("it names {}, which its coverage lacks", quoted(path)));
-        file.and_then(|file| files.pair_of(side, file)).ok_or_else(unknown)
-    };
-    let pairs = trace.files.iter().map(pair).collect::<Result<_>>().map_err(blame)?;
-    Ok((trace, pairs))
-}
-
 /// `None` unless the test has a trace on both sides.
 pub(super) fn compare(
     data: Both<&Dataset>,
@@ -56,7 +37,8 @@ pub(super) fn compare(
     if tests.iter().any(|test| test.trace.is_none()) {
         return Ok(None);
     }
-    let traces = [open(tests[0], data[0], 0, files)?, open(tests[1], data[1], 1, files)?];
+    let traces =
+        [open_trace(tests[0], data[0], 0, files)?, open_trace(tests[1], data[1], 1, files)?];
 
     let mut ids: HashMap<(usize, Place, u32, bool), u32> = HashMap::default();
     let mut names: HashMap<&str, u32> = HashMap::default();

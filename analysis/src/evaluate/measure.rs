@@ -10,7 +10,9 @@ use crosstab_core::{Effort, words_for};
 use super::contender::Contender;
 use super::known::Known;
 use super::report::UNTAGGED;
-use super::{CaseResult, Efforts, LeftOut, MethodResult, Options, Outcome, PackedTest, Partition};
+use super::{
+    CaseResult, Efforts, LeftOut, Measurement, MethodResult, Options, PackedTest, Partition,
+};
 use crate::base::paths;
 use crate::base::problem::{Problem, Result};
 use crate::model::Dataset;
@@ -29,18 +31,18 @@ pub fn measure(
     data: Arc<Dataset>,
     options: &Options,
     clock: Option<Clock>,
-) -> Result<Outcome> {
+) -> Result<Measurement> {
     options.keep()?;
     let mut warnings = data.warnings.clone();
     let (selection, known, mut case) = match prepare(name, data, options, &mut warnings) {
         Ok(prepared) => prepared,
-        Err(reason) => return Ok(Outcome::LeftOut(LeftOut { case: name.to_owned(), reason })),
+        Err(reason) => return Ok(Measurement::LeftOut(LeftOut { case: name.to_owned(), reason })),
     };
     let subject = Subject { selection, known, clock };
     subject.measure(&mut case, options, &mut warnings).map_err(|problem| problem.in_file(name))?;
     case.warnings = warnings.into_iter().map(|warning| warning.in_file(name)).collect();
     case.restate(options);
-    Ok(Outcome::Measured(Box::new(case)))
+    Ok(Measurement::Measured(Box::new(case)))
 }
 
 /// The selection to rank and what is known of it, or why the case holds nothing to measure.

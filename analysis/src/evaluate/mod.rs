@@ -35,7 +35,7 @@ pub use measure::{Clock, measure};
 #[doc(hidden)]
 pub use one_case::{spurious_failures, tools};
 pub use options::{Denominator, Options, Ties};
-pub use outcome::{CaseResult, Efforts, LeftOut, MethodResult, Outcome, PackedTest, Partition};
+pub use outcome::{CaseResult, Efforts, LeftOut, Measurement, MethodResult, PackedTest, Partition};
 pub use pairs::Pair;
 pub use report::{Breakdown, Report};
 pub use sequence::Sequence;

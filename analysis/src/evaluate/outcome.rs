@@ -13,7 +13,7 @@ use crate::base::problem::Problem;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Outcome {
+pub enum Measurement {
     /// Every method ranked it.
     Measured(Box<CaseResult>),
     /// It was read, but holds nothing to measure.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::summary::STABLE_SHARE;
-use super::{CaseResult, Group, LeftOut, Options, Outcome, Pair, Sequence, pairs, sequence};
+use super::{CaseResult, Group, LeftOut, Measurement, Options, Pair, Sequence, pairs, sequence};
 use crate::base::codes::Code;
 use crate::base::front_end::{FrontEnd, Reword};
 use crate::base::problem::{Problem, ProblemKind, Result, count, listed};
@@ -54,12 +54,12 @@ impl Report {
     ///
     /// # Errors
     /// If no case was measured.
-    pub fn new(outcomes: impl IntoIterator<Item = Outcome>, options: &Options) -> Result<Self> {
+    pub fn new(outcomes: impl IntoIterator<Item = Measurement>, options: &Options) -> Result<Self> {
         let (mut cases, mut left_out) = (Vec::new(), Vec::new());
         for outcome in outcomes {
             match outcome {
-                Outcome::Measured(case) => cases.push(*case),
-                Outcome::LeftOut(case) => left_out.push(case),
+                Measurement::Measured(case) => cases.push(*case),
+                Measurement::LeftOut(case) => left_out.push(case),
             }
         }
         cases.sort_by(|a, b| natural(&a.case).cmp(&natural(&b.case)));

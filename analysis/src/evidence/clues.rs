@@ -165,7 +165,7 @@ impl<'a> Gatherer<'a> {
             clues[Clue::MessageInLine] = sum(Clue::MessageInLine);
             clues[Clue::FileName] =
                 function.file.shared(&failure.name_and_file).next().is_some().into();
-            clues[Clue::Wording] = (function.is_wording && !wants_text).into();
+            clues[Clue::FormatsText] = (function.formats_text && !wants_text).into();
         }
         WORDS.into_iter().for_each(|clue| weigh::scale_to_best(&mut table.clues, clue));
     }
@@ -187,7 +187,7 @@ impl<'a> Gatherer<'a> {
         let functions: HashSet<usize> = own.iter().map(|suspect| suspect.function).collect();
         for (unit, clues) in table.units.iter().zip(&mut table.clues) {
             if functions.contains(&self.all.suspects[unit].function) {
-                (clues[Clue::FunctionInStack], clues[Clue::Wording]) = (1.0, 0.0);
+                (clues[Clue::FunctionInStack], clues[Clue::FormatsText]) = (1.0, 0.0);
             }
         }
         own.iter().for_each(|suspect| table.set(suspect.head, Clue::InStack, 1.0));
@@ -339,15 +339,19 @@ impl<'a> Gatherer<'a> {
                 format!("{line} is among the last that ran before the failure.")
             }
             Clue::Proved => format!("{line} is in the edit that makes the test fail."),
-            Clue::Mends => format!("{line} has a mutant that makes the test pass and breaks none."),
-            Clue::Cures if clues[Clue::Mends] == 0.0 => {
+            Clue::SmallMutantPasses => {
+                format!("{line} has a mutant that makes the test pass and breaks none.")
+            }
+            Clue::MutantPasses if clues[Clue::SmallMutantPasses] == 0.0 => {
                 format!("{line} has a mutant that makes the test pass.")
             }
-            Clue::Differs if clues[Clue::Cures] == 0.0 => {
+            Clue::Differs if clues[Clue::MutantPasses] == 0.0 => {
                 format!("{line} has a mutant that changes the wrong value.")
             }
             Clue::Changed if clues[Clue::Proved] == 0.0 => format!("{line} has changed."),
-            Clue::Wording => "The function may have run only to word the failure.".into(),
+            Clue::FormatsText => {
+                "The function may have run only to format the failure message.".into()
+            }
             Clue::Definition => {
                 let (name, reader) = table.readers.get(&row)?;
                 let reader = self.data.name(self.ranked.ids[*reader]);

@@ -36,7 +36,7 @@ impl Tried<'_> {
     }
 
     /// Whether it makes a failing test pass, and every passing test that ran it still passes.
-    pub(crate) fn is_lead(&self) -> bool {
+    pub(crate) fn is_clean_pass(&self) -> bool {
         let Impact { reached, tried, flipped, .. } = self.passing;
         self.failing.flipped > 0 && flipped == 0 && tried >= reached
     }
@@ -90,24 +90,25 @@ pub(super) fn add_clues(
     if mutants.is_empty() {
         return;
     }
-    let cures = |tried: &&Tried<'_>| tried.has_effect(test, Effect::Passes);
-    let mut cured_functions = Vec::new();
+    let passes = |tried: &&Tried<'_>| tried.has_effect(test, Effect::Passes);
+    let mut functions = Vec::new();
     for (element, clues) in elements.iter().zip(&mut *clues) {
         let own = mutants.iter().filter(|tried| tried.is_in(element));
-        for tried in own.clone().filter(cures) {
+        for tried in own.clone().filter(passes) {
             let cleanness = weigh::cleanness(tried.failing, tried.passing);
-            clues[Clue::Cures] = clues[Clue::Cures].max(cleanness);
-            if tried.is_lead() && tried.passing.tried > 0 && tried.is_slight() {
-                clues[Clue::Mends] = 1.0;
+            clues[Clue::MutantPasses] = clues[Clue::MutantPasses].max(cleanness);
+            if tried.is_clean_pass() && tried.passing.tried > 0 && tried.is_slight() {
+                clues[Clue::SmallMutantPasses] = 1.0;
             }
-            cured_functions.extend(Some(element.function).filter(|&function| function != NONE));
+            functions.extend(Some(element.function).filter(|&function| function != NONE));
         }
         clues[Clue::Differs] =
             own.into_iter().any(|it| it.has_effect(test, Effect::Differs)).into();
     }
     for (element, clues) in elements.iter().zip(clues) {
-        let is_cured = cured_functions.contains(&element.function) || clues[Clue::Cures] > 0.0;
-        clues[Clue::FunctionCures] = is_cured.into();
+        let has_passing_mutant =
+            functions.contains(&element.function) || clues[Clue::MutantPasses] > 0.0;
+        clues[Clue::FunctionMutantPasses] = has_passing_mutant.into();
     }
 }
 

@@ -40,7 +40,7 @@ pub(super) struct Function {
     pub name: Words,
     pub text: Words,
     pub file: Words,
-    pub is_wording: bool,
+    pub formats_text: bool,
 }
 
 /// How many of some texts have each word.
@@ -130,7 +130,7 @@ impl<'a> Suspects<'a> {
             name: Words::of([&*name]),
             text,
             file: Words::of(data.file_of(function).map(|file| paths::stem(&file.path))),
-            is_wording: names::makes_text(&name),
+            formats_text: names::makes_text(&name),
         });
 
         let entered = units.iter().map(|&unit| ranked.counts[unit].ep).max().unwrap_or(0);

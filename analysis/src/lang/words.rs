@@ -8,13 +8,13 @@ use std::sync::LazyLock;
 pub(crate) struct Words(BTreeMap<String, String>);
 
 /// Words that tests, messages, comments and most functions have, whatever they are about.
-const EMPTY: &str = "actually also an and are as assert at be been but by can class const def do does \
+const STOP_WORDS: &str = "actually also an and are as assert at be been but by can class const def do does \
     else expect false fn for from func function has have here if import in into is it its just let may \
     must nil no none not null of on or our py return self should so still such test tests than that \
     the their them then there these they this those to true var void was we were what when where which \
     will with would you";
 
-static EMPTY_WORDS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| EMPTY.split(' ').collect());
+static STOP_WORD_SET: LazyLock<BTreeSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
 
 const ENDINGS: [&str; 12] =
     ["ations", "ation", "ings", "ing", "ies", "ers", "es", "ed", "er", "s", "e", "y"];
@@ -47,7 +47,7 @@ impl Words {
         let mut words = BTreeMap::new();
         for word in texts.into_iter().flat_map(split).filter(|word| word.len() > 1) {
             let word = word.to_lowercase();
-            if !words.contains_key(stem(&word)) && !EMPTY_WORDS.contains(&*word) {
+            if !words.contains_key(stem(&word)) && !STOP_WORD_SET.contains(&*word) {
                 words.insert(stem(&word).to_owned(), word);
             }
         }

@@ -6,6 +6,7 @@ mod explain;
 pub(crate) mod faults;
 mod lookup;
 mod report;
+mod suspect;
 mod views;
 
 use std::ops::Range;
@@ -16,7 +17,8 @@ pub use faults::{Explains, Faults, Group};
 use foldhash::{HashMap, HashSet};
 #[doc(hidden)]
 pub use lookup::Identity;
-pub use report::{Report, Score, Suspect, Totals};
+pub use report::{Report, Totals};
+pub use suspect::{Score, Suspect};
 pub use views::{Area, FileView, LineHeat, Matrix, MatrixRow};
 
 use crate::base::codes::Code;
@@ -253,8 +255,8 @@ impl Located {
     #[doc(hidden)]
     pub fn clues(&self) -> Result<Vec<method::Heard<String>>> {
         let named = |(unit, clues)| (self.selection.name(unit), clues);
-        let heard = method::clues(&self.selection)?.into_iter();
-        Ok(heard
+        let sampled = method::clues(&self.selection)?.into_iter();
+        Ok(sampled
             .map(|(part, suspects)| (part, suspects.into_iter().map(named).collect()))
             .collect())
     }

@@ -23,13 +23,13 @@ pub(super) const ENTRY: Entry = Entry {
     },
 };
 
-/// The failing tests that are heard in all, and of one group. More would mostly repeat them.
+/// The failing tests that are sampled in all, and from one group. More would mostly repeat them.
 const TESTS: usize = 64;
 const TESTS_OF_GROUP: usize = 8;
 /// The part of the suspicion that goes by `adaptive` alone, so that every suspect has some.
 const RESERVE: f64 = 0.01;
 /// What a failure counts for that an experiment could not repeat, and so may be flaky.
-const DOUBTED: f64 = 0.1;
+const FLAKY_WEIGHT: f64 = 0.1;
 /// The suspects from the top that get reasons, beside those that changed.
 const EXPLAINED: usize = 200;
 
@@ -48,32 +48,32 @@ pub(crate) struct Weighed {
     pub reasons: HashMap<usize, Vec<Reason>>,
 }
 
-/// The tests that are heard, each with its part of the suspicion. Every likely group gets the same,
+/// A sample of the failing tests, each with its part of the suspicion. Every likely group gets the same,
 /// so that many failures of one kind do not drown a single failure of another.
-fn heard(selection: &Selection) -> Result<Vec<(usize, f64)>> {
+fn sampled_failures(selection: &Selection) -> Result<Vec<(usize, f64)>> {
     let mut groups = selection.likely_groups()?;
     groups.truncate(TESTS);
     let (each, all) = ((TESTS / groups.len().max(1)).min(TESTS_OF_GROUP), groups.len());
-    let mut heard = Vec::new();
+    let mut sample = Vec::new();
     for rows in groups {
         let is_traced =
             |&row: &usize| !selection.data.tests[selection.failing[row]].visits.is_empty();
         let traced: Vec<usize> = rows.iter().copied().filter(is_traced).collect();
         let rows = if traced.len() >= each { traced } else { rows };
         let chosen = rows.len().min(each);
-        heard.extend(
+        sample.extend(
             (0..chosen).map(|at| (rows[at * rows.len() / chosen], 1.0 / (all * chosen) as f64)),
         );
     }
     let passed_alone = &selection.data.experiments.passed_alone;
     if !passed_alone.is_empty() {
         let name = |row: usize| &selection.data.tests[selection.failing[row]].name;
-        let doubted = heard.iter_mut().filter(|(row, _)| passed_alone.contains(name(*row)));
-        doubted.for_each(|(_, part)| *part *= DOUBTED);
-        let total: f64 = heard.iter().map(|(_, part)| part).sum();
-        heard.iter_mut().for_each(|(_, part)| *part /= total);
+        let flaky = sample.iter_mut().filter(|(row, _)| passed_alone.contains(name(*row)));
+        flaky.for_each(|(_, part)| *part *= FLAKY_WEIGHT);
+        let total: f64 = sample.iter().map(|(_, part)| part).sum();
+        sample.iter_mut().for_each(|(_, part)| *part /= total);
     }
-    Ok(heard)
+    Ok(sample)
 }
 
 fn tables(selection: &Selection, gatherer: &mut Gatherer<'_>) -> Result<Vec<(Table, f64)>> {
@@ -88,7 +88,7 @@ fn tables(selection: &Selection, gatherer: &mut Gatherer<'_>) -> Result<Vec<(Tab
         });
         (gatherer.table(selection.failing[row], failing.ones(row).collect(), nearest), suspicion)
     };
-    Ok(heard(selection)?.into_iter().map(table).collect())
+    Ok(sampled_failures(selection)?.into_iter().map(table).collect())
 }
 
 fn gatherer<'a>(

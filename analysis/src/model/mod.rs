@@ -9,6 +9,7 @@ mod experiments;
 mod functions;
 mod hits;
 mod names;
+mod operations;
 mod private;
 mod sources;
 mod tally;

@@ -8,8 +8,8 @@ use crate::base::codes::Code;
 use crate::base::paths;
 use crate::base::problem::{Problem, Result, count, listed};
 use crate::model::{Dataset, Id, InputNote, NONE, OwnedTally, Test, Verdict};
-use crate::read::case::several_cases;
 use crate::read::join;
+use crate::read::several_cases;
 
 pub(super) fn dataset(
     readers: Vec<Reader>,

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::codes::Code;
 use crate::base::paths;
-use crate::base::problem::{Problem, Result};
+use crate::base::problem::Result;
 use crate::model::Dataset;
 use crate::read::{InputFile, ReadOptions, Readable, marks_a_case, pack};
 
@@ -106,11 +105,4 @@ impl Case {
         Dataset::from_files(self.files.clone(), Vec::new(), options)
             .map_err(|problem| problem.in_file(&self.name))
     }
-}
-
-pub(crate) fn several_cases(cases: usize) -> Problem {
-    Problem::coded(
-        Code::SeveralCases,
-        format!("there are {cases} cases here, and one ranking cannot be made of them all"),
-    )
 }

@@ -8,6 +8,8 @@ mod catalogue;
 mod concerns;
 mod coverage;
 mod detect;
+mod format;
+mod format_tag;
 mod found;
 mod grid;
 mod identity;
@@ -28,16 +30,25 @@ use std::sync::Arc;
 
 pub use builder::DatasetBuilder;
 pub use case::Case;
-pub(crate) use detect::{Format, Head, InputFile, Read, Role};
+pub(crate) use format::{Format, Head, InputFile, Read};
+pub(crate) use format_tag::{FormatTag, Role};
 pub use found::{Found, Readable};
 pub(crate) use known::marks_a_case;
 pub use pack::Pack;
 pub(crate) use reader::{Reader, Record, RecordName, TestResult, check_tests};
 
+use crate::base::codes::Code;
 use crate::base::input::Input;
 use crate::base::parallel;
-use crate::base::problem::Result;
+use crate::base::problem::{Problem, Result};
 use crate::model::{Dataset, SourceTree, Verdict};
+
+fn several_cases(cases: usize) -> Problem {
+    Problem::coded(
+        Code::SeveralCases,
+        format!("there are {cases} cases here, and one ranking cannot be made of them all"),
+    )
+}
 
 /// How much of the coverage to hold on to. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -146,14 +157,15 @@ impl Dataset {
         runs: Vec<TestRun>,
         mut first: Reader,
     ) -> Result<Self> {
-        first.options.nearby = Arc::new(first.options.nearby.with_inputs(&found));
+        let others = found.iter().filter(|file| file.format.is_none()).map(|file| &file.input);
+        first.options.nearby = Arc::new(first.options.nearby.with_inputs(others));
         first.options.homes = Arc::new(identity::Homes::of(&found, &first.options.nearby));
         let options = &first.options.clone();
         for format in detect::formats() {
             if let Read::Together(read) = format.read
                 && found.iter().any(|file| file.is(format))
             {
-                first.format = format;
+                first.format = format.tag();
                 read(&mut found, &mut first)?;
             }
         }

@@ -6,7 +6,6 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
-use super::InputFile;
 use crate::base::input::Input;
 use crate::base::path_index::PathIndex;
 use crate::base::paths;
@@ -27,8 +26,7 @@ impl Nearby {
     }
 
     /// The same source folder, with these inputs.
-    pub(super) fn with_inputs(&self, files: &[InputFile]) -> Self {
-        let others = files.iter().filter(|file| file.format.is_none()).map(|file| &file.input);
+    pub(super) fn with_inputs<'a>(&self, others: impl Iterator<Item = &'a Input>) -> Self {
         let inputs = others.map(|input| (paths::normalise(input.name()), input.clone())).collect();
         Self { inputs, tree: self.tree.clone(), ..Self::default() }
     }

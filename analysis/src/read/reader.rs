@@ -10,13 +10,13 @@ use super::catalogue::Catalogue;
 use super::concerns::Concerns;
 use super::identity::{Home, Sightings};
 use super::numbers::{Count, Spans};
-use super::{Format, InputFile, Keep, ReadOptions, Role};
+use super::{FormatTag, Keep, ReadOptions, Role};
 use crate::base::codes::Code;
+use crate::base::input::Input;
 use crate::base::limits;
 use crate::base::paths;
 use crate::base::problem::{Problem, Result};
 use crate::model::{Element, ForeignRanking, Hits, Id, Kind, NONE, OwnedTally, Test, Verdict};
-use crate::read::pack;
 
 /// How a coverage record says which test it belongs to.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +36,7 @@ pub(crate) struct Record {
     pub name: RecordName,
     /// The input that held it.
     pub origin: String,
-    pub format: &'static Format,
+    pub format: FormatTag,
     /// Its hits, and perhaps an output and a trace.
     pub test: Test,
 }
@@ -90,7 +90,7 @@ pub(crate) struct Reader {
     pub rankings: Vec<ForeignRanking>,
     pub warnings: Vec<Problem>,
     pub(super) spans: Spans,
-    pub(super) format: &'static Format,
+    pub(super) format: FormatTag,
     pub(super) listings: Vec<Listing>,
     /// Each element with a corrupt count, and an input that has it.
     pub(super) corrupt: BTreeMap<Id, String>,
@@ -128,7 +128,7 @@ impl Reader {
             rankings: Vec::new(),
             warnings: Vec::new(),
             spans: Spans::default(),
-            format: &pack::FORMATS[0],
+            format: super::format_tag::PACK,
             listings: Vec::new(),
             corrupt: BTreeMap::new(),
             sightings: Sightings::default(),
@@ -145,27 +145,26 @@ impl Reader {
         }
     }
 
-    /// Runs `read` with `file` as the origin of what it adds and the place of its problems.
-    pub(crate) fn within(
+    /// Runs `read` with `input` as the origin of what it adds and the place of its problems.
+    pub(super) fn read_input(
         &mut self,
-        file: &InputFile,
+        input: &Input,
+        run: Option<usize>,
         read: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        self.format = file.format.unwrap_or(self.format);
-        (self.origin, self.run) = (file.input.name().into(), file.run);
+        (self.origin, self.run) = (input.name().into(), run);
         self.spans = Spans::default();
-        self.home = self.options.homes.of_input(file.input.name());
+        self.home = self.options.homes.of_input(input.name());
         self.sightings.end_test();
         let tests_before = self.tests.len();
-        read(self).map_err(|problem| file.input.blame(problem))?;
+        read(self).map_err(|problem| input.blame(problem))?;
 
         let lines = std::mem::take(&mut self.listed);
         for &line in &lines {
             self.is_listed[line as usize] = false;
         }
         // The shard is the file if it has both verdicts and coverage, and otherwise the given folder.
-        let shard =
-            if self.tests.len() > tests_before { file.input.name() } else { file.input.root() };
+        let shard = if self.tests.len() > tests_before { input.name() } else { input.root() };
         let digest = self.seen_listings.hasher().hash_one((shard, &lines));
         let is_complete = self.format.role != Role::PartialCoverage && self.run.is_none();
         if is_complete && !lines.is_empty() && self.seen_listings.insert(digest) {

@@ -53,7 +53,7 @@ pub(super) fn read(
         Ok::<_, Problem>(Record {
             name,
             origin: file.input.name().into(),
-            format,
+            format: format.tag(),
             test: Test::default(),
         })
     })?;

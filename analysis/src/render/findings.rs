@@ -4,12 +4,12 @@ use super::writer::{BOLD, DIM, GREEN, RED, Writer, dedented, shortened};
 use crate::base::escape::plain;
 use crate::base::problem::count;
 use crate::model::{Culprit, Edit, Search};
-use crate::why::{Cure, Findings};
+use crate::why::{Findings, PassingMutant};
 
 /// The lines shown of each side of a hunk.
 const LINES: usize = 8;
-/// The statements whose leads are shown.
-const LEADS: usize = 2;
+/// The statements whose mutants are shown.
+const MUTANTS: usize = 2;
 
 fn tests(names: &[String]) -> String {
     match names {
@@ -61,7 +61,7 @@ impl Writer {
         let (hunks, runs) = (count(*hunks as usize, "hunk"), count(*runs as usize, "run"));
         let mut text = format!("The change since {base} has {hunks}, searched in {runs}.");
         if !never_passed.is_empty() {
-            text += &format!(" No undoing that was tried made {} pass.", tests(never_passed));
+            text += &format!(" No set of hunks that was undone made {} pass.", tests(never_passed));
         }
         if !unfinished.is_empty() {
             text += &format!(" There was no time to finish for {}.", tests(unfinished));
@@ -69,34 +69,34 @@ impl Writer {
         self.aside(&text);
     }
 
-    fn cure(&mut self, cure: &Cure) {
-        let others = match cure.spared {
+    fn mutant(&mut self, mutant: &PassingMutant) {
+        let others = match mutant.spared {
             0 => "no passing test runs it".into(),
             1 => "the 1 passing test that runs it still passes".into(),
             spared => format!("the {spared} passing tests that run it still pass"),
         };
-        self.edit(&cure.edit, &format!("  cures {}; {others}", tests(&cure.cured)));
+        self.edit(&mutant.edit, &format!("  makes {} pass; {others}", tests(&mutant.cured)));
     }
 
     /// All but the culprits, which are shown with their tests.
     pub(super) fn findings(&mut self, findings: &Findings) {
-        let mut leads: Vec<&Cure> = findings.leads.iter().collect();
-        leads.dedup_by_key(|cure| (&cure.edit.file, cure.edit.line));
-        if !leads.is_empty() {
+        let mut mutants: Vec<&PassingMutant> = findings.leads.iter().collect();
+        mutants.dedup_by_key(|mutant| (&mutant.edit.file, mutant.edit.line));
+        if !mutants.is_empty() {
             self.subheading(
-                "Leads, not fixes: mutants that cure a failure and break no other test",
+                "Hints, not fixes: mutants that make a failing test pass and break no other",
             );
-            leads.iter().take(LEADS).for_each(|cure| self.cure(cure));
+            mutants.iter().take(MUTANTS).for_each(|mutant| self.mutant(mutant));
         }
         self.subheading("Experiments");
         findings.search.iter().for_each(|search| self.search(search));
         let mut text = format!("{} ran", count(findings.mutants, "mutant"));
         let (clean, harmful) = (findings.leads.len(), findings.helped - findings.leads.len());
         let parts = [
-            (clean, "cured a failure and broke nothing"),
-            (harmful, "cured one but broke other tests or could not be checked"),
+            (clean, "made a failing test pass and broke nothing"),
+            (harmful, "made one pass but broke other tests or could not be checked"),
             (findings.unbuilt as usize, "more did not build"),
-            (findings.untried as usize, "more had no time"),
+            (findings.untried as usize, "more were not run for lack of time"),
         ];
         for (number, what) in parts.into_iter().filter(|&(number, _)| number > 0) {
             text += &format!("; {number} {what}");

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Cure, Findings};
+use super::{Findings, PassingMutant};
 use crate::evidence::Tried;
 use crate::locate::Located;
 use crate::model::{Effect, Experiments};
@@ -16,17 +16,17 @@ pub(super) fn of(located: &Located) -> Option<Findings> {
     let position = |tried: &Tried<'_>| {
         located.ranking.order.iter().position(|&unit| tried.is_in(selection.element(unit as usize)))
     };
-    let leads = mutants.iter().filter(|tried| tried.is_lead());
+    let leads = mutants.iter().filter(|tried| tried.is_clean_pass());
     let mut leads = Vec::from_iter(leads.filter_map(|tried| Some((position(tried)?, tried))));
     leads.sort_by_key(|&(position, tried)| {
         // A wrong operator is more often the slip than the number beside it.
         let is_number = tried.mutation.operator == "replace-constant";
         (position, Reverse(tried.failing.flipped), !tried.is_slight(), is_number)
     });
-    let cure = |(_, tried): (usize, &Tried<'_>)| {
+    let describe = |(_, tried): (usize, &Tried<'_>)| {
         let names = selection.failing.iter().map(|&test| &selection.data.tests[test].name);
         let passes = |name: &&String| tried.mutation.effects.get(*name) == Some(&Effect::Passes);
-        Cure {
+        PassingMutant {
             edit: tried.mutation.edit.clone(),
             operator: tried.mutation.operator.clone(),
             cured: names.filter(passes).cloned().collect(),
@@ -35,7 +35,7 @@ pub(super) fn of(located: &Located) -> Option<Findings> {
     };
     Some(Findings {
         search: experiments.search.clone(),
-        leads: leads.into_iter().map(cure).collect(),
+        leads: leads.into_iter().map(describe).collect(),
         mutants: mutants.len(),
         helped: mutants.iter().filter(|tried| tried.failing.flipped > 0).count(),
         unbuilt: experiments.unbuilt,

@@ -9,7 +9,9 @@ mod request;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crosstab_core::evidence::Certainty;
-pub use report::{Answer, Cause, ChangedFile, CodeLine, Confidence, Cure, Failure, Findings, Lead};
+pub use report::{
+    Answer, Cause, ChangedFile, CodeLine, Confidence, Failure, Findings, Lead, PassingMutant,
+};
 pub use request::{Request, Trim};
 
 use crate::base::problem::Result;

@@ -128,7 +128,7 @@ pub struct Findings {
     /// Which hunks of the change cause the failures, if there was a change to search.
     pub search: Option<Search>,
     /// The mutants that make a failing test pass and break no other, the most suspect first.
-    pub leads: Vec<Cure>,
+    pub leads: Vec<PassingMutant>,
     /// How many mutants ran.
     pub mutants: usize,
     /// How many of them make a failing test pass, whatever else they do.
@@ -142,7 +142,7 @@ pub struct Findings {
 /// A mutant that makes a failing test pass. It may only dodge the test.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Cure {
+pub struct PassingMutant {
     /// What it changes.
     #[serde(flatten)]
     pub edit: Edit,

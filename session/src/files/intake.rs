@@ -6,7 +6,7 @@ use crosstab_analysis::compare::Version;
 use crosstab_analysis::{Code, Found, Input, InputNote, Problem, ReadOptions};
 use serde::{Deserialize, Serialize};
 
-use super::{Choices, Label, Place, repeats, root, unpacked};
+use super::{Choices, Label, Place, Plain, repeats, root, unpacked};
 
 /// Each costs another reading of the rest, and past so many the fault is not in single files.
 const MOST_SET_ASIDE: usize = 25;
@@ -28,18 +28,6 @@ pub enum Fate {
     Replaced,
     /// It cannot be read, so the result is without it.
     Bad(Problem),
-}
-
-/// A plain file, with the label of the file or archive that it was given in.
-pub(crate) struct Plain {
-    pub found: Found,
-    pub label: Label,
-}
-
-impl Plain {
-    pub(crate) fn name(&self) -> &str {
-        self.found.input().name()
-    }
 }
 
 #[derive(Default)]

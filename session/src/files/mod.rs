@@ -2,12 +2,14 @@
 
 mod intake;
 mod listing;
+mod plain;
 mod repeats;
 mod set;
 
 pub use intake::Fate;
-pub(crate) use intake::{Intake, Plain};
+pub(crate) use intake::Intake;
 pub use listing::FileRow;
+pub(crate) use plain::Plain;
 pub use set::{Added, Choices, FileSet, Given, Label, Place};
 
 /// The folders that the two versions of a comparison are put in.

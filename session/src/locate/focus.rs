@@ -7,6 +7,7 @@ use crosstab_analysis::locate::{Explanation, LineHeat, Suspect};
 use crosstab_analysis::{Problem, Verdict};
 use serde::{Deserialize, Serialize};
 
+use super::listing::Listing;
 use super::ranking::{Ranking, fold};
 use super::{ListFilter, Row, TestRow};
 use crate::Window;
@@ -65,36 +66,6 @@ pub struct Ranked {
     pub heat: LineHeat,
     pub marks: Vec<String>,
     pub is_cleared: bool,
-}
-
-/// A file's rows: each line of its text, and then the ranked lines that have none.
-pub(crate) struct Listing {
-    text: Option<Source>,
-    ranked: Vec<LineHeat>,
-    /// How many of `ranked` lie within the text.
-    within: usize,
-}
-
-impl Listing {
-    fn written(&self) -> usize {
-        self.text.as_ref().map_or(0, Source::len)
-    }
-
-    fn len(&self) -> usize {
-        self.written() + self.ranked.len() - self.within
-    }
-
-    fn number(&self, row: usize) -> u32 {
-        row.checked_sub(self.written())
-            .map_or(row as u32 + 1, |past| self.ranked[self.within + past].line)
-    }
-
-    fn row(&self, number: u32) -> usize {
-        if number as usize <= self.written() {
-            return (number as usize).saturating_sub(1);
-        }
-        self.written() + self.ranked[self.within..].partition_point(|ranked| ranked.line < number)
-    }
 }
 
 impl Ranking {

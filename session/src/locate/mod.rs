@@ -5,6 +5,7 @@ mod facts;
 mod failures;
 mod fault;
 mod focus;
+mod listing;
 mod overview;
 mod ranking;
 mod roster;

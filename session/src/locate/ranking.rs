@@ -7,7 +7,7 @@ use crosstab_analysis::locate::{Report, Score, Suspect};
 use crosstab_analysis::{Dataset, Kind, Located, Problem, Verdict};
 use serde::{Deserialize, Serialize};
 
-use super::focus::Listing;
+use super::listing::Listing;
 use crate::memo::Memo;
 use crate::{MethodChoice, Window};
 

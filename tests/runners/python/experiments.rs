@@ -144,7 +144,7 @@ fn cures_the_edge_in_forks(command: &str) {
     assert!(project.sources() == before);
 
     let told = project.crosstab("why --last").stdout;
-    assert!(told.contains("Leads, not fixes") && told.contains("+ if size >= LIMIT:"));
+    assert!(told.contains("Hints, not fixes") && told.contains("+ if size >= LIMIT:"));
     assert!(told.contains("1. shop.py:12"));
     let ranked = project.crosstab("locate .crosstab/last.xtab -m metallaxis --top 2");
     assert!(ranked.exits(0).stdout.contains("shop.py:12"));

@@ -2,7 +2,7 @@
 
 use crosstab_analysis::experiments::{Culprit, Edit};
 use crosstab_analysis::locate::Suspect;
-use crosstab_analysis::why::{Cure, Findings};
+use crosstab_analysis::why::{Findings, PassingMutant};
 use yew::prelude::*;
 
 use super::select;
@@ -11,7 +11,7 @@ use crate::words::{count, grouped, split_path};
 
 /// The lines shown of each side of an edit, and the mutants shown in one place.
 const MOST_LINES: usize = 8;
-const MOST_LEADS: usize = 5;
+const MOST_MUTANTS: usize = 5;
 
 /// All that was found, and how much was tried.
 pub(super) fn all(store: &Store, findings: &Findings) -> Html {
@@ -31,7 +31,7 @@ pub(super) fn all(store: &Store, findings: &Findings) -> Html {
         );
     }
     notes.push(format!(
-        "{} ran, and {} cured a failure and broke nothing.",
+        "{} ran, and {} made a failing test pass and broke nothing.",
         count(findings.mutants, "mutant"),
         grouped(findings.leads.len())
     ));
@@ -55,12 +55,13 @@ pub(super) fn on(store: &Store, findings: &Findings, suspect: &Suspect) -> Html 
 fn those(store: &Store, findings: &Findings, is_wanted: impl Fn(&Edit) -> bool) -> Html {
     let culprits = findings.search.iter().flat_map(|search| &search.culprits);
     let culprits = culprits.filter(|culprit| culprit.hunks.iter().any(&is_wanted));
-    let leads: Vec<&Cure> = findings.leads.iter().filter(|cure| is_wanted(&cure.edit)).collect();
+    let mutants: Vec<&PassingMutant> =
+        findings.leads.iter().filter(|mutant| is_wanted(&mutant.edit)).collect();
     html! {
         <>
             for one in culprits { { culprit(store, one) } }
-            for one in leads.iter().take(MOST_LEADS) { { lead(store, one) } }
-            if leads.len() > MOST_LEADS { <p class="note">{ format!("and {}", count(leads.len() - MOST_LEADS, "more lead")) }</p> }
+            for one in mutants.iter().take(MOST_MUTANTS) { { passing_mutant(store, one) } }
+            if mutants.len() > MOST_MUTANTS { <p class="note">{ format!("and {}", count(mutants.len() - MOST_MUTANTS, "more mutant")) }</p> }
         </>
     }
 }
@@ -87,15 +88,15 @@ fn culprit(store: &Store, culprit: &Culprit) -> Html {
     }
 }
 
-fn lead(store: &Store, cure: &Cure) -> Html {
-    let others = match cure.spared {
+fn passing_mutant(store: &Store, mutant: &PassingMutant) -> Html {
+    let others = match mutant.spared {
         0 => "No passing test runs it.".into(),
         spared => format!("It breaks none of {}.", count(spared, "passing test")),
     };
     html! {
         <div class="experiment">
-            <p><b>{ "A lead, not a fix: " }</b>{ format!("this mutant cures {}. {others}", tests(&cure.cured)) }</p>
-            { diff(store, &cure.edit) }
+            <p><b>{ "A hint, not a fix: " }</b>{ format!("this mutant makes {} pass. {others}", tests(&mutant.cured)) }</p>
+            { diff(store, &mutant.edit) }
         </div>
     }
 }

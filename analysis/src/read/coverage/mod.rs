@@ -31,7 +31,7 @@ use super::Format;
 
 pub(super) const TCM: Format = tcm::FORMAT;
 
-pub(super) fn is_coverage_py(format: &Format) -> bool {
+pub(super) fn is_coverage_py(format: super::FormatTag) -> bool {
     [coverage_py::DATABASE.name, coverage_py::JSON.name].contains(&format.name)
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::sets::Sets;
 use crate::model::Id;
-use crate::read::Format;
+use crate::read::FormatTag;
 
 /// What a relative path is relative to.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,7 +21,7 @@ pub(crate) enum Home {
 pub(super) struct Sighting {
     pub home: Home,
     /// The format that first listed the file.
-    pub format: &'static Format,
+    pub format: FormatTag,
 }
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub(crate) struct Sightings {
 }
 
 impl Sightings {
-    pub(crate) fn note(&mut self, file: Id, home: &Home, format: &'static Format) {
+    pub(crate) fn note(&mut self, file: Id, home: &Home, format: FormatTag) {
         if self.seen.len() <= file as usize {
             self.seen.resize_with(file as usize + 1, || None);
         }

@@ -15,8 +15,8 @@ use crate::base::input::Input;
 use crate::base::limits;
 use crate::base::problem::{Problem, Result};
 use crate::model::Dataset;
-use crate::read::case::several_cases;
-use crate::read::{Format, Read, Reader, Role};
+use crate::read::format_tag::PACK;
+use crate::read::{Format, Read, Reader, several_cases};
 
 const MAGIC: &[u8; 8] = b"\x89XTAB\r\n\x1a";
 const VERSION: u8 = 1;
@@ -26,8 +26,8 @@ const STORED: u8 = 0;
 const LZMA2: u8 = 1;
 
 pub(crate) const FORMATS: &[Format] = &[Format {
-    name: "Crosstab pack",
-    role: Role::Coverage,
+    name: PACK.name,
+    role: PACK.role,
     recognise: |head| Pack::is_one(head.bytes),
     read: Read::Each(read),
 }];

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, VecDeque};
 use crosstab_core::rig::{Ending, Origin};
 use foldhash::{HashMap, HashSet};
 
-use super::elf::{Firmware, Probe};
-use super::harness::Outcome;
+use super::dwarf::Probe;
+use super::elf::Firmware;
+use super::harness::ReportedTest;
 use super::log::{Content, Entry, Log};
 use crate::base::codes::Code;
 use crate::base::problem::{Problem, Result, count};
@@ -163,7 +164,7 @@ fn declare_lines(probe: &Probe, paths: &[String], reader: &mut Reader) -> Result
 }
 
 /// A row has its own verdict. The harness adds why it failed, and may fail what the board passed.
-fn of_row(name: String, ending: Ending, hits: Hits, outcome: Option<Outcome>) -> Test {
+fn of_row(name: String, ending: Ending, hits: Hits, outcome: Option<ReportedTest>) -> Test {
     let verdict = if ending == Ending::Passed { Verdict::Passed } else { Verdict::Failed };
     let mut test = Test::new(name, verdict, hits);
     if let Some(outcome) = outcome.filter(|outcome| outcome.verdict == Verdict::Failed) {
@@ -176,7 +177,7 @@ fn of_row(name: String, ending: Ending, hits: Hits, outcome: Option<Outcome>) ->
 }
 
 fn of_outcome(
-    outcome: Outcome,
+    outcome: ReportedTest,
     frames: Vec<(&str, Vec<Id>)>,
     earlier: usize,
     names: &mut Names,
@@ -197,9 +198,9 @@ struct Told {
 }
 
 impl Told {
-    fn of(outcomes: &[Outcome]) -> Self {
+    fn of(outcomes: &[ReportedTest]) -> Self {
         let mut waiting: HashMap<String, VecDeque<usize>> = HashMap::default();
-        for (at, Outcome { name, verdict, .. }) in outcomes.iter().enumerate() {
+        for (at, ReportedTest { name, verdict, .. }) in outcomes.iter().enumerate() {
             if *verdict != Verdict::Skipped {
                 let kept = &name[..name.floor_char_boundary(NAME_BYTES)];
                 waiting.entry(kept.into()).or_default().push_back(at);

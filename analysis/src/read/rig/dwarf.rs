@@ -12,9 +12,17 @@ use foldhash::HashMap;
 use gimli::{AttributeValue, DwarfSections, EndianSlice, RunTimeEndian, UnitOffset, UnitRef};
 use object::{File, Object};
 
-use super::elf::{Probe, section};
+use super::section::section;
 use crate::base::paths;
 use crate::base::problem::{Problem, Result};
+
+/// The source that has run when a probe is hit. Its first line is where the probe is said to be.
+#[derive(Clone, Default)]
+pub(super) struct Probe {
+    pub lines: Vec<Place>,
+    pub functions: Vec<(Place, Rc<str>)>,
+    pub is_optimised: bool,
+}
 
 type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;
 

@@ -1,20 +1,16 @@
 //! Finds a firmware's build, its probes, and the lines that each stands for.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::io::Read;
 use std::ops::Range;
-use std::rc::Rc;
 
 use crosstab_core::rig::{
     IDENTITY_SKIPS, Origin, Probes, code_identity, riscv_calls, riscv_jump, thumb_calls,
 };
-use object::{
-    Architecture, CompressionFormat, File, Object, ObjectSection, ObjectSymbol, SectionKind,
-};
+use object::{Architecture, File, Object, ObjectSection, ObjectSymbol, SectionKind};
 
 use super::blocks::Code;
-use super::dwarf::{Debug, Place};
+use super::dwarf::{Debug, Place, Probe};
+use super::section::{section, unsound};
 use super::{describe, hex};
 use crate::base::limits;
 use crate::base::problem::{Problem, Result, count};
@@ -38,14 +34,6 @@ pub(super) struct Firmware<'a> {
     pub paths: Vec<String>,
     pub probes: Vec<Probe>,
     pub has_probes_in_recorder: bool,
-}
-
-/// The source that has run when a probe is hit. Its first line is where the probe is said to be.
-#[derive(Clone, Default)]
-pub(super) struct Probe {
-    pub lines: Vec<Place>,
-    pub functions: Vec<(Place, Rc<str>)>,
-    pub is_optimised: bool,
 }
 
 /// Whether the bytes begin a linked ELF, and not an object file.
@@ -236,30 +224,4 @@ fn placed_by_hand(elf: &File<'_>, origin: Origin) -> Result<(Vec<String>, Vec<Pr
 fn number(elf: &File<'_>, bytes: &[u8]) -> u64 {
     let next = |number, &byte| number << 8 | u64::from(byte);
     if elf.is_little_endian() { bytes.iter().rfold(0, next) } else { bytes.iter().fold(0, next) }
-}
-
-/// A section's bytes, expanded if the linker compressed them.
-pub(super) fn section<'a>(elf: &File<'a>, name: &str) -> Result<Option<Cow<'a, [u8]>>> {
-    let Some(section) = elf.section_by_name(name) else { return Ok(None) };
-    let stored = section.compressed_data().map_err(unsound)?;
-    match stored.format {
-        CompressionFormat::None => Ok(Some(stored.data.into())),
-        CompressionFormat::Zlib if stored.uncompressed_size <= limits::WHOLE_FILE_BYTES => {
-            let mut bytes = Vec::new();
-            flate2::read::ZlibDecoder::new(stored.data)
-                .take(stored.uncompressed_size)
-                .read_to_end(&mut bytes)?;
-            Ok(Some(bytes.into()))
-        }
-        _ => Err(Problem::new(
-            format!(
-                "its section {name} is compressed with something other than zlib, or exceeds 1 GiB"
-            ),
-            "Run objcopy --decompress-debug-sections on it.",
-        )),
-    }
-}
-
-fn unsound(error: object::Error) -> Problem {
-    Problem::damaged(format!("this is not a sound ELF: {error}"))
 }

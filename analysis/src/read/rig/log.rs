@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crosstab_core::rig::{Body, Frame, FrameError, Origin};
 
-use super::harness::{Outcome, Transcript};
+use super::harness::{ReportedTest, Transcript};
 use super::text::{Piece, Scanner};
 use crate::base::codes::Code;
 use crate::base::input::Input;
@@ -34,7 +34,7 @@ pub(super) struct Log {
     pub entries: Vec<Entry>,
     pub warnings: Vec<Problem>,
     /// The tests that the harness tells of, and what is amiss with its lines.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<ReportedTest>,
     pub harness_warnings: Vec<Problem>,
     transcript: Transcript,
     /// Whether a frame of hits has said that a hit named no probe.

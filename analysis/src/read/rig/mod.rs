@@ -13,6 +13,7 @@ mod elf;
 mod flow;
 mod harness;
 mod log;
+mod section;
 #[cfg(test)]
 mod tests;
 mod text;

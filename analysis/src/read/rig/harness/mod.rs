@@ -34,7 +34,7 @@ enum Harness {
 
 /// A test as its harness tells of it.
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct ReportedTest {
     /// Empty if the harness does not name it.
     pub name: String,
     pub verdict: Verdict,
@@ -53,7 +53,7 @@ struct Sighting {
 
 #[derive(Default)]
 pub(super) struct Transcript {
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<ReportedTest>,
     pub warnings: Vec<Problem>,
     line: u64,
     unread: Vec<u8>,
@@ -123,11 +123,11 @@ impl Transcript {
         }
     }
 
-    fn open_test(&mut self) -> Option<&mut Outcome> {
+    fn open_test(&mut self) -> Option<&mut ReportedTest> {
         self.outcomes.get_mut(self.open?)
     }
 
-    fn suite(&mut self) -> &mut [Outcome] {
+    fn suite(&mut self) -> &mut [ReportedTest] {
         &mut self.outcomes[self.first..]
     }
 
@@ -140,7 +140,7 @@ impl Transcript {
     fn begin(&mut self, name: &str) {
         (self.open, self.closes_with_line) = (Some(self.outcomes.len()), false);
         self.earlier = self.sightings.len();
-        self.outcomes.push(Outcome { name: name.into(), ..Outcome::default() });
+        self.outcomes.push(ReportedTest { name: name.into(), ..ReportedTest::default() });
     }
 
     fn judge(&mut self, verdict: Verdict) {
@@ -184,7 +184,7 @@ impl Transcript {
     fn end_suite(&mut self) {
         // One frame a test is surer than their places: a debugger may print a frame late, and a
         // tearDown may end the line first. Unity runs the tearDown of a test that it ignores.
-        let sends_a_frame = |test: &Outcome| match self.harness {
+        let sends_a_frame = |test: &ReportedTest| match self.harness {
             Some(Harness::Libtest) => test.verdict != Verdict::Skipped,
             Some(Harness::Unity) => !unity::is_fixture(&test.name),
             _ => false,
