@@ -1,4 +1,5 @@
-//! End-to-end tests of the command, which need nothing but the command.
+//! End-to-end tests of the command, which need nothing but Rust and a POSIX shell.
+//! The few that need git or bash are marked `ignore`, and `scripts/suite/20-native` runs them.
 
 mod settings;
 mod support;

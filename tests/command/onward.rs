@@ -174,6 +174,7 @@ fn places_are_hyperlinks_only_where_a_terminal_has_them() {
 }
 
 #[test]
+#[ignore = "needs git, so scripts/test runs it"]
 fn the_page_has_no_output_of_a_passing_test_and_no_text_of_an_ignored_file() {
     let scratch = crate::support::with_program();
     scratch.write("page.html", PAGE);

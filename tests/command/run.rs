@@ -154,12 +154,20 @@ fn mistakes_are_refused_before_any_test_runs() {
         (vec!["--list", "true", "--each", "true {test}"], "no test ran"),
         (touch(&["--timeout", "0"]), "above 0"),
         (touch(&["--method", "nonesuch"]), "nonesuch"),
-        (touch(&["--since", "nonesuch"]), "git cannot say what changed"),
         (touch(&["--diff", "nonesuch.diff"]), "nonesuch.diff"),
         (touch(&["--source", "nonesuch"]), "nonesuch"),
         (touch(&["-o", "nowhere/run.xtab"]), "nowhere"),
     ] {
         assert_eq!(run(&folder, &arguments).exits(2).says(says).stdout, "");
     }
+    assert!(files_below(folder.path("")).is_empty());
+}
+
+#[test]
+#[ignore = "needs git, so scripts/test runs it"]
+fn an_unknown_revision_is_refused_before_any_test_runs() {
+    let folder = Scratch::new();
+    let arguments = ["--list", "echo ran", "--each", "touch {test}", "--since", "nonesuch"];
+    assert_eq!(run(&folder, &arguments).exits(2).says("git cannot say what changed").stdout, "");
     assert!(files_below(folder.path("")).is_empty());
 }

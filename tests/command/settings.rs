@@ -43,6 +43,7 @@ fn a_mistake_is_refused_with_its_line_before_any_test_runs() {
 }
 
 #[test]
+#[ignore = "needs bash, so scripts/test runs it"]
 fn in_the_action_a_variable_that_is_not_set_is_empty() {
     let folder = with_program();
     let bin = std::path::Path::new(env!("CARGO_BIN_EXE_crosstab")).parent().unwrap();

@@ -113,6 +113,7 @@ fn the_tests_that_failed_give_a_provisional_word_and_the_whole_run_decides() {
 }
 
 #[test]
+#[ignore = "needs git, so scripts/test runs it"]
 fn a_save_anywhere_in_the_repository_counts_unless_git_ignores_it() {
     let folder = with_program();
     folder.write("app/names", "good\n");

@@ -149,6 +149,7 @@ fn code_that_only_words_a_failure_is_discounted_unless_the_test_is_about_it() {
 }
 
 #[test]
+#[ignore = "needs git, so scripts/test runs it"]
 fn uncommitted_work_and_the_branch_s_commits_are_the_change() {
     let scratch = one_failure("test_coupon", "no");
     scratch.write("shop.py", SHOP.replace("= 20", "= 19").replace("* 2\n", "* 3\n"));
