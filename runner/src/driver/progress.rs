@@ -12,7 +12,7 @@ use crate::parallel::lock;
 /// A test that has run for this long is named.
 pub(crate) const LONG: Duration = Duration::from_secs(10);
 
-/// Hears of a run's progress, from any thread. By default each method does nothing.
+/// Is told of a run's progress, from any thread. By default each method does nothing.
 pub trait Observer: Send + Sync {
     /// This many more tests are about to run.
     fn expect(&self, _count: usize) {}

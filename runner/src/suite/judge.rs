@@ -42,11 +42,11 @@ impl Built<'_> {
         }
         let mut has_left_out = false;
         if retries > 0 && failures > 0 && !is_interrupted {
-            for (name, doubt) in retries::doubts(self.retrier(plan), &round, retries)? {
-                let doubted = round.tests.iter_mut().filter(|test| test.name == name);
-                doubted.for_each(|test| test.status = Status::Skipped);
-                warnings.insert(doubt.warning(&name));
-                has_failed |= doubt == Flakiness::PassesAlone;
+            for (name, flakiness) in retries::unsteady(self.retrier(plan), &round, retries)? {
+                let namesakes = round.tests.iter_mut().filter(|test| test.name == name);
+                namesakes.for_each(|test| test.status = Status::Skipped);
+                warnings.insert(flakiness.warning(&name));
+                has_failed |= flakiness == Flakiness::PassesAlone;
                 has_left_out = true;
             }
         }

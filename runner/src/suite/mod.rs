@@ -3,6 +3,7 @@
 mod built;
 mod check;
 mod judge;
+mod nested;
 mod retries;
 mod shim_main;
 

@@ -40,12 +40,12 @@ fn failed(round: &Round, name: &str) -> bool {
 
 /// The tests of `first` whose verdicts cannot be trusted. `run` runs the named test alone, or
 /// with no name all that `first` ran.
-pub(crate) fn doubts(
+pub(crate) fn unsteady(
     mut run: impl FnMut(Option<&str>) -> Result<Round>,
     first: &Round,
     retries: u32,
 ) -> Result<BTreeMap<String, Flakiness>> {
-    let mut doubts = BTreeMap::new();
+    let mut found = BTreeMap::new();
     for test in first.tests.iter().filter(|test| test.status.is_failure()) {
         let (mut passes, mut failures) = (false, false);
         for _ in 0..retries {
@@ -57,21 +57,21 @@ pub(crate) fn doubts(
             }
         }
         if passes {
-            let doubt = if failures { Flakiness::Flaky } else { Flakiness::PassesAlone };
-            doubts.insert(test.name.clone(), doubt);
+            let flakiness = if failures { Flakiness::Flaky } else { Flakiness::PassesAlone };
+            found.insert(test.name.clone(), flakiness);
         }
     }
     // A test that failed once and then passed alone may just be flaky. It depends on the others
     // only if it fails again among them.
-    if doubts.values().any(|&doubt| doubt == Flakiness::PassesAlone) {
+    if found.values().any(|&flakiness| flakiness == Flakiness::PassesAlone) {
         let second = run(None)?;
-        for (name, doubt) in &mut doubts {
-            if *doubt == Flakiness::PassesAlone && !failed(&second, name) {
-                *doubt = Flakiness::Flaky;
+        for (name, flakiness) in &mut found {
+            if *flakiness == Flakiness::PassesAlone && !failed(&second, name) {
+                *flakiness = Flakiness::Flaky;
             }
         }
     }
-    Ok(doubts)
+    Ok(found)
 }
 
 #[cfg(test)]
@@ -84,22 +84,22 @@ mod tests {
     }
 
     /// One test, whose verdicts in the suite and alone are spelt out as `p` and `f`.
-    fn doubt(in_suite: &str, alone: &str) -> Option<Flakiness> {
+    fn flakiness(in_suite: &str, alone: &str) -> Option<Flakiness> {
         let mut letters = [alone.chars(), in_suite.chars()];
         let mut run = |only: Option<&str>| {
             let letter = letters[usize::from(only.is_none())].next().unwrap();
             Ok(Round { tests: vec![Test::new("t", status(letter))], ..Round::default() })
         };
         let first = run(None).unwrap();
-        doubts(run, &first, alone.len() as u32).unwrap().remove("t")
+        unsteady(run, &first, alone.len() as u32).unwrap().remove("t")
     }
 
     #[test]
     fn tells_steady_flaky_and_order_dependent_failures_apart() {
-        assert_eq!(doubt("p", "ff"), None);
-        assert_eq!(doubt("f", "ff"), None);
-        assert_eq!(doubt("f", "fp"), Some(Flakiness::Flaky));
-        assert_eq!(doubt("fp", "pp"), Some(Flakiness::Flaky));
-        assert_eq!(doubt("ff", "pp"), Some(Flakiness::PassesAlone));
+        assert_eq!(flakiness("p", "ff"), None);
+        assert_eq!(flakiness("f", "ff"), None);
+        assert_eq!(flakiness("f", "fp"), Some(Flakiness::Flaky));
+        assert_eq!(flakiness("fp", "pp"), Some(Flakiness::Flaky));
+        assert_eq!(flakiness("ff", "pp"), Some(Flakiness::PassesAlone));
     }
 }

@@ -22,7 +22,7 @@ pub fn act_as_shim() -> Option<ExitCode> {
             [rustc, rest @ ..] if name.starts_with("crosstab") && probes::is_rustc(rustc) => {
                 probes::shim(rustc, rest)
             }
-            words => crate::runners::wrapper::nested::shim(name, words.into())?,
+            words => super::nested::shim(name, words.into())?,
         },
     };
     Some(result.unwrap_or_else(|error| {

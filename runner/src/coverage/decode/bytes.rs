@@ -1,5 +1,8 @@
 //! A cursor over the little-endian binary files that compilers and their run-times write.
 
+/// A source file's name as it is shown.
+pub(crate) type Source = std::sync::Arc<str>;
+
 /// Why the built-in decoders cannot read a file. The compiler's own tool is tried next.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Unreadable(pub(crate) String);

@@ -12,8 +12,7 @@ use std::path::Path;
 
 use crosstab_analysis::Coverage;
 
-/// A source file's name as it is shown.
-pub(crate) type Source = std::sync::Arc<str>;
+pub(crate) use self::bytes::Source;
 
 /// What a `.gcno` file and its `.gcda` file say ran, unless one is unreadable.
 pub fn gcov(notes: &[u8], counters: &[u8]) -> Option<Coverage> {

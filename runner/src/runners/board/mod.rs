@@ -64,7 +64,7 @@ impl<'a> Board<'a> {
         }
         let mut watch = Watch::new(self.program(), plan.timeout, Instant::now());
         let finished = self.driver.follow_showing(plan.apply(&mut command), watch::without_frames, |text| {
-            let go_on = watch.hear(text, Instant::now()) && (watch.log.len() as u64) < FLOOD;
+            let go_on = watch.take_in(text, Instant::now()) && (watch.log.len() as u64) < FLOOD;
             if watch.silence() > LONG_SILENCE && watch.log.contains("[XT") {
                 let state = if watch.is_finished() { "its last totals" } else { "its last test" };
                 self.driver.progress.note_once(format!(

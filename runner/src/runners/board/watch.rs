@@ -31,7 +31,7 @@ pub(super) struct Watch {
     pub(super) stopped: Option<Reason>,
     is_monitor: bool,
     limit: Option<Duration>,
-    heard: Instant,
+    last_output: Instant,
     is_finished: bool,
     /// How often each row of the current run has come. Its number makes it unlike the others.
     rows: HashMap<String, u32>,
@@ -45,26 +45,26 @@ impl Watch {
             stopped: None,
             is_monitor: MONITORS.iter().any(is_it),
             limit,
-            heard: now,
+            last_output: now,
             is_finished: false,
             rows: HashMap::new(),
         }
     }
 
-    /// Whether the last that was heard is the end of the tests.
+    /// Whether its last output is the end of the tests.
     pub(super) fn is_finished(&self) -> bool {
         self.is_finished
     }
 
     /// For how long nothing has come.
     pub(super) fn silence(&self) -> Duration {
-        self.heard.elapsed()
+        self.last_output.elapsed()
     }
 
     /// Takes whole lines, and says whether to wait for more.
-    pub(super) fn hear(&mut self, text: &str, now: Instant) -> bool {
+    pub(super) fn take_in(&mut self, text: &str, now: Instant) -> bool {
         if !text.is_empty() {
-            self.heard = now;
+            self.last_output = now;
         }
         for line in text.split_inclusive('\n') {
             if self.stopped == Some(Reason::Looping) {
@@ -90,7 +90,8 @@ impl Watch {
             true => (self.limit, Reason::Finished),
             false => (self.limit, Reason::Silent),
         };
-        self.stopped = self.stopped.or(limit.filter(|&it| now - self.heard > it).map(|_| reason));
+        self.stopped =
+            self.stopped.or(limit.filter(|&it| now - self.last_output > it).map(|_| reason));
         self.stopped.is_none()
     }
 }
@@ -117,8 +118,8 @@ mod tests {
     fn stopped(program: &str, text: &str, seconds: u64) -> Option<Reason> {
         let start = Instant::now();
         let mut watch = Watch::new(program, Some(Duration::from_secs(120)), start);
-        watch.hear(text, start);
-        watch.hear("", start + Duration::from_secs(seconds));
+        watch.take_in(text, start);
+        watch.take_in("", start + Duration::from_secs(seconds));
         watch.stopped
     }
 
@@ -136,8 +137,8 @@ mod tests {
         let stopped = |program, text| {
             let start = Instant::now();
             let mut watch = Watch::new(program, None, start);
-            watch.hear(text, start);
-            watch.hear("", start + Duration::from_secs(86_400));
+            watch.take_in(text, start);
+            watch.take_in("", start + Duration::from_secs(86_400));
             watch.stopped
         };
         assert_eq!([stopped("cat", "[XT1:AQAA]\n"), stopped("make", "[XT1:BQAA]\n")], [None; 2]);

@@ -22,7 +22,7 @@ use crosstab_analysis::Problem;
 use self::blocks::{Blocks, import_path};
 use self::command::GoTest;
 use self::journal::Journal;
-use self::package::Package;
+use self::package::{Package, Programs};
 use self::reruns::Reruns;
 use super::{Attach, Runner};
 use crate::driver::{Driver, LONG};
@@ -48,9 +48,6 @@ pub(crate) const RUNNER: Runner = Runner {
     },
     install: &[("go", "Install Go 1.20 or later, as with `apt-get install golang`.")],
 };
-
-/// Each package's import path, and how its program is started.
-type Programs = Vec<(String, Launch)>;
 
 pub(super) struct Go<'a> {
     driver: &'a Driver,

@@ -47,6 +47,9 @@ pub(super) fn duration(limit: Option<Duration>) -> String {
     limit.map(|limit| format!("{}ms", limit.as_millis().clamp(1, 1 << 40))).unwrap_or_default()
 }
 
+/// Each package's import path, and how its program is started.
+pub(super) type Programs = Vec<(String, Launch)>;
+
 pub(super) struct Found {
     pub(super) test: Test,
     /// Whether it ran beside other tests, so that its counters were theirs too.

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use super::Programs;
 use super::blocks::Blocks;
-use super::package::{Found, Package};
+use super::package::{Found, Package, Programs};
 use crate::driver::Driver;
 use crate::model::{HANGING, Plan, Result, Status, Test};
 use crate::parallel::{self, cores};

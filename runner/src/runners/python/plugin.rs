@@ -8,8 +8,9 @@ use include_dir::{Dir, include_dir};
 
 use crate::driver::Driver;
 use crate::model::{At, Result};
+use crate::process::system::find_program;
 use crate::process::words::typed;
-use crate::runners::{find_program, mentions};
+use crate::runners::mentions;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugins/python/src");
 

@@ -7,10 +7,10 @@ use super::{has_tests, interpreter, plugin, rerun_command, trace};
 use crate::driver::Driver;
 use crate::model::{At, Measure, Measured, Plan, Result, Round, Suite};
 use crate::parallel;
-use crate::process::system::program_at;
+use crate::process::system::{find_program, program_at};
 use crate::process::words::{command, program, typed};
 use crate::protocol::Session;
-use crate::runners::{Attach, Runner, find_program, mentions};
+use crate::runners::{Attach, Runner, mentions};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "pytest",

@@ -105,7 +105,7 @@ impl<'a> Cargo<'a> {
             self.workspace.hook(&mut cargo, &arguments, (build, ShimAction::Watch), &[])?;
         let mut watch = Watch::new(driver, plan, records);
         let finished =
-            driver.follow(plan.apply(&mut cargo), |text| watch.hear(text).map(|()| true))?;
+            driver.follow(plan.apply(&mut cargo), |text| watch.take_in(text).map(|()| true))?;
         let patience = patience(started.elapsed());
         let interrupted = driver.is_interrupted();
         driver.resume();

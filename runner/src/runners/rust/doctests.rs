@@ -16,7 +16,7 @@ pub(super) struct Doctests {
 }
 
 impl Doctests {
-    pub(super) fn hear(&mut self, text: &str) {
+    pub(super) fn take_in(&mut self, text: &str) {
         for line in libtest::uncoloured(text).split_inclusive('\n') {
             if line.starts_with("   Doc-tests ") && !std::mem::replace(&mut self.announced, true) {
                 (self.run, self.runs) = (None, Vec::new());

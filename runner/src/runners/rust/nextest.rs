@@ -196,7 +196,7 @@ impl Suite for Nextest<'_> {
         let (mut measured, mut passed, mut unread) = (HashMap::new(), Vec::new(), 0);
         let (mut last_look, mut hung) = (SystemTime::now(), None);
         let finished = self.driver.follow(plan.apply(&mut nextest), |text| {
-            passed.extend(output.hear(text));
+            passed.extend(output.take_in(text));
             if self.driver.is_interrupted() && hung.is_none() {
                 started.catch_up()?;
                 hung = Some(started.running(&output));

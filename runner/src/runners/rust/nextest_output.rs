@@ -55,7 +55,7 @@ fn status_line(line: &str) -> Option<(&str, Option<Duration>, &str)> {
 
 impl Output {
     /// Takes some whole lines, and returns the tests that they say have passed.
-    pub(super) fn hear(&mut self, text: &str) -> Vec<String> {
+    pub(super) fn take_in(&mut self, text: &str) -> Vec<String> {
         let mut passed = Vec::new();
         for line in libtest::uncoloured(text).lines() {
             match status_line(line) {
@@ -160,7 +160,7 @@ mod tests {
     #[test]
     fn only_the_summary_says_which_tests_failed() {
         let mut output = Output::default();
-        let passed = output.hear(
+        let passed = output.take_in(
             "  TRY 1 FAIL [   0.1s] (───) p flaky\n  TRY 2 PASS [   0.1s] (1/3) p flaky\n\
             \x20 stdout ───\n    secret\n     SIGTERM [   0.1s] (3/3) p cancelled\n\
             \x20       FAIL [   0.1s] (2/3) p::t a b\n  stdout ───\n    noise\n  stderr ───\n\n    Error: why\n\

@@ -63,8 +63,8 @@ impl<'a> Watch<'a> {
     }
 
     /// Takes Cargo's newest lines, and from time to time looks at the program that is running.
-    pub(super) fn hear(&mut self, text: &str) -> Result<()> {
-        self.doctests.hear(text);
+    pub(super) fn take_in(&mut self, text: &str) -> Result<()> {
+        self.doctests.take_in(text);
         let now = SystemTime::now();
         let is_past = |moment, age| now.duration_since(moment).is_ok_and(|it| it >= age);
         if self.driver.is_interrupted() {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::process::words::program;
-use crate::runners::unsupported::Other;
+use crate::runners::others::Other;
 use crate::runners::{RUNNERS, Runner, javascript};
 
 /// Programs, with their subcommands, that start the command in their arguments.

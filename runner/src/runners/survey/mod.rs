@@ -8,8 +8,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use self::line::{PATH_OPTIONS, called, launched, steps};
-use super::unsupported::Other;
-use super::{Runner, javascript, recognise};
+use super::others::Other;
+use super::table::{is_wrapper, recognise};
+use super::{Runner, javascript};
 use crate::process::words::{program, typed};
 
 /// Programs that start no tests.
@@ -107,8 +108,7 @@ impl Survey {
         if !is_read {
             self.is_open = true;
             // An unknown launcher may bring a package of its own.
-            let is_wrapper = (super::wrapper::RUNNER.recognise)(words, root).is_some();
-            let later = recognise(words, root).filter(|_| !is_wrapper);
+            let later = recognise(words, root).filter(|_| !is_wrapper(words));
             self.supported.extend(later.map(|(runner, _)| (runner, None)));
         }
     }

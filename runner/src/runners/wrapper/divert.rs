@@ -12,7 +12,7 @@ use crate::project::{self, HIDDEN};
 use crate::shims::link;
 
 /// `crosstab-diverted PROGRAM ARGUMENT...`
-pub(super) const SHIM: &str = "crosstab-diverted";
+pub(crate) const SHIM: &str = "crosstab-diverted";
 /// The variable that has the shim's path.
 const TARGET: &str = "CROSSTAB_DIVERT";
 const LIBRARY: &str = "crosstab-divert.so";
@@ -36,7 +36,7 @@ pub(super) fn attach(driver: &Driver, folder: &Path, wrapper: &mut Command) -> R
 }
 
 /// The changes to this process's variables after which nothing that it starts is diverted.
-pub(super) fn detached() -> [(String, Option<OsString>); 2] {
+pub(crate) fn detached() -> [(String, Option<OsString>); 2] {
     let preloaded = std::env::var_os("LD_PRELOAD").unwrap_or_default();
     let others = std::env::split_paths(&preloaded).filter(|path| !path.ends_with(LIBRARY));
     let others = std::env::join_paths(others).ok().filter(|others| !others.is_empty());

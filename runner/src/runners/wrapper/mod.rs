@@ -1,7 +1,7 @@
 //! Any other command, such as `make test` or a script. It runs as it is, with every runner's way
 //! of attaching in its environment, and whichever runners start inside it keep one journal.
 
-mod divert;
+pub(crate) mod divert;
 pub(crate) mod nested;
 
 use std::path::Path;
@@ -10,11 +10,12 @@ use std::time::Duration;
 use crosstab_analysis::Problem;
 
 use super::survey::Survey;
+use super::table::is_wrapper;
 use super::{Attach, RUNNERS, Runner, javascript, mentions, python, supported, unsupported};
 use crate::driver::Driver;
 use crate::model::{Plan, Result, Round, Suite};
 use crate::process::Ending;
-use crate::process::words::{command, program, typed};
+use crate::process::words::{command, typed};
 use crate::protocol::Session;
 
 /// It is not in the table: it takes what no row recognises.
@@ -32,12 +33,6 @@ pub(super) const RUNNER: Runner = Runner {
     needs: |_, _| Vec::new(),
     install: &[],
 };
-
-/// Whether the program's arguments name targets of its own, as in `make pytest`, and not a runner.
-fn is_wrapper(words: &[String]) -> bool {
-    const KNOWN: [&str; 9] = ["make", "gmake", "ninja", "just", "task", "tox", "nox", "sh", "bash"];
-    KNOWN.contains(&program(words))
-}
 
 fn detect(root: &Path) -> Option<String> {
     mentions(&root.join("Makefile"), "\ntest:").then(|| "make test".into())

@@ -98,7 +98,7 @@ impl<'a> Ctest<'a> {
 
     /// Runs the whole command as it is, and then its tests once more if their coverage is needed.
     fn run_in_place_and_again(&self, plan: &Plan) -> Result<Round> {
-        let (heard, mut round) = (self.run_in_place(plan)?, Round::default());
+        let (report, mut round) = (self.run_in_place(plan)?, Round::default());
         self.driver.resume();
         // The command may have built other tests, or changed which of them failed last.
         let may_build = words::is_dashboard(&self.arguments);
@@ -107,7 +107,7 @@ impl<'a> Ctest<'a> {
         let is_failed_only = self.arguments.iter().any(|word| word == "--rerun-failed");
         let suite = rebuilt.as_ref().filter(|_| !is_failed_only).unwrap_or(self);
 
-        let mut ran = suite.tests_of(heard, plan, &mut round)?;
+        let mut ran = suite.tests_of(report, plan, &mut round)?;
         let has_failed = ran.iter().any(|ran| ran.test.status.is_failure());
         let is_interrupted = self.driver.settings.cancel.is_interrupted();
         let due = ran.iter().filter(|ran| ran.test.status != Status::Skipped);
@@ -123,8 +123,8 @@ impl<'a> Ctest<'a> {
             let limited = Plan { timeout, ..plan.clone() };
             let pattern = exactly(ran.iter().map(|ran| &*ran.case.name));
             let more = if pattern.len() < LONGEST_PATTERN { &["-R", &*pattern][..] } else { &[] };
-            let heard = suite.run_measured(&limited, more, Purpose::Rerun)?;
-            let again = suite.tests_of(heard, &limited, &mut Round::default())?.into_iter();
+            let report = suite.run_measured(&limited, more, Purpose::Rerun)?;
+            let again = suite.tests_of(report, &limited, &mut Round::default())?.into_iter();
             let mut again: HashMap<_, _> = again.map(|it| (&it.case.shown, it.test)).collect();
             for Ran { case, test, .. } in &mut ran {
                 again
@@ -160,7 +160,7 @@ impl Suite for Ctest<'_> {
         let mut round = Round::default();
         let wanted: Vec<_> = self.cases.iter().filter(|case| plan.wants(&case.shown)).collect();
         let pattern = exactly(wanted.iter().map(|case| &*case.name));
-        let heard = match &plan.only {
+        let report = match &plan.only {
             None if is_whole => self.run_measured(plan, &[], Purpose::Whole)?,
             Some(_) if wanted.is_empty() => return self.conclude(plan, Vec::new(), round),
             Some(_) if pattern.len() < LONGEST_PATTERN => {
@@ -168,7 +168,7 @@ impl Suite for Ctest<'_> {
             }
             _ => self.run_measured(plan, &[], Purpose::Part)?,
         };
-        let mut ran = self.tests_of(heard, plan, &mut round)?;
+        let mut ran = self.tests_of(report, plan, &mut round)?;
         // A fixture's set-up that fails is the reason why the test that was asked for did not run.
         ran.retain(|ran| plan.wants(&ran.test.name) || ran.test.status.is_failure());
         self.conclude(plan, ran, round)

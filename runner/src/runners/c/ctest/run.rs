@@ -36,8 +36,8 @@ pub(super) struct Ran<'a> {
     pub(super) took: Duration,
 }
 
-/// What is heard of one run of CTest.
-pub(super) struct Heard {
+/// What one run of CTest reported.
+pub(super) struct Report {
     verdicts: Verdicts,
     finished: Finished,
     /// Its `LastTest.log`.
@@ -133,7 +133,7 @@ impl Ctest<'_> {
         (ctest, folder): (&mut Command, &Path),
         purpose: Purpose,
         mut ended: impl FnMut(usize, &str) -> Result<()>,
-    ) -> Result<Heard> {
+    ) -> Result<Report> {
         // A quiet CTest still writes what it would have said to a log, if it is given one.
         let own = option(&self.arguments, &["-O", "--output-log"]);
         let own = own.filter(|_| purpose == Purpose::Whole).map(|it| self.driver.root.join(it));
@@ -176,11 +176,11 @@ impl Ctest<'_> {
         )?;
         let log = fs::read(outer::last_log(folder)).unwrap_or_default();
         let log = String::from_utf8_lossy(&log).into_owned();
-        Ok(Heard { verdicts, finished, log, coverage: HashMap::new() })
+        Ok(Report { verdicts, finished, log, coverage: HashMap::new() })
     }
 
     /// Runs the user's command in the build's own folder, where tests get no coverage of their own.
-    pub(super) fn run_in_place(&self, plan: &Plan) -> Result<Heard> {
+    pub(super) fn run_in_place(&self, plan: &Plan) -> Result<Report> {
         let mut ctest = command(&self.head);
         ctest.args(&self.arguments).args(self.driver.settings.jobs.map(|jobs| format!("-j{jobs}")));
         if let Some(limit) =
@@ -197,7 +197,7 @@ impl Ctest<'_> {
         plan: &Plan,
         more: &[&str],
         purpose: Purpose,
-    ) -> Result<Heard> {
+    ) -> Result<Report> {
         let counters = self.driver.scratch.folder()?;
         let (mut ctest, folder) = self.in_outer(&self.measuring(plan, &counters), purpose)?;
         ctest.args(more).args(self.driver.settings.jobs.map(|jobs| format!("-j{jobs}")));
@@ -216,7 +216,7 @@ impl Ctest<'_> {
         // Counters are read while the next tests run, unless a test may run again.
         let may_repeat = self.arguments.iter().any(|word| word.starts_with("--repeat"))
             || option(&self.arguments, &["--preset"]).is_some();
-        let mut heard =
+        let mut report =
             self.follow((plan.apply(&mut ctest), &folder), purpose, |number, name| {
                 if !may_repeat {
                     coverage.insert(number, collect(number, name)?);
@@ -226,23 +226,23 @@ impl Ctest<'_> {
         if purpose == Purpose::Whole {
             outer::hand_back_logs(self.driver, &folder, &self.build_folder());
         }
-        for (&number, verdict) in &heard.verdicts.tests {
+        for (&number, verdict) in &report.verdicts.tests {
             let known = coverage.remove(&number);
-            heard
+            report
                 .coverage
                 .insert(number, known.map_or_else(|| collect(number, &verdict.name), Ok)?);
         }
-        Ok(heard)
+        Ok(report)
     }
 
     /// The tests of a run. A failure that is no test's goes in `round`.
     pub(super) fn tests_of(
         &self,
-        heard: Heard,
+        report: Report,
         plan: &Plan,
         round: &mut Round,
     ) -> Result<Vec<Ran<'_>>> {
-        let Heard { verdicts, finished, log, mut coverage } = heard;
+        let Report { verdicts, finished, log, mut coverage } = report;
         let (outputs, mut left, mut ran) = (log::outputs(&log), self.places(), Vec::new());
         for (number, verdict) in verdicts.tests {
             let at = left.get_mut(&*verdict.name).and_then(VecDeque::pop_front);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::catch2::{self, console, junit, xml};
-use super::transcript::{Outcome, Transcript, Unnamed};
+use super::transcript::{CaseResult, Transcript, Unnamed};
 use super::{Framework, Program, gtest, read_report};
 use crate::driver::Driver;
 use crate::model::{Plan, Result, Status, Test};
@@ -101,12 +101,12 @@ impl Program<'_> {
             for name in self.list_with(&["[!mayfail],[!shouldfail]".into()])? {
                 let allowed = transcript.cases.get_mut(&name);
                 let allowed = allowed.filter(|it| it.status == Status::Failed);
-                allowed.into_iter().for_each(|it| *it = Outcome::new(Status::Passed, "".into()));
+                allowed.into_iter().for_each(|it| *it = CaseResult::new(Status::Passed, "".into()));
             }
         }
         if transcript.unnamed == Unnamed::Unknown && whole.status == Status::Passed {
             for name in listed {
-                transcript.cases.entry(name).or_insert(Outcome::new(Status::Passed, "".into()));
+                transcript.cases.entry(name).or_insert(CaseResult::new(Status::Passed, "".into()));
             }
             transcript.unnamed = Unnamed::NotDue;
         }
@@ -134,7 +134,7 @@ impl Program<'_> {
         let (failed, ending) = (whole.status.is_failure(), whole.message.lines().next());
         let ending = ending.unwrap_or("ended its process");
         if let Some((name, said)) = transcript.open.take().filter(|_| failed) {
-            transcript.add(name, Outcome::new(Status::Died, said));
+            transcript.add(name, CaseResult::new(Status::Died, said));
         }
         transcript.cases.retain(|_, it| failed || it.status != Status::Died);
 
@@ -145,7 +145,7 @@ impl Program<'_> {
         };
         let mut left = if unnamed == Unnamed::NotDue { Vec::new() } else { self.list()? };
         left.retain(|name| !transcript.cases.contains_key(name));
-        let as_test = |(name, Outcome { status, message, output }): (String, Outcome)| {
+        let as_test = |(name, CaseResult { status, message, output }): (String, CaseResult)| {
             let message = match status {
                 Status::Died => format!("{ending}\n{message}"),
                 _ => message,

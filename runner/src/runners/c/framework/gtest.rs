@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::transcript::{Outcome, Transcript, Unnamed, without_colours};
+use super::transcript::{CaseResult, Transcript, Unnamed, without_colours};
 use crate::model::{Status, ends};
 use crate::process::words::{option, without};
 
@@ -81,7 +81,7 @@ pub(super) fn transcript(output: &str) -> Transcript {
                     output = lines.skip_while(|it| !it.trim_end().ends_with(": Failure")).collect();
                 }
                 let message = if status.is_failure() { message(&output) } else { String::new() };
-                transcript.add(name, Outcome { status, message, output });
+                transcript.add(name, CaseResult { status, message, output });
                 open = None;
             }
             _ => said += line,

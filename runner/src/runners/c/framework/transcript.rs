@@ -10,13 +10,13 @@ use crate::model::Status;
 
 /// How one case ended, by the framework's own account.
 #[derive(Clone)]
-pub(crate) struct Outcome {
+pub(crate) struct CaseResult {
     pub(super) status: Status,
     pub(super) message: String,
     pub(super) output: String,
 }
 
-impl Outcome {
+impl CaseResult {
     pub(super) fn new(status: Status, message: String) -> Self {
         Self { status, message, output: String::new() }
     }
@@ -36,7 +36,7 @@ pub(crate) enum Unnamed {
 
 #[derive(Default)]
 pub(crate) struct Transcript {
-    pub(super) cases: BTreeMap<String, Outcome>,
+    pub(super) cases: BTreeMap<String, CaseResult>,
     /// A case that started and did not end, with what it said.
     pub(super) open: Option<(String, String)>,
     pub(super) unnamed: Unnamed,
@@ -46,7 +46,7 @@ pub(crate) struct Transcript {
 
 impl Transcript {
     /// Of a case that runs several times, the first failure stands.
-    pub(super) fn add(&mut self, name: String, outcome: Outcome) {
+    pub(super) fn add(&mut self, name: String, outcome: CaseResult) {
         if self.cases.get(&name).is_none_or(|earlier| !earlier.status.is_failure()) {
             self.cases.insert(name, outcome);
         }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use crate::model::{Status, ends};
-use crate::runners::c::framework::transcript::{Outcome, Transcript, Unnamed, without_colours};
+use crate::runners::c::framework::transcript::{CaseResult, Transcript, Unnamed, without_colours};
 
 fn is_rule(line: &str, of: char) -> bool {
     line.len() >= 40 && line.chars().all(|c| c == of)
@@ -68,7 +68,7 @@ pub(crate) fn transcript(output: &str, listed: &[String]) -> Option<Transcript> 
         let words = rest.iter().take_while(|line| !line.is_empty()).map(|line| line.trim());
         let words = words.collect::<Vec<_>>().join(" ");
         let status = if words.contains("due to a fatal error") { Status::Died } else { status };
-        let new = Outcome::new(status, String::new());
+        let new = CaseResult::new(status, String::new());
         let outcome = transcript.cases.entry(name.clone()).or_insert(new);
         if status.is_failure() {
             outcome.status = status;
@@ -82,7 +82,7 @@ pub(crate) fn transcript(output: &str, listed: &[String]) -> Option<Transcript> 
         return (!transcript.cases.is_empty()).then_some(transcript);
     };
     for name in listed.iter().take(ran) {
-        transcript.cases.entry(name.clone()).or_insert(Outcome::new(Status::Passed, "".into()));
+        transcript.cases.entry(name.clone()).or_insert(CaseResult::new(Status::Passed, "".into()));
     }
     let has_died = transcript.cases.values().any(|it| it.status == Status::Died);
     transcript.unnamed = if has_died { Unnamed::Unreached } else { Unnamed::NotDue };

@@ -6,7 +6,7 @@ use quick_xml::events::Event;
 
 use super::xml::{attribute, unescaped};
 use crate::model::Status;
-use crate::runners::c::framework::transcript::{Outcome, Transcript, Unnamed};
+use crate::runners::c::framework::transcript::{CaseResult, Transcript, Unnamed};
 
 /// A failure's text ends with its place, which goes first in a message.
 fn message(text: &str) -> String {
@@ -32,13 +32,13 @@ pub(crate) fn transcript(xml: &str, listed: &[String]) -> Transcript {
             Ok(Event::GeneralRef(name)) => text += &unescaped(&format!("&{};", &*name)),
             Ok(Event::End(element)) => match (element.name().0, case) {
                 ("failure" | "error", Some(name)) => {
-                    transcript.add(name.into(), Outcome::new(Status::Failed, message(&text)));
+                    transcript.add(name.into(), CaseResult::new(Status::Failed, message(&text)));
                 }
                 ("skipped", Some(name)) => {
-                    transcript.add(name.into(), Outcome::new(Status::Skipped, String::new()));
+                    transcript.add(name.into(), CaseResult::new(Status::Skipped, String::new()));
                 }
                 ("testcase", Some(name)) if !transcript.cases.contains_key(name) => {
-                    transcript.add(name.into(), Outcome::new(Status::Passed, String::new()));
+                    transcript.add(name.into(), CaseResult::new(Status::Passed, String::new()));
                 }
                 ("testsuites", _) => transcript.unnamed = Unnamed::NotDue,
                 _ => {}

@@ -3,7 +3,7 @@
 use quick_xml::events::{BytesStart, Event};
 
 use crate::model::{Status, ends};
-use crate::runners::c::framework::transcript::{Outcome, Transcript, Unnamed};
+use crate::runners::c::framework::transcript::{CaseResult, Transcript, Unnamed};
 
 pub(super) fn unescaped(text: &str) -> String {
     quick_xml::escape::unescape(text).unwrap_or(text.into()).into_owned()
@@ -105,7 +105,7 @@ pub(crate) fn transcript(xml: &str) -> Transcript {
                     (true, true) => "failed, though no assertion did".to_owned(),
                     (true, false) => ends(&[reasons, notes].concat().join("\n")),
                 };
-                transcript.add(name, Outcome { status, message, output });
+                transcript.add(name, CaseResult { status, message, output });
             }
             Ok(Event::End(element)) => {
                 let is_root = ["Catch", "Catch2TestRun"].contains(&element.name().0);
