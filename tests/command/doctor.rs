@@ -36,6 +36,10 @@ fn python_s_needs_are_asked_of_the_interpreter_that_would_run() {
 
     let with = |answer| {
         tool(&folder, "bin/python3", answer);
+        // The version of pytest is a question of its own.
+        let script = fs::read_to_string(folder.path("bin/python3")).unwrap();
+        let version = "case $* in *\"version('pytest')\"*) echo 8.0.0; exit; esac";
+        folder.write("bin/python3", script.replace("calls\n", &format!("calls\n{version}\n")));
         doctor(&folder, &["--", "python3", "-m", "pytest"])
     };
     with("3.8.10 pytest").exits(1).prints("Python 3.8.10 is older than 3.9");
