@@ -20,6 +20,7 @@
 #![cfg_attr(not(test), no_std)]
 
 mod cells;
+mod counter;
 mod crosstab;
 mod effort;
 mod error;
@@ -30,11 +31,11 @@ mod planes;
 mod rank;
 mod rows;
 mod tally;
+#[cfg(all(target_arch = "x86_64", feature = "dispatch"))]
+mod x86;
 
-#[doc(hidden)]
 pub mod evidence;
 pub mod multi;
-#[doc(hidden)]
 pub mod mutation;
 pub mod rig;
 pub mod spectra;
@@ -42,6 +43,7 @@ pub mod study;
 
 pub use bitvec;
 pub use cells::pack_cells;
+pub use counter::Counter;
 pub use crosstab::{Class, Counts, Expected};
 pub use effort::{Effort, exam};
 pub use error::Error;
@@ -49,7 +51,7 @@ pub use formula::*;
 pub use key::Key;
 pub use rank::{TopK, rank, top_k};
 pub use rows::{Row, Rows, words_for};
-pub use tally::{Counter, Tally, Verdict, scratch_words};
+pub use tally::{Tally, Verdict, scratch_words};
 
 /// Makes `cargo test` run the guide's examples.
 #[cfg(doctest)]

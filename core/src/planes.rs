@@ -20,16 +20,8 @@ pub(crate) const fn scratch_words(width: usize) -> usize {
 }
 
 /// Adds each column of `rows` to its counter, which has room for it.
-pub(crate) fn add<C: Counter>(rows: Rows<'_>, counters: &mut [C], scratch: &mut [u32]) {
-    #[cfg(all(target_arch = "x86_64", feature = "dispatch"))]
-    if let Some(avx2) = crate::cells::x86::Avx2::detect() {
-        return avx2.add_planes(rows, counters, scratch);
-    }
-    add_inline(rows, counters, scratch);
-}
-
 #[inline(always)]
-pub(crate) fn add_inline<C: Counter>(rows: Rows<'_>, counters: &mut [C], scratch: &mut [u32]) {
+pub(crate) fn add<C: Counter>(rows: Rows<'_>, counters: &mut [C], scratch: &mut [u32]) {
     let tiles = scratch.as_chunks_mut::<LANES>().0.as_chunks_mut::<PLANES>().0;
     let whole = words_for(rows.elements()) / LANES;
     for start in (0..rows.tests()).step_by(BATCH) {

@@ -1,12 +1,7 @@
-//! Links with cortex-m-rt's script, which reads `memory.x`, and then with Crosstab's.
+//! Links with cortex-m-rt's script, which reads `memory.x`. Crosstab's comes with its crate.
 
 fn main() {
-    let here = env!("CARGO_MANIFEST_DIR");
-    println!("cargo::rustc-link-search={here}");
-    println!("cargo::rustc-link-search={here}/../../firmware");
-    for argument in ["-Tlink.x", "-Tcrosstab.x", "--build-id=sha1"] {
-        println!("cargo::rustc-link-arg={argument}");
-    }
+    println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
+    println!("cargo::rustc-link-arg=-Tlink.x");
     println!("cargo::rerun-if-changed=memory.x");
-    println!("cargo::rerun-if-changed=../../firmware/crosstab.ld");
 }

@@ -35,9 +35,9 @@
  *     CROSSTAB_KEPT_SECTION  A section that start-up code does not clear, such as ".noinit".
  *                            With CROSSTAB_NO_SCRIPT, a run survives a reset only if it is given.
  *
- * crosstab_mark and crosstab_trace_pc may be called from anywhere, and crosstab_freeze,
- * crosstab_crash and crosstab_send_hits from any handler that does not return. The other calls
- * belong to the one thread that runs the tests.
+ * crosstab_mark may be called from anywhere, and crosstab_freeze, crosstab_crash and
+ * crosstab_send_hits from any handler that does not return. The other calls belong to the one
+ * thread that runs the tests.
  */
 #ifndef CROSSTAB_H
 #define CROSSTAB_H
@@ -109,10 +109,10 @@ typedef struct crosstab_rig {
     crosstab_status (*find_probes)(struct crosstab_rig *rig);
 
     /* For CROSSTAB_PROBES_CALLS alone. */
-    uint16_t *offsets;              /* What crosstab_index_calls or crosstab_find_calls fills. */
+    uint32_t *index;                /* What crosstab_index_calls fills. */
     const uint8_t *code, *code_end; /* The code that holds the probes. */
     void (*callback)(void);         /* What the probes call. */
-    uint32_t extent[2];             /* Zero at first. crosstab_start sets it. */
+    uint32_t found;                 /* Zero at first. crosstab_start sets it. */
 } crosstab_rig;
 
 /* The words of memory that a recorder needs. */
@@ -149,9 +149,6 @@ crosstab_status crosstab_begin(const crosstab_rig *rig, const char *name);
 /* Marks a hit on a hand-placed probe. If there is no such probe, the host is told. */
 void crosstab_mark(const crosstab_rig *rig, size_t probe);
 
-/* Marks a hit on the probe of GCC's that returns to this address, by crosstab_find_calls. */
-void crosstab_trace_pc(const crosstab_rig *rig, const void *return_address);
-
 /* Ends the test: tallies its hits and sends its row. */
 crosstab_status crosstab_end(const crosstab_rig *rig, crosstab_verdict verdict);
 
@@ -182,14 +179,11 @@ crosstab_status crosstab_send_hits(const crosstab_rig *rig, const char *name);
 int crosstab_unity_crash(void);
 void crosstab_unity_fault(void);
 
-/* The macros below use the rest. crosstab_start reaches the first three through find_probes, so
+/* The macros below use the rest. crosstab_start reaches the first two through find_probes, so
  * that other firmware does not link them. */
 
-/* Numbers GCC's probes for crosstab_trace, in CROSSTAB_INDEX_WORDS words at offsets. */
+/* Numbers GCC's probes for crosstab_trace, in CROSSTAB_INDEX_WORDS words at index. */
 crosstab_status crosstab_index_calls(crosstab_rig *rig);
-
-/* Numbers them for crosstab_trace_pc, which is slower, in as many offsets as there are flags. */
-crosstab_status crosstab_find_calls(crosstab_rig *rig);
 
 /* Makes a build's identity from its code. */
 crosstab_status crosstab_identify(const uint8_t *code, const uint8_t *code_end, uint8_t build[8]);
@@ -236,7 +230,7 @@ void __sanitizer_cov_pcs_init(const void *start, const void *end);
         crosstab_trace(__builtin_return_address(0), name##_index, name##_flags, name##_memory);    \
     }                                                                                              \
     CROSSTAB_RIG_(name, put, CROSSTAB_PROBES_CALLS, name##_flags, name##_flags + (capacity),       \
-                  crosstab_index_calls, (uint16_t *)name##_index, __crosstab_code_start,           \
+                  crosstab_index_calls, name##_index, __crosstab_code_start,                       \
                   __crosstab_code_end, __sanitizer_cov_trace_pc)
 
 /* A recorder for up to capacity probes of clang -fsanitize-coverage=inline-bool-flag,pc-table. */
@@ -264,7 +258,7 @@ void __sanitizer_cov_pcs_init(const void *start, const void *end);
                          (uint32_t)(probes) + (CROSSTAB_MOST_TESTS > 255 ? 0                       \
                                                : CROSSTAB_MOST_TESTS > 0 ? CROSSTAB_COUNTERS_NARROW\
                                                                          : CROSSTAB_COUNTERS_NONE),\
-                         __VA_ARGS__, {0, 0}}
+                         __VA_ARGS__, 0}
 
 #ifdef CROSSTAB_NO_SCRIPT
 /* A linker defines these for a section that its script does not name. */

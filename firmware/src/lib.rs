@@ -7,8 +7,9 @@
 
 mod index;
 mod rig;
+mod status;
 
-use core::ffi::{c_char, c_void};
+use core::ffi::c_void;
 use core::slice;
 use core::sync::atomic::{AtomicU8, AtomicU32};
 
@@ -19,23 +20,7 @@ use crosstab_core::rig::{
 
 use index::Index;
 use rig::Rig;
-
-const OK: i32 = 0;
-const ARGUMENT: i32 = 1;
-
-fn status(result: Result<(), Error>) -> i32 {
-    match result {
-        Ok(()) => OK,
-        Err(Error::Capacity { .. }) => 2,
-        Err(Error::NoProbes) => 3,
-        Err(Error::Spread) => 4,
-        Err(Error::Order) => 5,
-        Err(Error::Full) => 6,
-        Err(Error::Damaged) => 7,
-        Err(Error::NoTally) => 8,
-        Err(_) => ARGUMENT,
-    }
-}
+use status::{ARGUMENT, OK, status};
 
 /// Does something with the recorder and its sink. One copy serves every function, to save flash.
 #[inline(never)]
@@ -64,15 +49,6 @@ unsafe extern "C" fn crosstab_start(rig: Option<&Rig>, mut boot: Option<&mut u32
         }
         Ok(())
     })
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn crosstab_find_calls(rig: Option<&Rig>) -> i32 {
-    let Some((rig, (map, calls))) = rig.and_then(|rig| Some((rig, rig.map().zip(rig.calls())?)))
-    else {
-        return ARGUMENT;
-    };
-    rig.refusal(map.fill(calls))
 }
 
 #[unsafe(no_mangle)]
@@ -161,15 +137,6 @@ unsafe extern "C" fn crosstab_mark(rig: Option<&Rig>, probe: usize) {
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn crosstab_trace_pc(rig: Option<&Rig>, address: *const c_void) {
-    // Until the map is filled the board is booting, and its hits do not count.
-    if let Some(map) = rig.and_then(Rig::map).filter(|map| map.probes() > 0) {
-        // SAFETY: the caller's contract is the same.
-        unsafe { crosstab_mark(rig, map.find(address as u32).unwrap_or(usize::MAX)) };
-    }
-}
-
 /// It is given the recorder's parts, since the recorder itself is set up by start-up code.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn crosstab_trace(
@@ -230,23 +197,6 @@ unsafe extern "C" fn crosstab_print_top(rig: Option<&Rig>, slots: *mut u32, coun
     // SAFETY: the caller lends `count` slots.
     let slots = unsafe { slice::from_raw_parts_mut(slots, count) };
     with(rig, &mut |recorder, sink| recorder.print_top(slots, sink))
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn crosstab_explain(status: i32) -> *const c_char {
-    let text = match status {
-        OK => c"no error",
-        ARGUMENT => c"an argument is null or out of range",
-        2 => c"there are more probes than the capacity",
-        3 => c"there are no probes: compile the code under test with the probe flags",
-        4 => c"the probes are spread too widely: probe fewer files, or raise the capacity",
-        5 => c"call start, then begin and end for each test, then finish",
-        6 => c"the tally is full: raise CROSSTAB_MOST_TESTS, or start another run",
-        7 => c"the recorder's memory was overwritten",
-        8 => c"the recorder has no counters: raise CROSSTAB_MOST_TESTS, or rank on the host",
-        _ => c"this is no status of Crosstab's",
-    };
-    text.as_ptr()
 }
 
 /// The language asks for a handler. No function here can reach it, and the optimiser drops it.

@@ -3,15 +3,16 @@
 use core::ffi::c_void;
 use core::slice;
 use core::sync::atomic::Ordering::Relaxed;
-use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32};
+use core::sync::atomic::{AtomicU8, AtomicU32};
 
 #[cfg(target_arch = "riscv32")]
 use crosstab_core::rig::riscv_calls as calls;
 #[cfg(not(target_arch = "riscv32"))]
 use crosstab_core::rig::thumb_calls as calls;
-use crosstab_core::rig::{CallMap, Counters, Error, Probes, Recorder, memory_words};
+use crosstab_core::rig::{Counters, Error, Probes, Recorder, memory_words};
 
-use crate::{OK, index, status};
+use crate::index::{self, Index};
+use crate::status::{OK, status};
 
 // `CROSSTAB_MEMORY_WORDS` and `CROSSTAB_MEMORY_WORDS_FOR` in the header must agree.
 const _: () = assert!(memory_words(0) == 26 && memory_words(33) == 26 + 33 + 2);
@@ -31,11 +32,12 @@ pub(crate) struct Rig {
     flags: *const AtomicU8,
     flags_end: *const AtomicU8,
     find_probes: Option<extern "C" fn(&Rig) -> i32>,
-    offsets: *const AtomicU16,
+    index: *const Index,
     code: *const u8,
     code_end: *const u8,
     callback: *const c_void,
-    extent: [AtomicU32; 2],
+    /// Zero until the probes have been looked for. Then, for GCC's probes, their number.
+    found: AtomicU32,
 }
 
 impl Rig {
@@ -54,7 +56,7 @@ impl Rig {
         let (probes, flags) = match self.probes & 0xff {
             0 => (Probes::ByHand, flags),
             1 => (Probes::Flags, flags),
-            2 => (Probes::Calls, flags.get(..self.extent[0].load(Relaxed) as usize)?),
+            2 => (Probes::Calls, flags.get(..self.found.load(Relaxed) as usize)?),
             _ => return None,
         };
         let counters = match self.probes >> 8 {
@@ -82,13 +84,8 @@ impl Rig {
         Some(move |byte| unsafe { put(context, byte) })
     }
 
-    /// The map of GCC's probes, if that is what the recorder has.
-    pub(crate) fn map(&self) -> Option<CallMap<'_>> {
-        Some(CallMap::new(&self.extent, self.lent(self.offsets, self.flags()?.len())?))
-    }
-
     /// The return addresses of GCC's probes, found in the board's own code.
-    pub(crate) fn calls(&self) -> Option<impl Iterator<Item = u32>> {
+    fn calls(&self) -> Option<impl Iterator<Item = u32>> {
         // Flash may start at address 0, where no slice can. The vector table is there, not code.
         let start = self.code.map_addr(|address| address.max(4));
         let code = self.lent(start, self.code_end.addr().checked_sub(start.addr())?)?;
@@ -96,10 +93,10 @@ impl Rig {
     }
 
     pub(crate) fn fill_index(&self) -> Option<Result<(), Error>> {
-        let index = self.lent(self.offsets, 0).map(|_| self.offsets.cast())?;
+        let index = (!self.index.is_null()).then_some(self.index)?;
         // SAFETY: the type's promise.
         let probes = unsafe { index::fill(index, self.flags()?.len(), self.calls()?) };
-        self.extent[0].store(probes.unwrap_or(0) as u32, Relaxed);
+        self.found.store(probes.unwrap_or(0) as u32, Relaxed);
         Some(probes.map(drop))
     }
 
@@ -117,12 +114,12 @@ impl Rig {
 
     /// The search reads all the code, which is too slow to do for each test.
     pub(crate) fn find_probes_once(&self) -> i32 {
-        if self.extent[0].load(Relaxed) != 0 {
+        if self.found.load(Relaxed) != 0 {
             return OK;
         }
         let found = self.find_probes();
         if found == OK && self.probes & 0xff != Probes::Calls as u32 {
-            self.extent[0].store(1, Relaxed);
+            self.found.store(1, Relaxed);
         }
         found
     }

@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::{file, log};
+use crate::{file, locate, log, top_tie};
 
 fn output(run: &str) -> String {
     fs::read_to_string(file(run, "output.txt")).unwrap()
@@ -34,6 +34,19 @@ fn blames(run: &str, text: &str, failing: &[&str]) {
 
 fn has_no_warning(run: &str) {
     assert!(!output(run).contains("warning"), "{run}: {}", output(run));
+}
+
+#[test]
+fn the_code_that_the_docs_show_finds_the_fault() {
+    for run in ["guide-rule", "guide-loop"] {
+        let (rows, warnings) = locate(&[run], "line");
+        let is_faulty = |row: &&crate::Row| row["element"].ends_with("gauge.c:9");
+        let faulty = top_tie(&rows).into_iter().find(is_faulty).expect(run);
+        assert_eq!(["ef", "ep", "nf", "np"].map(|cell| &*faulty[cell]), ["1", "0", "0", "1"]);
+        assert!(!warnings.contains("warning"), "{warnings}");
+    }
+    assert_eq!(tests("guide-rust"), [1, 2, 0]);
+    blames("guide-rust", "PLANTED BUG", &["half"]);
 }
 
 #[test]

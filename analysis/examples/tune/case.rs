@@ -108,14 +108,7 @@ impl Case {
         let mut scores = vec![0.0; elements];
         let mut words = vec![0; multi::adaptive_words(self.failed, elements)];
         let mut reals = vec![0.0; multi::adaptive_reals(elements)];
-        multi::adaptive_with(
-            constants,
-            failures,
-            &self.file_of,
-            &mut scores,
-            &mut words,
-            &mut reals,
-        )?;
+        multi::adaptive(constants, failures, &self.file_of, &mut scores, &mut words, &mut reals)?;
         let (mut order, mut ranks) = (vec![0; elements], vec![0; elements]);
         crosstab_core::rank(&mut order, &mut ranks, |element| scores[element].to_bits())?;
 

@@ -60,7 +60,8 @@ pub(super) fn adaptive(selection: &Selection, user: &str) -> Result<Ranking> {
     let mut scores = vec![0.0; selection.len()];
     let mut words = vec![0; multi::adaptive_words(selection.failing.len(), selection.len())];
     let mut reals = vec![0.0; multi::adaptive_reals(selection.len())];
-    multi::adaptive(evidence.failures()?, &file_of, &mut scores, &mut words, &mut reals)?;
+    let (constants, failures) = (&multi::Constants::CHOSEN, evidence.failures()?);
+    multi::adaptive(constants, failures, &file_of, &mut scores, &mut words, &mut reals)?;
     // No score is negative, so their bits are in their order.
     let ranking = Ranking::by_key(selection.len(), |unit| scores[unit].to_bits())?;
     Ok(Ranking { scores: Some(scores), ..ranking })

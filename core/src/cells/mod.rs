@@ -2,8 +2,6 @@
 
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 mod wasm;
-#[cfg(all(target_arch = "x86_64", feature = "dispatch"))]
-pub(crate) mod x86;
 
 /// The text of 32 cells.
 type Block = [u8; 64];
@@ -30,7 +28,7 @@ use wasm::pack as pack_widest;
 #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
 fn pack_widest(blocks: &[Block], words: &mut [u32]) -> bool {
     #[cfg(all(target_arch = "x86_64", feature = "dispatch"))]
-    if let Some(avx2) = x86::Avx2::detect() {
+    if let Some(avx2) = crate::x86::Avx2::detect() {
         return avx2.pack(blocks, words);
     }
     pack_words(blocks, words)

@@ -2,9 +2,7 @@
 
 use core::arch::wasm32::*;
 
-use super::Block;
-
-pub(super) fn pack(blocks: &[Block], words: &mut [u32]) -> bool {
+pub(super) fn pack(blocks: &[[u8; 64]], words: &mut [u32]) -> bool {
     let zeros = u16x8_splat(u16::from_le_bytes(*b"0 "));
     let mut seen = u16x8_splat(0);
     for (block, word) in blocks.iter().zip(words) {

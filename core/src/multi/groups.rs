@@ -38,7 +38,6 @@ pub fn likely_groups(
 
 /// Whether the tally alone shows that [`likely_groups`] will find one group: every failing test ran
 /// an element that is picked before any other.
-#[doc(hidden)]
 pub fn is_one_group(counts: &[Counts]) -> bool {
     let ran = counts.iter().rev().filter(|counts| counts.ef > 0);
     ran.max_by_key(|counts| ochiai_order(counts.ef, counts.ep)).is_some_and(|first| first.nf == 0)

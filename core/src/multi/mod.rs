@@ -16,15 +16,11 @@ mod partition;
 mod samples;
 mod words;
 
-#[doc(hidden)]
-pub use adaptive::{Constants, adaptive_with};
-pub use adaptive::{adaptive, adaptive_reals, adaptive_words};
+pub use adaptive::{Constants, adaptive, adaptive_reals, adaptive_words};
 pub use classes::{Classes, classes_words};
 pub use failures::Failures;
 pub use flitsr::{Flitsr, flitsr_words};
 pub use groups::{groups_words, is_one_group, likely_groups};
 pub use packing::{Packing, packing_words, set_packing};
 pub use partition::partitions;
-
-/// In a list of indices, the mark for "none".
-pub const NONE: u32 = u32::MAX;
+pub use words::NONE;

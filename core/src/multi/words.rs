@@ -1,5 +1,8 @@
 //! Set operations on packed words, and the carving of lent scratch.
 
+/// In a list of indices, the mark for "none".
+pub const NONE: u32 = u32::MAX;
+
 /// Whether the two sets share a member.
 pub(super) fn overlap(a: &[u32], b: &[u32]) -> bool {
     any_word(a, b, |a, b| a & b)

@@ -3,11 +3,6 @@
 //! Each probe is a call of one function. The board finds those calls in its own code at start-up,
 //! the host finds them in the ELF with the same search, and both number them in address order.
 
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicU16, AtomicU32};
-
-use super::Error;
-
 /// The return address of every Thumb `BL callee` in `code`, which starts at the address `base`.
 ///
 /// Every halfword is tried, so no table of data can hide a call. Data that happens to spell one
@@ -75,57 +70,6 @@ pub fn riscv_jump(bytes: &[u8]) -> Option<(u32, i32, bool)> {
     }
 }
 
-/// From a probe's return address to its number, in two bytes a probe.
-#[derive(Clone, Copy, Debug)]
-pub struct CallMap<'a> {
-    /// The number of probes, and the address of the first.
-    extent: &'a [AtomicU32; 2],
-    /// Each probe's distance from the first, in halfwords.
-    offsets: &'a [AtomicU16],
-}
-
-impl<'a> CallMap<'a> {
-    /// A map with room for `offsets.len()` probes. `extent` is zero until [`fill`](Self::fill).
-    pub const fn new(extent: &'a [AtomicU32; 2], offsets: &'a [AtomicU16]) -> Self {
-        Self { extent, offsets }
-    }
-
-    /// The number of probes.
-    pub fn probes(&self) -> usize {
-        self.extent[0].load(Acquire) as usize
-    }
-
-    /// Fills the map with rising addresses, such as [`thumb_calls`] gives.
-    ///
-    /// # Errors
-    /// [`Error::Capacity`] and [`Error::Spread`], which leave it empty.
-    pub fn fill(&self, addresses: impl Iterator<Item = u32>) -> Result<(), Error> {
-        self.extent[0].store(0, Release);
-        let (mut probes, mut first) = (0, None);
-        for address in addresses {
-            let offset = address.wrapping_sub(*first.get_or_insert(address)) / 2;
-            let offset = u16::try_from(offset).map_err(|_| Error::Spread)?;
-            if let Some(slot) = self.offsets.get(probes) {
-                slot.store(offset, Relaxed);
-            }
-            probes += 1;
-        }
-        if probes > self.offsets.len() {
-            return Err(Error::Capacity { probes });
-        }
-        self.extent[1].store(first.unwrap_or(0), Relaxed);
-        self.extent[0].store(probes as u32, Release);
-        Ok(())
-    }
-
-    /// The probe that returns to this address. It only reads, so interrupts may call it.
-    pub fn find(&self, address: u32) -> Option<usize> {
-        let offsets = self.offsets.get(..self.probes())?;
-        let offset = u16::try_from(address.wrapping_sub(self.extent[1].load(Relaxed)) / 2).ok()?;
-        offsets.binary_search_by_key(&offset, |slot| slot.load(Relaxed)).ok()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -155,19 +99,5 @@ mod tests {
         assert_eq!(found(&code, 0x1000), [0x101e, 0x1022, 0x102a]);
         assert_eq!(found(&code[..13], 0x1554), [0x1002, 0x1006]);
         assert_eq!(riscv_jump(&code[0x14..]), Some((8, 0x540, false)));
-    }
-
-    #[test]
-    fn the_map_numbers_addresses_or_says_why_not() {
-        let (extent, offsets) = (Default::default(), <[AtomicU16; 3]>::default());
-        let map = CallMap::new(&extent, &offsets);
-        assert_eq!(map.find(0), None);
-        map.fill([0x800, 0x808, 0x2_07fe].into_iter()).unwrap();
-        let found = [0x801, 0x809, 0x2_07ff, 0x805, 0x7fd, 0x2_0801].map(|at| map.find(at));
-        assert_eq!(found, [Some(0), Some(1), Some(2), None, None, None]);
-
-        assert_eq!(map.fill([0x800, 0x2_0800].into_iter()), Err(Error::Spread));
-        assert_eq!(map.fill((0..20).step_by(4)), Err(Error::Capacity { probes: 5 }));
-        assert_eq!((map.probes(), map.find(0)), (0, None));
     }
 }

@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use super::sink::{Sink, decimal, text};
+
 /// Why a call to the recorder was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -23,6 +25,18 @@ pub enum Error {
     Damaged,
     /// The call needs a tally, and the recorder has [`Counters::None`](super::Counters::None).
     NoTally,
+}
+
+impl Error {
+    /// Prints the capacity that is needed, if that is the error. A status code cannot carry it.
+    #[inline(never)]
+    pub fn print(&self, sink: Sink<'_>) {
+        if let Self::Capacity { probes } = *self {
+            text(sink, "crosstab: raise the capacity to ");
+            decimal(sink, probes as u32);
+            text(sink, "\r\n");
+        }
+    }
 }
 
 impl fmt::Display for Error {

@@ -5,7 +5,7 @@ use core::fmt;
 
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
-use super::Sink;
+use super::sink::{Sink, text};
 use crate::Verdict;
 
 static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
@@ -24,7 +24,7 @@ pub enum Probes {
     ByHand = 0,
     /// rustc or clang, as SanitizerCoverage's `inline-bool-flag` and `pc-table`.
     Flags = 1,
-    /// GCC, as calls of the `trace-pc` callback. [`CallMap`](super::CallMap) numbers them.
+    /// GCC, as calls of the `trace-pc` callback. They are numbered in order of address.
     Calls = 2,
 }
 
@@ -286,9 +286,4 @@ impl<'s> Writer<'s> {
         }
         text(self.sink, "]\r\n");
     }
-}
-
-#[inline(never)]
-pub(super) fn text(sink: Sink<'_>, text: &str) {
-    text.bytes().for_each(sink);
 }

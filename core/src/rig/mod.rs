@@ -31,27 +31,21 @@
 mod calls;
 mod error;
 mod frame;
-mod linked;
 mod memory;
 mod print;
+mod probe;
 mod recorder;
+mod sink;
 #[cfg(test)]
 mod tests;
 
-#[doc(hidden)]
-pub use calls::riscv_jump;
-pub use calls::{CallMap, riscv_calls, thumb_calls};
+pub use calls::{riscv_calls, riscv_jump, thumb_calls};
 pub use error::Error;
-pub use frame::{Body, Ending, Frame, FrameError, Notes, Origin, Probes};
+pub use frame::{
+    Body, Ending, Frame, FrameError, IDENTITY_SKIPS, Notes, Origin, Probes, code_identity,
+};
+pub use memory::{Counters, memory_words, note_stray};
 #[doc(hidden)]
-pub use frame::{IDENTITY_SKIPS, code_identity};
-#[doc(hidden)]
-pub use linked::place;
-#[doc(hidden)]
-pub use memory::note_stray;
-pub use memory::{Counters, memory_words};
+pub use probe::place;
 pub use recorder::{Boot, Recorder, Totals};
-
-/// Where output goes, a byte at a time. It is not a type parameter, so the recorder is compiled
-/// with this crate and never with a crate that has probes.
-pub type Sink<'a> = &'a mut dyn FnMut(u8);
+pub use sink::Sink;

@@ -1,21 +1,8 @@
 //! The top of the ranking, printed on the device with integers alone.
 
-use super::frame::text;
-use super::{Error, Recorder, Sink};
+use super::sink::{Sink, decimal, text};
+use super::{Error, Recorder};
 use crate::{Counts, Formula, Key, top_k};
-
-impl Error {
-    /// Prints the capacity that is needed, if that is the error. A status code cannot carry it.
-    #[doc(hidden)]
-    #[inline(never)]
-    pub fn print(&self, sink: Sink<'_>) {
-        if let Self::Capacity { probes } = *self {
-            text(sink, "crosstab: raise the capacity to ");
-            decimal(sink, probes as u32);
-            text(sink, "\r\n");
-        }
-    }
-}
 
 impl Recorder<'_> {
     /// Prints the `slots.len()` most suspicious probes by [`Formula::Crosstab`], a line each:
@@ -94,30 +81,4 @@ fn line(sink: Sink<'_>, cells: &[(&str, u32)]) {
         decimal(sink, number);
     }
     text(sink, "\r\n");
-}
-
-/// It subtracts, because a Cortex-M0 would need a long routine to divide.
-fn decimal(sink: Sink<'_>, number: u32) {
-    const POWERS: [u32; 10] =
-        [1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
-    let mut rest = number;
-    for &power in POWERS.iter().filter(|&&power| power <= number | 1) {
-        let mut digit = b'0';
-        while rest >= power {
-            (rest, digit) = (rest - power, digit + 1);
-        }
-        sink(digit);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn numbers_are_printed_in_decimal() {
-        for number in [0, 1, 9, 10, 98, 99, 100, 65_535, 999_999_999, 1_000_000_000, u32::MAX] {
-            let mut text = String::new();
-            super::decimal(&mut |byte| text.push(byte.into()), number);
-            assert_eq!(text, number.to_string());
-        }
-    }
 }

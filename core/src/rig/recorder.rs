@@ -62,7 +62,7 @@ impl<'a> Recorder<'a> {
     ///
     /// `memory` has [`memory_words`](super::memory_words) words, of any content. `build` tells
     /// this firmware from others: for source lines, it is the start of the ELF's build ID.
-    /// [`recorder!`](crate::recorder) makes a recorder for probes that rustc put in.
+    /// `crosstab_board::recorder!` makes a recorder for probes that rustc put in.
     #[inline(always)]
     pub const fn new(memory: &'a [AtomicU32], flags: &'a [AtomicU8], build: &'a [u8; 8]) -> Self {
         let (probes, counters) = (Probes::ByHand, Counters::Wide);
@@ -267,7 +267,6 @@ impl<'a> Recorder<'a> {
     }
 
     /// Whether the firmware has any probe.
-    #[doc(hidden)]
     #[inline(always)]
     pub const fn has_probes(&self) -> bool {
         !self.flags.is_empty()

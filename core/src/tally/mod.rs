@@ -3,7 +3,7 @@
 use bitvec::field::BitField;
 
 use crate::error::{same_length, take};
-use crate::{Counts, Error, Row, Rows, planes, words_for};
+use crate::{Counter, Counts, Error, Row, Rows, planes, words_for};
 
 /// How a test ended. An error, a crash or a time-out is a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,35 +14,18 @@ pub enum Verdict {
     Failed,
 }
 
-mod sealed {
-    pub trait Sealed: Copy {
-        const LIMIT: u32;
-        /// Adds a number that the caller knows to fit.
-        fn plus(self, more: u32) -> Self;
-    }
-}
-
-/// The width of a tally's counters: `u8`, `u16` or `u32`. Each verdict may have as many tests as
-/// a counter can hold.
-pub trait Counter: sealed::Sealed + Default + Into<u32> {}
-
-macro_rules! counters {
-    ($($width:ty),*) => {$(
-        impl Counter for $width {}
-        impl sealed::Sealed for $width {
-            const LIMIT: u32 = <$width>::MAX as u32;
-            #[inline(always)]
-            fn plus(self, more: u32) -> Self {
-                self.wrapping_add(more as $width)
-            }
-        }
-    )*};
-}
-counters!(u8, u16, u32);
-
 /// The words of scratch that [`Tally::add_rows`] needs.
 pub const fn scratch_words(elements: usize) -> usize {
     planes::scratch_words(words_for(elements))
+}
+
+/// Adds each column of `rows` to its counter, with the widest vectors that the CPU has.
+fn add_columns<C: Counter>(rows: Rows<'_>, counters: &mut [C], scratch: &mut [u32]) {
+    #[cfg(all(target_arch = "x86_64", feature = "dispatch"))]
+    if let Some(avx2) = crate::x86::Avx2::detect() {
+        return avx2.add_planes(rows, counters, scratch);
+    }
+    planes::add(rows, counters, scratch);
 }
 
 /// Two counters an element, in memory that does not grow with the number of tests.
@@ -229,7 +212,7 @@ impl<'a, C: Counter> Tally<'a, C> {
         let tests = u32::try_from(rows.tests()).map_err(|_| Error::Overflow)?;
         let is_empty = |&test: &usize| rows.words(test).iter().all(|&word| word == 0);
         let empty = || (0..rows.tests()).filter(is_empty).count() as u32;
-        planes::add(rows, self.admit(tests, verdict, empty)?, scratch);
+        add_columns(rows, self.admit(tests, verdict, empty)?, scratch);
         Ok(())
     }
 

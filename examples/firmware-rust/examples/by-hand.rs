@@ -5,8 +5,8 @@
 #[path = "../src/board.rs"]
 mod board;
 
-use crosstab_core::rig::Error;
-use crosstab_core::{Verdict, probe, recorder};
+use crosstab_board::rig::Error;
+use crosstab_board::{Verdict, probe, recorder};
 
 recorder!(fn rig, by_hand = 3);
 

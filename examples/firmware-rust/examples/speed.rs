@@ -16,7 +16,7 @@ const SYST_RVR: *mut u32 = 0xe000_e014_usize as _;
 const SYST_CVR: *mut u32 = 0xe000_e018_usize as _;
 const MOST_TICKS: u32 = 0xff_ffff;
 
-crosstab_core::recorder!(fn rig, capacity = 2048, most_tests = 0);
+crosstab_board::recorder!(fn rig, capacity = 2048, most_tests = 0);
 
 #[cortex_m_rt::entry]
 fn main() -> ! {

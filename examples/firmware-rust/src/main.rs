@@ -6,12 +6,12 @@ mod board;
 mod tests;
 
 use cortex_m_rt::{ExceptionFrame, entry, exception};
-use crosstab_core::Verdict;
-use crosstab_core::rig::{Boot, Error};
+use crosstab_board::Verdict;
+use crosstab_board::rig::{Boot, Error};
 
 use board::{print, put};
 
-crosstab_core::recorder!(fn rig, capacity = 2048);
+crosstab_board::recorder!(fn rig, capacity = 2048);
 
 /// Gives the number of tests that failed, in this boot or an earlier one.
 fn run() -> Result<u32, Error> {

@@ -15,9 +15,9 @@ mod macros;
 #[cfg(any(feature = "defmt", feature = "rtt", feature = "semihosting"))]
 mod out;
 
-pub use crosstab_core::{Verdict, rig};
+pub use crosstab_core::{Verdict, probe, rig};
 #[doc(hidden)]
-pub use linked::recorder_over;
+pub use linked::{identity, recorder_over};
 #[cfg(any(feature = "defmt", feature = "rtt", feature = "semihosting"))]
 pub use {hits::*, out::send};
 

@@ -39,8 +39,8 @@ unsafe fn between<T>(start: *const T, end: *const T) -> &'static [T] {
     unsafe { slice::from_raw_parts(black_box(start), length) }
 }
 
-/// It reads all the code, so it is worked out once a boot.
-fn identity() -> &'static [u8; 8] {
+/// The build's identity. It reads all the code, so it is worked out once a boot.
+pub fn identity() -> &'static [u8; 8] {
     static IS_KNOWN: AtomicBool = AtomicBool::new(false);
     static BYTES: [AtomicU8; 8] = [const { AtomicU8::new(0) }; 8];
     if !IS_KNOWN.load(Acquire) {

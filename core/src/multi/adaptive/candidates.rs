@@ -3,8 +3,14 @@
 use super::super::failures::project;
 use super::super::words::carve;
 use super::super::{Classes, Failures, NONE, classes_words};
-use super::most_candidates;
 use crate::{Error, Rows, words_for};
+
+/// The most candidates that are sampled.
+pub(super) const MOST_CANDIDATES: usize = 4096;
+
+pub(super) const fn most_candidates(elements: usize) -> usize {
+    if elements < MOST_CANDIDATES { elements } else { MOST_CANDIDATES }
+}
 
 pub(super) const fn candidates_words(tests: usize, elements: usize) -> usize {
     classes_words(elements)

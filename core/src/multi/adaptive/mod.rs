@@ -7,51 +7,20 @@
 
 mod candidates;
 mod chain;
+mod constants;
 mod prior;
 #[cfg(test)]
 mod tests;
 
-use self::candidates::{Candidates, candidates_words};
+use self::candidates::{Candidates, candidates_words, most_candidates};
 use self::chain::{Chain, chain_reals, chain_words};
+pub use self::constants::Constants;
 use super::failures::count_columns;
 use super::groups::{Diagnosis, RELIABLE, diagnose, groups_words};
 use super::words::carve;
 use super::{Failures, NONE};
 use crate::Error;
 use crate::error::{same_length, take};
-
-/// The most candidates that are sampled.
-const MOST_CANDIDATES: usize = 4096;
-
-/// What was chosen by measurement. Public only so that the tuning example can vary it, and not
-/// covered by the promise of stability.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Constants {
-    /// How many independent failing tests one symptom is worth at most: in the cautious turns,
-    /// and in the bold ones.
-    pub trust: [f64; 2],
-    /// The faults expected before any evidence, for each likely group of failures.
-    pub faults: f64,
-    /// The power of the failure rate in the prior.
-    pub rate: f64,
-    /// The weight in the prior of standing just above a more suspicious element.
-    pub upstream: f64,
-    /// The weight in the prior of guarding the next element.
-    pub guard: f64,
-    /// The start of the random numbers.
-    pub seed: u64,
-}
-
-impl Constants {
-    /// What [`adaptive`] uses.
-    pub const CHOSEN: Self =
-        Self { trust: [0.25, 20.0], faults: 0.5, rate: 0.35, upstream: 1.0, guard: 0.25, seed: 1 };
-}
-
-const fn most_candidates(elements: usize) -> usize {
-    if elements < MOST_CANDIDATES { elements } else { MOST_CANDIDATES }
-}
 
 /// The words that [`adaptive`] needs.
 pub const fn adaptive_words(tests: usize, elements: usize) -> usize {
@@ -73,25 +42,12 @@ pub const fn adaptive_reals(elements: usize) -> usize {
 ///
 /// Elements are in source order, and neighbours with equal items in `file_of` are taken to follow
 /// each other in the source. If their order means nothing, give each a file of its own.
+/// The constants must be positive, and are usually [`Constants::CHOSEN`].
 ///
 /// # Errors
 /// [`Error::Length`] unless `file_of` and `scores` have an item for each element, and
 /// [`Error::Buffer`] if there are fewer than [`adaptive_words`] or [`adaptive_reals`].
 pub fn adaptive(
-    failures: Failures<'_>,
-    file_of: &[u32],
-    scores: &mut [f64],
-    words: &mut [u32],
-    reals: &mut [f64],
-) -> Result<(), Error> {
-    adaptive_with(&Constants::CHOSEN, failures, file_of, scores, words, reals)
-}
-
-/// [`adaptive`] with other constants, which must be positive.
-///
-/// # Errors
-/// As [`adaptive`].
-pub fn adaptive_with(
     constants: &Constants,
     failures: Failures<'_>,
     file_of: &[u32],

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use super::super::samples::{Matrix, matrices};
+use super::candidates::MOST_CANDIDATES;
 use super::*;
 
 fn scores_in(matrix: &Matrix, ep: &[u32], file_of: &[u32]) -> Vec<f64> {
@@ -11,7 +12,7 @@ fn scores_in(matrix: &Matrix, ep: &[u32], file_of: &[u32]) -> Vec<f64> {
     let mut scores = vec![f64::NAN; elements];
     let mut words = vec![7; adaptive_words(tests, elements)];
     let mut reals = vec![f64::NAN; adaptive_reals(elements)];
-    adaptive(failures, file_of, &mut scores, &mut words, &mut reals).unwrap();
+    adaptive(&Constants::CHOSEN, failures, file_of, &mut scores, &mut words, &mut reals).unwrap();
     scores
 }
 
@@ -71,7 +72,8 @@ fn elements_that_the_sampler_never_weighs_keep_their_order() {
 #[test]
 fn short_buffers_are_refused() {
     let matrix = Matrix::new(1, &[[0]]);
-    let done = adaptive(matrix.with(&[0]), &[0], &mut [0.0], &mut [0; 99], &mut []);
+    let done =
+        adaptive(&Constants::CHOSEN, matrix.with(&[0]), &[0], &mut [0.0], &mut [0; 99], &mut []);
     assert_eq!(done, Err(Error::Buffer { needed: adaptive_reals(1), lent: 0 }));
     assert_eq!(scores(&Matrix::new(0, &[[]]), &[]), []);
 }

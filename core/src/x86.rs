@@ -3,7 +3,6 @@
 
 use core::arch::x86_64::*;
 
-use super::Block;
 use crate::{Counter, Rows, planes};
 
 cpufeatures::new!(cpu, "avx2");
@@ -17,7 +16,7 @@ impl Avx2 {
         cpu::get().then_some(Self(()))
     }
 
-    pub(super) fn pack(self, blocks: &[Block], words: &mut [u32]) -> bool {
+    pub(crate) fn pack(self, blocks: &[[u8; 64]], words: &mut [u32]) -> bool {
         // SAFETY: `self` proves the feature.
         unsafe { pack(blocks, words) }
     }
@@ -35,16 +34,16 @@ impl Avx2 {
 
 #[target_feature(enable = "avx2")]
 fn add_planes<C: Counter>(rows: Rows<'_>, counters: &mut [C], scratch: &mut [u32]) {
-    planes::add_inline(rows, counters, scratch);
+    planes::add(rows, counters, scratch);
 }
 
 #[target_feature(enable = "avx2")]
-fn pack(blocks: &[Block], words: &mut [u32]) -> bool {
+fn pack(blocks: &[[u8; 64]], words: &mut [u32]) -> bool {
     let zeros = _mm256_set1_epi16(i16::from_le_bytes(*b"0 "));
     let mut seen = _mm256_setzero_si256();
     for (block, word) in blocks.iter().zip(words) {
         // SAFETY: a block is 64 bytes, and every bit pattern is a valid vector.
-        let [low, high] = unsafe { core::mem::transmute::<Block, [__m256i; 2]>(*block) };
+        let [low, high] = unsafe { core::mem::transmute::<[u8; 64], [__m256i; 2]>(*block) };
         // A sound cell is now the 16-bit number 0 or 1.
         let (low, high) = (_mm256_xor_si256(low, zeros), _mm256_xor_si256(high, zeros));
         seen = _mm256_or_si256(seen, _mm256_or_si256(low, high));
