@@ -12,6 +12,8 @@ const run = (program, ...args) => execFileSync(program, args, { cwd: project, en
 const tarball = run("npm", "pack", "--silent", inProject("wasm/pkg")).trim();
 run("npm", "install", "--offline", "--no-audit", "--no-fund", `./${tarball}`);
 const { Session } = createRequire(`${project}/`)("crosstab-wasm");
+const compiler = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+const tsc = (...args) => run("node", compiler, "--strict", "--module", "nodenext", ...args);
 
 function sessionOf(folder, names = readdirSync(folder)) {
   const session = new Session();
@@ -77,13 +79,21 @@ test("the types compile, refuse a wrong option, and fit real reports field for f
     'new Session().locate({ by: "sentence" });',
     ...reports.map(([type, report], index) => `const report${index}: Closed<${type}> = ${JSON.stringify(report, null, 1)};`),
   ].join("\n"));
-  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
-  run("node", tsc, "--strict", "--noEmit", "--module", "nodenext", "--lib", "esnext", "use.ts");
+  tsc("--noEmit", "--lib", "esnext", "use.ts");
 });
 
-test("a program written against the release compiles and runs", () => {
-  for (const name of ["program.ts", "types.d.ts"]) copyFileSync(inProject("tests/released", name), `${project}/${name}`);
-  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
-  run("node", tsc, "--strict", "--module", "nodenext", "--lib", "esnext,dom", "program.ts");
-  assert.equal(run("node", "program.js"), "a.c:2 v1 3\n");
+test("a session takes every option that the types list", () => {
+  copyFileSync(inProject("tests/page/options.ts"), `${project}/options.ts`);
+  tsc("--lib", "esnext,dom", "options.ts");
+  assert.equal(run("node", "options.js"), "a.c:2 v1 3\n");
+});
+
+test("the guide's example fits the types, and ranks a fixture", () => {
+  const blocks = [...readFileSync(inProject("docs/guides/javascript.md"), "utf8").matchAll(/^```js\n(.*?)^```$/gms)];
+  assert.equal(blocks.length, 1, "every example in the guide must be run here");
+  writeFileSync(`${project}/guide.mjs`, blocks[0][1]);
+  writeFileSync(`${project}/node.d.ts`, 'declare module "node:fs" { function readFileSync(path: string): Uint8Array; }');
+  tsc("--noEmit", "--allowJs", "--checkJs", "--lib", "esnext,dom", "guide.mjs", "node.d.ts");
+  for (const name of [".coverage", "junit.xml"]) copyFileSync(fixture("tools/python/sqlite-line", name), `${project}/${name}`);
+  assert.match(run("node", "guide.mjs"), /^1 \S*pricing\.py:\d+$/m);
 });
