@@ -46,7 +46,19 @@ mod tests {
         let own = own_flags();
         let foreign: BTreeSet<&str> =
             advice.flat_map(flags_in).filter(|&flag| !own.contains(flag)).collect();
-        assert_eq!(foreign, ["cov", "cov-context", "show-contexts"].into());
+        assert_eq!(
+            foreign,
+            [
+                "branch",
+                "branch-probabilities",
+                "cov",
+                "cov-context",
+                "json-format",
+                "rc",
+                "show-contexts"
+            ]
+            .into()
+        );
     }
 
     #[test]

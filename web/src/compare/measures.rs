@@ -42,10 +42,10 @@ fn tables(measures: &Measures) -> Html {
         grouped(measures.judged_by_output),
         count(measures.tests, "test"),
     );
-    let mut kinds = measures.kinds.clone();
-    kinds.reword(FrontEnd::Page);
+    let mut reworded = measures.kinds.clone();
+    reworded.reword(FrontEnd::Page);
     let lacking: Vec<_> =
-        kinds.iter().filter_map(|k| Some((&k.name, k.to_collect.as_ref()?))).collect();
+        reworded.iter().filter_map(|k| Some((&k.name, k.to_collect.as_ref()?))).collect();
     html! {
         <>
             for violation in &measures.violations {
