@@ -99,8 +99,8 @@ fn make(args: &Args) -> Result<()> {
         _ => TestCommand::Words(args.command.clone()),
     };
     let design = args.design(&root, &command);
-    let mut made = Err(Stop::Interrupted);
-    interrupt::cancelling(&design.cancel, || made = args.study(&root, command, &design));
+    let (cancel, mut made) = (Cancel::default(), Err(Stop::Interrupted));
+    interrupt::cancelling(&cancel, || made = args.study(&root, command, &design, &cancel));
     let Study { pack, versions, tallies, resumed, warnings } = made?;
 
     if resumed > 0 {
@@ -144,29 +144,36 @@ impl Args {
             samples: self.samples.unwrap_or(self.cases).get(),
             seed: self.seed,
             within: self.within.iter().map(from_root).collect(),
-            timeout: self.timeout,
             journal: self.output.with_added_extension("trials"),
             command: format!("{command:?} {:?}", self.build),
-            cancel: Cancel::default(),
         }
     }
 
-    fn study(&self, root: &Path, command: TestCommand, design: &Design) -> Result<Study> {
+    fn study(
+        &self,
+        root: &Path,
+        command: TestCommand,
+        design: &Design,
+        cancel: &Cancel,
+    ) -> Result<Study> {
         terminal::say("Planting faults in a copy of the project.");
         let settings = Settings {
             jobs: self.jobs.map(usize::from),
-            cancel: design.cancel.clone(),
+            cancel: cancel.clone(),
             ..Settings::default()
         };
-        let lab = Lab::new(root, command, settings)?.built_by(self.build.clone());
+        let lab = Lab::new(root, command, settings)?
+            .built_by(self.build.clone())
+            .with_timeout(self.timeout);
         // The bar draws itself only on a terminal.
         let style = ProgressStyle::with_template("{bar:40} {pos} of {len} cases, {eta} left");
         let bar = ProgressBar::no_length()
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        let study = inject::study(&lab, &Sources::new(&lab.path(""))?, design, &|done, most| {
-            bar.set_length(most as u64);
-            bar.set_position(done as u64);
-        });
+        let study =
+            inject::study(&lab, &Sources::new(&lab.tree().path(""))?, design, &|done, most| {
+                bar.set_length(most as u64);
+                bar.set_position(done as u64);
+            });
         bar.finish_and_clear();
         study
     }

@@ -2,22 +2,23 @@
 //!
 //! A [`Lab`] makes variants of a project in a copy of its tree. An [`Inquiry`] uses one to find the
 //! edits that cause a failure, and the statements whose [mutants](mutate) affect it.
+//! [`inject`] uses one to plant faults for a study.
 //!
 //! **This crate is not promised**: it serves the `crosstab` command, and may change in any release.
 
-mod copy;
 mod edits;
-mod guard;
 pub mod inject;
 mod inquiry;
 mod lab;
 mod mutants;
 pub mod mutate;
-mod outcome;
+mod observation;
+mod reporter;
+mod sync;
 
 pub use edits::Base;
 pub use inquiry::{Inquiry, Progress};
-pub use lab::{Lab, Trial, Variant};
+pub use lab::{Lab, Variant, WorkTree};
 
 /// The same random cases on every run, and no files left behind.
 #[cfg(test)]

@@ -18,10 +18,10 @@ pub(super) enum Verdict {
 }
 
 /// Hunks that make the test fail, and whether it passes once they alone are undone.
-pub(super) type Cause = (Set, bool);
+pub(super) type Culprit = (Set, bool);
 
-/// More causes of one failure than this are not looked for.
-const CAUSES: usize = 3;
+/// More culprits of one failure than this are not looked for.
+const CULPRITS: usize = 3;
 /// The undoings that are tried for a test that does not pass at the base.
 const GUESSES: usize = 8;
 /// Up to so many hunks, every pair of them is tried.
@@ -34,7 +34,7 @@ pub(super) struct Delta<'a> {
     pub clusters: &'a [usize],
     /// The hunks in test code, which stay while they can: a new test is not at the base.
     pub in_tests: &'a Set,
-    /// Whether the first hunk is likelier the cause than all the others together.
+    /// Whether the first hunk is likelier the culprit than all the others together.
     pub has_favourite: bool,
 }
 
@@ -117,7 +117,7 @@ impl Delta<'_> {
     }
 
     /// The fewest hunks of `failing` that make `floor` fail. `None` if `failing` does not fail.
-    fn cause(&mut self, floor: &Set, mut passing: Set, mut failing: Set) -> Result<Option<Set>> {
+    fn culprit(&mut self, floor: &Set, mut passing: Set, mut failing: Set) -> Result<Option<Set>> {
         let mut needed = floor.clone();
         loop {
             (passing, failing) = self.isolate(passing, failing)?;
@@ -132,8 +132,8 @@ impl Delta<'_> {
         }
     }
 
-    /// Gives `found` each separate cause. Returns whether the test passes on any program.
-    pub(super) fn explain(&mut self, found: &mut Vec<Cause>) -> Result<bool> {
+    /// Gives `found` each separate culprit. Returns whether the test passes on any program.
+    pub(super) fn explain(&mut self, found: &mut Vec<Culprit>) -> Result<bool> {
         let Some(floor) = self.floor()? else { return Ok(false) };
         let (mut passing, mut failing) = (floor.clone(), self.all());
         if self.has_favourite && !floor.contains(&0) {
@@ -145,14 +145,14 @@ impl Delta<'_> {
             }
         }
         let mut rest = self.all();
-        while let Some(cause) = self.cause(&floor, passing, failing)? {
-            rest = &rest - &cause;
-            found.push((cause, false));
+        while let Some(culprit) = self.culprit(&floor, passing, failing)? {
+            rest = &rest - &culprit;
+            found.push((culprit, false));
             let verdict = (self.ask)(&rest)?;
             if let [(_, is_enough)] = &mut found[..] {
                 *is_enough = verdict == Verdict::Pass;
             }
-            if verdict != Verdict::Fail || found.len() == CAUSES {
+            if verdict != Verdict::Fail || found.len() == CULPRITS {
                 break;
             }
             (passing, failing) = (floor.clone(), rest.clone());
@@ -167,11 +167,11 @@ mod tests {
 
     use super::*;
 
-    /// The causes among 30 hunks, whether any program passed, and how many programs were tried.
+    /// The culprits among 30 hunks, whether any program passed, and how many programs were tried.
     fn explain(
         has_favourite: bool,
         verdict: impl Fn(&Set) -> Verdict,
-    ) -> (Vec<Cause>, bool, usize) {
+    ) -> (Vec<Culprit>, bool, usize) {
         let (mut asked, mut found) = (BTreeSet::new(), Vec::new());
         let mut ask = |set: &Set| {
             asked.insert(set.clone());
@@ -219,7 +219,7 @@ mod tests {
             has_favourite: bool,
         ) {
             let [a, b, c, d, e, f] = [0, 1, 2, 3, 4, 5].map(|at| hunks[at]);
-            let causes = |fails: &dyn Fn(&Set) -> bool, builds: &dyn Fn(&Set) -> bool| {
+            let culprits = |fails: &dyn Fn(&Set) -> bool, builds: &dyn Fn(&Set) -> bool| {
                 let has_pairs = |set: &Set| set.contains(&c) == set.contains(&d)
                     && set.contains(&e) <= set.contains(&f);
                 let verdict = |set: &Set| match has_pairs(set) && builds(set) {
@@ -230,10 +230,10 @@ mod tests {
             };
             let both = |set: &Set| set.contains(&a) && set.contains(&b);
             let together = BTreeSet::from([([a, b].into(), true)]);
-            prop_assert_eq!(&causes(&both, &|_| true), &together);
-            prop_assert_eq!(&causes(&both, &|set| set.contains(&a) <= set.contains(&b)), &together);
-            prop_assert_eq!(&causes(&both, &|set| set.contains(&a) == set.contains(&b)), &together);
-            let apart = causes(&|set| set.contains(&a) || set.contains(&b), &|_| true);
+            prop_assert_eq!(&culprits(&both, &|_| true), &together);
+            prop_assert_eq!(&culprits(&both, &|set| set.contains(&a) <= set.contains(&b)), &together);
+            prop_assert_eq!(&culprits(&both, &|set| set.contains(&a) == set.contains(&b)), &together);
+            let apart = culprits(&|set| set.contains(&a) || set.contains(&b), &|_| true);
             prop_assert_eq!(apart, [([a].into(), false), ([b].into(), false)].into());
         }
     }

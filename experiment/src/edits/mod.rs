@@ -14,9 +14,9 @@ use crosstab_runner::{Result, Status};
 
 use self::delta::{Delta, Set, Verdict};
 use self::hunks::{Change, Versions};
-use crate::inquiry::Bench;
-use crate::lab::{Trial, Variant};
-use crate::outcome::kind;
+use crate::lab::{Lab, Trial, Variant};
+use crate::observation::kind;
+use crate::reporter::Reporter;
 
 /// The failing tests that are explained. More would mostly repeat them.
 const TESTS: usize = 50;
@@ -31,7 +31,8 @@ pub struct Base {
 
 /// A change with its hunks in falling order of suspicion, and what the tests said of its parts.
 struct Trials<'a> {
-    bench: &'a Bench<'a>,
+    lab: &'a Lab,
+    reporter: &'a Reporter,
     change: Change,
     order: Vec<usize>,
     /// The failing tests, each with the kind of its error.
@@ -40,19 +41,18 @@ struct Trials<'a> {
 }
 
 impl Trials<'_> {
-    /// All the failing tests run together, so that those with one cause share their search.
+    /// All the failing tests run together, so that those with one culprit share their search.
     fn ask(&mut self, set: &Set, test: &str) -> Result<Verdict> {
         if !self.verdicts.contains_key(set) {
             let (all, runs) = (self.order.len(), self.verdicts.len());
-            self.bench.say(&format!(
+            self.reporter.set_step(&format!(
                 "undoing {} of {all} edits, run {}",
                 all - set.len(),
                 runs + 1
             ));
             let variant = self.change.with(&set.iter().map(|&hunk| self.order[hunk]).collect());
             let began = Instant::now();
-            let trial =
-                self.bench.lab.try_variant(&variant, &self.bench.plan(self.tests.keys()))?;
+            let trial = self.lab.try_variant(&variant, &self.lab.plan(self.tests.keys()))?;
             let mut verdicts = BTreeMap::new();
             if let Trial::Ran(round) = trial {
                 for test in round.tests {
@@ -65,7 +65,9 @@ impl Trials<'_> {
                     };
                 }
             }
-            self.bench.has_run((!verdicts.is_empty()).then(|| began.elapsed()));
+            if !verdicts.is_empty() {
+                self.lab.calibrate(began.elapsed());
+            }
             self.verdicts.insert(set.clone(), verdicts);
         }
         Ok(self.verdicts[set].get(test).copied().unwrap_or(Verdict::Unresolved))
@@ -87,15 +89,16 @@ fn suspicion(edit: &Edit, suspects: &[Suspect]) -> f64 {
 
 /// Adds to `search` what explains `tests`, and lists in it those that stay unexplained.
 fn search_from(
-    bench: &Bench<'_>,
+    lab: &Lab,
+    reporter: &Reporter,
     base: &Base,
     (tests, suspects): (&BTreeMap<String, String>, &[Suspect]),
     search: &mut Search,
 ) -> Result<()> {
-    let files = base.files.iter().filter(|(path, _)| bench.lab.may_change(path));
+    let files = base.files.iter().filter(|(path, _)| lab.tree().may_change(path));
     let versions = |(path, old): (&String, &Option<Vec<u8>>)| Versions {
         path: path.clone(),
-        sides: [old.clone(), bench.lab.original(path)],
+        sides: [old.clone(), lab.tree().original(path)],
     };
     let change = Change::new(files.map(versions).collect());
     if change.len() == 0 {
@@ -108,7 +111,7 @@ fn search_from(
     let clusters = &Vec::from_iter(order.iter().map(|&hunk| clusters[hunk]));
     let in_tests = &(0..order.len()).filter(|&at| is_test_path(&edits[order[at]].file)).collect();
     let mut trials =
-        Trials { bench, change, order: order.clone(), tests, verdicts: BTreeMap::new() };
+        Trials { lab, reporter, change, order: order.clone(), tests, verdicts: BTreeMap::new() };
 
     (search.base, search.hunks) = (base.name.clone(), edits.len() as u32);
     search.never_passed.clear();
@@ -119,10 +122,10 @@ fn search_from(
         let passes = Delta { ask, clusters, in_tests, has_favourite }.explain(&mut found);
         search.runs += (trials.verdicts.len() - runs) as u32;
         if passes.as_ref().is_ok_and(|&passes| passes && found.is_empty()) {
-            bench.warn_of_control(test);
+            reporter.warn_of_control(test);
         }
-        for (cause, undoing_cures) in found {
-            let hunks = BTreeSet::from_iter(cause.iter().map(|&at| edits[order[at]].clone()));
+        for (hunks, undoing_cures) in found {
+            let hunks = BTreeSet::from_iter(hunks.iter().map(|&at| edits[order[at]].clone()));
             let culprit =
                 Culprit { tests: Vec::new(), hunks: Vec::from_iter(hunks), undoing_cures };
             let is_same = |known: &Culprit| {
@@ -143,7 +146,8 @@ fn search_from(
 /// Tries each base in turn on the failures that the ones before leave unexplained. `search` holds
 /// what was found even if the work is cut short.
 pub(crate) fn search(
-    bench: &Bench<'_>,
+    lab: &Lab,
+    reporter: &Reporter,
     bases: &[Base],
     (data, suspects): (&Dataset, &[Suspect]),
     search: &mut Search,
@@ -153,7 +157,7 @@ pub(crate) fn search(
     let step = failing.len().div_ceil(TESTS).max(1);
     let mut tests: BTreeMap<_, _> = failing.into_iter().step_by(step).collect();
     for base in bases {
-        search_from(bench, base, (&tests, suspects), search)?;
+        search_from(lab, reporter, base, (&tests, suspects), search)?;
         tests.retain(|test, _| search.runs == 0 || search.never_passed.contains(test));
         if tests.is_empty() {
             break;

@@ -1,18 +1,20 @@
-//! Keeps the outcome of each version as soon as it is known, so that no kill loses more than one.
+//! Keeps the result of each version as soon as it is known, so that no kill loses more than one.
 //!
 //! A version has a `.json` file, and a `.xtab` file if it is a case. They are named by a digest of
-//! the faults, the command and every source file, so an outcome is never used for other code. The
+//! the faults, the command and every source file, so a result is never used for other code. The
 //! seed is no part of it, since it only chooses among versions.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crosstab_analysis::lang::is_source;
 use crosstab_analysis::{Dataset, Input, Pack, Problem, ReadOptions, SourceTree};
 
-use super::Design;
-use super::trial::{Fault, Outcome};
+use super::design::Design;
+use super::detection::Detection;
+use super::sites::Fault;
 
 const PREFIX: &str = "trial-";
 
@@ -23,11 +25,11 @@ pub(super) struct Journal {
 }
 
 impl Journal {
-    pub(super) fn new(design: &Design, tree: &dyn SourceTree) -> Self {
+    pub(super) fn new(design: &Design, timeout: Option<Duration>, tree: &dyn SourceTree) -> Self {
         let mut program = md5::Context::new();
         program.consume(format!(
             "{:?}",
-            (env!("CARGO_PKG_VERSION"), &design.program, &design.command, design.timeout)
+            (env!("CARGO_PKG_VERSION"), &design.program, &design.command, timeout)
         ));
         for path in tree.paths().into_iter().filter(|path| is_source(path)) {
             let bytes =
@@ -46,9 +48,10 @@ impl Journal {
     }
 
     /// An entry that is damaged counts as missing, so its version is tried again.
-    pub(super) fn outcome(&self, faults: &[&Fault<'_>]) -> Option<Outcome> {
-        let outcome = serde_json::from_slice(&fs::read(self.path(faults, "json")).ok()?).ok()?;
-        (!matches!(outcome, Outcome::Detected(_)) || self.case(faults).is_ok()).then_some(outcome)
+    pub(super) fn detection(&self, faults: &[&Fault<'_>]) -> Option<Detection> {
+        let detection = serde_json::from_slice(&fs::read(self.path(faults, "json")).ok()?).ok()?;
+        (!matches!(detection, Detection::Detected(_)) || self.case(faults).is_ok())
+            .then_some(detection)
     }
 
     pub(super) fn case(&self, faults: &[&Fault<'_>]) -> Result<Dataset, Problem> {
@@ -63,7 +66,7 @@ impl Journal {
     pub(super) fn record(
         &self,
         faults: &[&Fault<'_>],
-        outcome: &Outcome,
+        detection: &Detection,
         case: Option<&Dataset>,
     ) -> Result<(), Problem> {
         let write = |extension, bytes: &[u8]| -> io::Result<()> {
@@ -73,7 +76,7 @@ impl Journal {
         case.map_or(Ok(()), |case| {
             write("xtab", &Pack::quickly(case).map_err(std::io::Error::other)?)
         })
-        .and_then(|()| write("json", &serde_json::to_vec(outcome)?))
+        .and_then(|()| write("json", &serde_json::to_vec(detection)?))
         .map_err(|error| self.unusable(&error))
     }
 

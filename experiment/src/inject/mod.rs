@@ -1,92 +1,33 @@
 //! Plants faults in a program whose tests pass, and makes a study of them, by the injectors and the
 //! sampling of Steimann, Frenkel and Abreu (2013, section 3).
 //!
-//! `sites.rs` lists the injections, `trial.rs` tries some, `journal.rs` keeps each outcome so that a
-//! study can be resumed, and this file decides which to try.
+//! `sites.rs` lists the injections, `baseline.rs` runs the unchanged program, `case.rs` judges a
+//! faulty version, `journal.rs` keeps each result so that a study can be resumed, and this file
+//! decides which versions to try.
 
+mod baseline;
+mod case;
+mod design;
+mod detection;
 mod journal;
 mod sites;
-mod trial;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::time::Duration;
 
 use crosstab_analysis::{Pack, Problem, SourceTree};
 use crosstab_core::study::Sampler;
-use crosstab_runner::{Cancel, Result};
+use crosstab_runner::Result;
 
+use self::baseline::Baseline;
+pub use self::design::Design;
+use self::detection::Detection;
+pub use self::detection::Tally;
+use self::journal::Journal;
+use self::sites::{Fault, Injection};
 use crate::lab::Lab;
-use crate::mutate::Operator;
-use journal::Journal;
-use sites::Injection;
-use trial::{Bench, Fault, Outcome};
 
 /// A sample of several faults is drawn at most this many times for each that is wanted.
 const DRAWS: usize = 10;
-
-/// What study to make.
-#[derive(Clone, Debug)]
-pub struct Design {
-    /// The program's name, for its tag.
-    pub program: String,
-    /// The injectors.
-    pub injectors: Vec<Operator>,
-    /// The numbers of faults in a case.
-    pub faults: BTreeSet<usize>,
-    /// The most cases of one fault for each injector.
-    pub cases: usize,
-    /// The most cases for each larger number of faults.
-    pub samples: usize,
-    /// Decides every draw.
-    pub seed: u64,
-    /// Only the files at or below these paths from the root are changed, if there are any.
-    pub within: Vec<PathBuf>,
-    /// Fails a test that takes longer. Without it, a mutant on which the suite hangs is given up.
-    pub timeout: Option<Duration>,
-    /// The folder that keeps what has been tried.
-    pub journal: PathBuf,
-    /// How the tests are built and run. A journal written under other words is not used.
-    pub command: String,
-    /// The one in the lab's settings. It also ends a version that hangs.
-    pub cancel: Cancel,
-}
-
-/// What became of the mutants of one injector, or of the samples of one size.
-#[derive(Clone, Debug, Default)]
-pub struct Tally {
-    /// The injector's name, or the number of faults in words.
-    pub name: String,
-    /// How many injections there are, and how many of them no test runs. Those are not tried.
-    pub sites: Option<(usize, usize)>,
-    /// They did not build, or the tests could not be loaded.
-    pub unbuilt: usize,
-    /// They failed no test.
-    pub undetected: usize,
-    /// The tests did not end.
-    pub endless: usize,
-    /// Tests failed, but none that ran a fault.
-    pub spurious: usize,
-    /// They became cases.
-    pub detected: usize,
-}
-
-impl Tally {
-    /// How many were tried.
-    pub fn tried(&self) -> usize {
-        self.unbuilt + self.undetected + self.endless + self.spurious + self.detected
-    }
-
-    fn count(&mut self, outcome: &Outcome) {
-        *match outcome {
-            Outcome::Unbuilt => &mut self.unbuilt,
-            Outcome::Undetected => &mut self.undetected,
-            Outcome::Endless => &mut self.endless,
-            Outcome::Spurious => &mut self.spurious,
-            Outcome::Detected(_) => &mut self.detected,
-        } += 1;
-    }
-}
 
 /// One faulty version.
 #[derive(Debug)]
@@ -112,7 +53,7 @@ pub struct Study {
     pub warnings: Vec<Problem>,
 }
 
-/// Makes the study. `tree` is the lab's copy of the project. After each trial, `progress` hears how
+/// Makes the study. `tree` is the lab's copy of the project. After each trial, `progress` is told how
 /// many cases there are, and how many there can be.
 pub fn study(
     lab: &Lab,
@@ -120,8 +61,10 @@ pub fn study(
     design: &Design,
     progress: &dyn Fn(usize, usize),
 ) -> Result<Study> {
-    let (bench, sound) = Bench::new(lab, tree, design)?;
-    let injections = sites::of(lab, &sound, design)?;
+    // Before any build, which may add sources of its own.
+    let journal = Journal::new(design, lab.timeout(), tree);
+    let (baseline, coverage) = Baseline::measure(lab, tree)?;
+    let injections = sites::of(lab, &coverage, design)?;
     let study = Study {
         pack: Pack::default(),
         versions: Vec::new(),
@@ -129,12 +72,12 @@ pub fn study(
         resumed: 0,
         warnings: Vec::new(),
     };
-    let mut maker = Maker { bench, design, study, progress };
+    let mut maker = Maker { lab, tree, baseline, journal, design, study, progress };
     let singles = maker.plant_singles(&injections)?;
     for &size in design.faults.range(2..) {
         maker.plant_several(&singles, size)?;
     }
-    Ok(Study { resumed: maker.bench.resumed(), ..maker.study })
+    Ok(maker.study)
 }
 
 /// Removes the journal of a study that is safely written.
@@ -143,7 +86,10 @@ pub fn forget(design: &Design) {
 }
 
 struct Maker<'a> {
-    bench: Bench<'a>,
+    lab: &'a Lab,
+    tree: &'a dyn SourceTree,
+    baseline: Baseline,
+    journal: Journal,
     design: &'a Design,
     study: Study,
     progress: &'a dyn Fn(usize, usize),
@@ -173,12 +119,12 @@ impl Maker<'_> {
                     break;
                 }
                 let mut fault = Fault { injection, lines: Vec::new() };
-                let outcome = self.plant(row, &[&fault])?;
-                // Any other outcome shows that the tests see the copy.
-                if std::mem::take(&mut is_first) && matches!(outcome, Outcome::Undetected) {
-                    self.bench.check_reach(&injection.file.path)?;
+                let detection = self.plant(row, &[&fault])?;
+                // Any other result shows that the tests see the copy.
+                if std::mem::take(&mut is_first) && matches!(detection, Detection::Undetected) {
+                    self.baseline.check_reach(self.lab, &injection.file.path)?;
                 }
-                if let Outcome::Detected(lines) = outcome {
+                if let Detection::Detected(lines) = detection {
                     fault.lines = lines;
                     singles.push(fault);
                 }
@@ -221,12 +167,29 @@ impl Maker<'_> {
         Ok(())
     }
 
+    /// What the tests do on one version, from the journal if it is there.
+    fn detect(&mut self, faults: &[&Fault<'_>]) -> Result<Detection> {
+        if let Some(detection) = self.journal.detection(faults) {
+            self.study.resumed += 1;
+            return Ok(detection);
+        }
+        let variant = sites::variant(faults.iter().map(|fault| fault.injection));
+        let trial = self.lab.try_variant(&variant, &self.baseline.plan)?;
+        let (detection, case) =
+            case::judge(trial, faults, &self.baseline.passing, &self.design.program, self.tree)?;
+        // Ctrl-C may have reached the tests too, and failed them.
+        self.lab.check_cancelled()?;
+        self.journal.record(faults, &detection, case.as_ref())?;
+        Ok(detection)
+    }
+
     /// Tries one version, counts it in a row of the tallies, and keeps it if it is a case.
-    fn plant(&mut self, row: usize, faults: &[&Fault<'_>]) -> Result<Outcome> {
-        let outcome = self.bench.outcome(faults)?;
+    fn plant(&mut self, row: usize, faults: &[&Fault<'_>]) -> Result<Detection> {
+        let detection = self.detect(faults)?;
         let tally = &mut self.study.tallies[row];
-        tally.count(&outcome);
-        if matches!(outcome, Outcome::Detected(_)) && self.design.faults.contains(&faults.len()) {
+        tally.count(&detection);
+        if matches!(detection, Detection::Detected(_)) && self.design.faults.contains(&faults.len())
+        {
             let most = if faults.len() == 1 { self.design.cases } else { self.design.samples };
             let name = format!(
                 "{}-{:0width$}",
@@ -234,7 +197,8 @@ impl Maker<'_> {
                 tally.detected,
                 width = most.to_string().len()
             );
-            self.study.pack.add(&name, &self.bench.case(faults)?);
+            // A case always comes from the journal, so a resumed study equals one that was not.
+            self.study.pack.add(&name, &self.journal.case(faults)?);
             self.study
                 .versions
                 .push(Version { name, patch: sites::patch(faults.iter().map(|it| it.injection)) });
@@ -249,6 +213,6 @@ impl Maker<'_> {
             tallies.iter().map(|it| it.detected).sum(),
             several.saturating_add(tallies.iter().map(possible).sum()),
         );
-        Ok(outcome)
+        Ok(detection)
     }
 }

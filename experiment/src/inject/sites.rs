@@ -8,8 +8,8 @@ use std::rc::Rc;
 use crosstab_analysis::lang::is_test_path;
 use crosstab_analysis::{Dataset, Problem};
 
-use super::Design;
-use crate::lab::Lab;
+use super::design::Design;
+use crate::lab::{Lab, Variant};
 use crate::mutate::{self, Mutant};
 
 pub(super) struct File {
@@ -36,6 +36,12 @@ impl Injection {
     }
 }
 
+pub(super) struct Fault<'i> {
+    pub(super) injection: &'i Injection,
+    /// The lines that stand for it. They are found when it is tried alone, and are none until then.
+    pub(super) lines: Vec<u32>,
+}
+
 /// For each file, the lines that some of these tests ran.
 pub(super) fn lines_run(
     data: &Dataset,
@@ -49,9 +55,15 @@ pub(super) fn lines_run(
 }
 
 /// Every injection into a function of a file that the tests run, in order of path and place.
-pub(super) fn of(lab: &Lab, sound: &Dataset, design: &Design) -> Result<Vec<Injection>, Problem> {
-    let mut run = lines_run(sound, sound.tests().map(|test| test.name));
-    run.retain(|path, _| mutate::supports(path) && !is_test_path(path) && lab.may_change(path));
+pub(super) fn of(
+    lab: &Lab,
+    coverage: &Dataset,
+    design: &Design,
+) -> Result<Vec<Injection>, Problem> {
+    let mut run = lines_run(coverage, coverage.tests().map(|test| test.name));
+    run.retain(|path, _| {
+        mutate::supports(path) && !is_test_path(path) && lab.tree().may_change(path)
+    });
     let is_below = |path: &str, place: &PathBuf| Path::new(path).starts_with(place);
     if let Some(place) =
         design.within.iter().find(|place| !run.keys().any(|path| is_below(path, place)))
@@ -68,7 +80,8 @@ pub(super) fn of(lab: &Lab, sound: &Dataset, design: &Design) -> Result<Vec<Inje
 
     let mut injections = Vec::new();
     for (path, lines) in run {
-        let Some(text) = lab.original(path).and_then(|bytes| String::from_utf8(bytes).ok()) else {
+        let Some(text) = lab.tree().original(path).and_then(|bytes| String::from_utf8(bytes).ok())
+        else {
             continue;
         };
         let file = Rc::new(File { path: path.to_owned(), text });
@@ -90,7 +103,7 @@ pub(super) fn of(lab: &Lab, sound: &Dataset, design: &Design) -> Result<Vec<Inje
 }
 
 /// The path, old text and new text of each file that these injections change.
-pub(super) fn changed<'i>(
+fn changed<'i>(
     injections: impl Iterator<Item = &'i Injection>,
 ) -> BTreeMap<&'i str, (&'i str, String)> {
     let mut last_first: Vec<&Injection> = injections.collect();
@@ -104,6 +117,12 @@ pub(super) fn changed<'i>(
     files
 }
 
+/// The program with these injections.
+pub(super) fn variant<'i>(injections: impl Iterator<Item = &'i Injection>) -> Variant {
+    let files = changed(injections).into_iter();
+    files.map(|(path, (_, text))| (path.into(), Some(text.into_bytes()))).collect()
+}
+
 /// The injections as a unified diff.
 pub(super) fn patch<'i>(injections: impl Iterator<Item = &'i Injection>) -> String {
     let diff = |(path, (old, new)): (&str, (&str, String))| {
@@ -112,7 +131,7 @@ pub(super) fn patch<'i>(injections: impl Iterator<Item = &'i Injection>) -> Stri
     changed(injections).into_iter().map(diff).collect()
 }
 
-/// The two texts have as many lines, so each line is set against its twin.
+/// The two texts have as many lines, so each line is compared with the one of its number.
 fn hunks(old: &str, new: &str) -> String {
     const CONTEXT: usize = 3;
     let pairs: Vec<(&str, &str)> =

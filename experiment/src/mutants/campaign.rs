@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use crosstab_analysis::experiments::{Effect, Mutation};
 use crosstab_runner::{Result, Status};
 
+use super::executors::{Executor, Ran};
 use super::queue::Candidate;
-use super::stands::{Outcomes, Ran, Stand};
-use crate::inquiry::Bench;
-use crate::outcome::Outcome;
+use crate::observation::{Observation, Observations};
+use crate::reporter::Reporter;
 
 /// The failing tests that every mutant gets, and those that one gets which helps.
 const FIRST_FAILING: usize = 3;
@@ -24,65 +24,65 @@ pub(super) enum State {
 }
 
 pub(super) struct Campaign<'a> {
-    bench: &'a Bench<'a>,
+    reporter: &'a Reporter,
     pub queue: Vec<Candidate<'a>>,
     pub states: Vec<State>,
-    /// How each test ends on the present stand with no mutant.
-    controls: Outcomes,
+    /// How each test ends on the present executor with no mutant.
+    controls: Observations,
     /// The failing tests that passed with no mutant.
     pub passed_alone: BTreeSet<String>,
 }
 
 impl<'a> Campaign<'a> {
-    pub(super) fn new(bench: &'a Bench<'a>, queue: Vec<Candidate<'a>>) -> Self {
-        let (states, controls) = (vec![State::Waiting; queue.len()], Outcomes::new());
-        Self { bench, queue, states, controls, passed_alone: BTreeSet::new() }
+    pub(super) fn new(reporter: &'a Reporter, queue: Vec<Candidate<'a>>) -> Self {
+        let (states, controls) = (vec![State::Waiting; queue.len()], Observations::new());
+        Self { reporter, queue, states, controls, passed_alone: BTreeSet::new() }
     }
 
     /// Runs unchanged those of the tests that have not been. False if that does not build.
-    fn control(&mut self, stand: &mut dyn Stand, tests: &[&str]) -> Result<bool> {
+    fn control(&mut self, executor: &mut dyn Executor, tests: &[&str]) -> Result<bool> {
         loop {
             let new = tests.iter().copied().filter(|test| !self.controls.contains_key(*test));
             let new = Vec::from_iter(new);
             if new.is_empty() {
                 return Ok(true);
             }
-            let Ran::Tests(mut ran) = stand.run(None, &new, &self.controls, false)? else {
+            let Ran::Tests(mut ran) = executor.run(None, &new, &self.controls, false)? else {
                 return Ok(false);
             };
             let failed = ran.iter().filter(|(_, outcome)| outcome.status == Status::Failed);
             let failed = Vec::from_iter(failed.map(|(test, _)| test.as_str()));
-            if stand.is_cheap() && !failed.is_empty() {
-                let again = stand.run(None, &failed, &ran, false)?;
-                let again = if let Ran::Tests(again) = again { again } else { Outcomes::new() };
+            if executor.is_cheap() && !failed.is_empty() {
+                let again = executor.run(None, &failed, &ran, false)?;
+                let again = if let Ran::Tests(again) = again { again } else { Observations::new() };
                 let failed = ran.iter_mut().filter(|(_, outcome)| outcome.status == Status::Failed);
                 failed.for_each(|(test, outcome)| outcome.agree_with(again.get(test)));
             }
             // A run ends at a test that dies, and those after it get another.
             let was_cut = ran.values().any(|outcome| outcome.status == Status::Died);
             for test in new.into_iter().filter(|_| !was_cut) {
-                ran.entry(test.into()).or_insert(Outcome::UNKNOWN);
+                ran.entry(test.into()).or_insert(Observation::UNKNOWN);
             }
             self.controls.append(&mut ran);
         }
     }
 
-    /// Starts over on a new stand with the failing tests of these mutants. False if it does not build.
-    pub(super) fn begin(&mut self, stand: &mut dyn Stand, mutants: &[usize]) -> Result<bool> {
+    /// Starts over on a new executor, with the failing tests of these mutants. False if it does not build.
+    pub(super) fn begin(&mut self, executor: &mut dyn Executor, mutants: &[usize]) -> Result<bool> {
         self.controls.clear();
         let first = |&at: &usize| self.queue[at].site.failing.iter().copied().take(FIRST_FAILING);
         let mut tests =
-            Vec::from_iter(mutants.iter().flat_map(first).filter(|test| stand.has(test)));
+            Vec::from_iter(mutants.iter().flat_map(first).filter(|test| executor.has(test)));
         tests.sort_unstable();
         tests.dedup();
-        self.bench.say("running the failing tests in a copy");
-        self.control(stand, &tests)
+        self.reporter.set_step("running the failing tests in a copy");
+        self.control(executor, &tests)
     }
 
     /// Runs tests on a mutant and notes their effects. Returns what kept it from running, if anything.
     fn ask(
         &mut self,
-        stand: &mut dyn Stand,
+        executor: &mut dyn Executor,
         at: usize,
         (tests, before): (&[&str], Status),
         until_failure: bool,
@@ -90,15 +90,15 @@ impl<'a> Campaign<'a> {
         let has_run =
             |test: &&str| matches!(&self.states[at], State::Ran(e) if e.contains_key(*test));
         let mut tests =
-            Vec::from_iter(tests.iter().copied().filter(|t| !has_run(t) && stand.has(t)));
+            Vec::from_iter(tests.iter().copied().filter(|t| !has_run(t) && executor.has(t)));
         // In this order, tests that share a set-up run one after another.
         tests.sort_unstable();
         if before == Status::Failed {
-            self.control(stand, &tests)?;
+            self.control(executor, &tests)?;
             let fails = |test: &str| self.controls.get(test).is_some_and(|c| c.status.is_failure());
             let odd = Vec::from_iter(tests.extract_if(.., |test| !fails(test)));
             for test in odd {
-                self.bench.warn_of_control(test);
+                self.reporter.warn_of_control(test);
                 let has_passed =
                     self.controls.get(test).is_some_and(|c| c.status == Status::Passed);
                 self.passed_alone.extend(has_passed.then(|| test.into()));
@@ -107,16 +107,20 @@ impl<'a> Campaign<'a> {
         if tests.is_empty() {
             return Ok(None);
         }
-        let ran =
-            match stand.run(Some((at, &self.queue[at])), &tests, &self.controls, until_failure)? {
-                Ran::Tests(ran) => ran,
-                other => return Ok(Some(other)),
-            };
+        let ran = match executor.run(
+            Some((at, &self.queue[at])),
+            &tests,
+            &self.controls,
+            until_failure,
+        )? {
+            Ran::Tests(ran) => ran,
+            other => return Ok(Some(other)),
+        };
         // A passing test is run unchanged only if it may have to answer for a failure.
         let broken = ran.iter().filter(|(_, outcome)| outcome.status != Status::Passed);
         let mut unknown = Vec::from_iter(broken.map(|(test, _)| test.as_str()));
         unknown.retain(|test| !self.controls.contains_key(*test));
-        self.control(stand, &unknown)?;
+        self.control(executor, &unknown)?;
         let mut effects = match &self.states[at] {
             State::Ran(effects) => effects.clone(),
             _ => BTreeMap::new(),
@@ -149,24 +153,24 @@ impl<'a> Campaign<'a> {
     }
 
     /// Runs the passing tests until one is broken, or all have had their turn.
-    fn refute(&mut self, stand: &mut dyn Stand, at: usize) -> Result<()> {
+    fn refute(&mut self, executor: &mut dyn Executor, at: usize) -> Result<()> {
         let site = self.queue[at].site.clone();
         let mut before = State::Waiting;
         while self.states[at] != before
             && !self.any(at, &site.passing, &[Effect::Fails, Effect::Stopped])
         {
             before = self.states[at].clone();
-            self.ask(stand, at, (&site.passing, Status::Passed), true)?;
+            self.ask(executor, at, (&site.passing, Status::Passed), true)?;
         }
         Ok(())
     }
 
     /// Runs a few failing tests on a mutant, and more tests as far as it is of interest. It is left
-    /// waiting if this stand cannot run it.
-    pub(super) fn try_mutant(&mut self, stand: &mut dyn Stand, at: usize) -> Result<()> {
+    /// waiting if this executor cannot run it.
+    pub(super) fn try_mutant(&mut self, executor: &mut dyn Executor, at: usize) -> Result<()> {
         let (site, line) = (self.queue[at].site.clone(), self.queue[at].mutant.line);
         let done = self.states.iter().filter(|state| **state != State::Waiting).count();
-        self.bench.say(&format!(
+        self.reporter.set_step(&format!(
             "mutant {} of {}, {}:{line}",
             done + 1,
             self.queue.len(),
@@ -174,26 +178,30 @@ impl<'a> Campaign<'a> {
         ));
         let first = |tests: &[&'a str], most: usize| tests[..tests.len().min(most)].to_vec();
         let failing = first(&site.failing, FIRST_FAILING);
-        if let Some(Ran::Unbuilt) = self.ask(stand, at, (&failing, Status::Failed), false)? {
+        if let Some(Ran::Unbuilt) = self.ask(executor, at, (&failing, Status::Failed), false)? {
             self.states[at] = State::Unbuilt;
         }
         let helps = self.any(at, &failing, &[Effect::Passes]);
         if helps {
-            self.ask(stand, at, (&first(&site.failing, MOST_FAILING), Status::Failed), false)?;
+            self.ask(executor, at, (&first(&site.failing, MOST_FAILING), Status::Failed), false)?;
         }
-        if helps && stand.is_cheap() {
-            self.ask(stand, at, (&first(&site.passing, SAMPLE), Status::Passed), false)?;
+        if helps && executor.is_cheap() {
+            self.ask(executor, at, (&first(&site.passing, SAMPLE), Status::Passed), false)?;
         }
-        if helps { self.refute(stand, at) } else { Ok(()) }
+        if helps { self.refute(executor, at) } else { Ok(()) }
     }
 
     /// Runs all the tests that reach a mutant which has run, as MUSE and Metallaxis would have it.
-    pub(super) fn complete(&mut self, stand: &mut dyn Stand, at: usize) -> Result<()> {
+    pub(super) fn complete(&mut self, executor: &mut dyn Executor, at: usize) -> Result<()> {
         let site = self.queue[at].site.clone();
         if matches!(self.states[at], State::Ran(_)) {
-            self.bench.say(&format!("all tests on mutant {} of {}", at + 1, self.queue.len()));
-            self.ask(stand, at, (&site.failing, Status::Failed), false)?;
-            self.ask(stand, at, (&site.passing, Status::Passed), false)?;
+            self.reporter.set_step(&format!(
+                "all tests on mutant {} of {}",
+                at + 1,
+                self.queue.len()
+            ));
+            self.ask(executor, at, (&site.failing, Status::Failed), false)?;
+            self.ask(executor, at, (&site.passing, Status::Passed), false)?;
         }
         Ok(())
     }

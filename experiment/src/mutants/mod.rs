@@ -1,80 +1,78 @@
 //! Which statement matters? Runs the mutants of the top suspects, each in the cheapest way there is.
 
 mod campaign;
-pub(crate) mod forks;
+mod executors;
 mod queue;
-mod stands;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crosstab_analysis::experiments::{Effect, Experiments, Mutation};
 use crosstab_analysis::locate::Suspect;
 use crosstab_analysis::{Dataset, Problem};
 use crosstab_runner::{Result, Stop};
-pub(crate) use stands::outcomes;
 
 use self::campaign::{Campaign, State};
-use self::stands::{Forked, Rebuilt, Stand, Switched};
-use crate::inquiry::Bench;
-use crate::lab::Variant;
+use self::executors::{Executor, Forked, Rebuilt, Switched};
+use self::queue::switch_id;
+use crate::lab::{Lab, Variant, forks};
 use crate::mutate;
-use crate::outcome::PLACE;
+use crate::observation::PLACE;
+use crate::reporter::Reporter;
 
 /// The builds that may fail before the switch is given up.
 const BUILDS: usize = 6;
-
-/// The number behind the switch of the mutant at a place in the queue.
-fn id(at: usize) -> u32 {
-    at as u32 + 1
-}
+/// How long a test may take in a fork of the unchanged program, before it counts as hung.
+const CONTROL_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) fn has_effect(mutation: &Mutation) -> bool {
     mutation.effects.values().any(|effect| !matches!(effect, Effect::Same | Effect::Unusable))
 }
 
 struct Work<'a> {
-    bench: &'a Bench<'a>,
+    lab: &'a Lab,
+    reporter: &'a Reporter,
     campaign: Campaign<'a>,
     is_thorough: bool,
 }
 
 impl Work<'_> {
-    /// False if the stand's unchanged program does not build.
-    fn on(&mut self, stand: &mut dyn Stand, mutants: &[usize]) -> Result<bool> {
-        if !self.campaign.begin(stand, mutants)? {
+    /// False if the executor's unchanged program does not build.
+    fn on(&mut self, executor: &mut dyn Executor, mutants: &[usize]) -> Result<bool> {
+        if !self.campaign.begin(executor, mutants)? {
             return Ok(false);
         }
-        mutants.iter().try_for_each(|&at| self.campaign.try_mutant(stand, at))?;
+        mutants.iter().try_for_each(|&at| self.campaign.try_mutant(executor, at))?;
         for &at in mutants.iter().filter(|_| self.is_thorough) {
-            self.campaign.complete(stand, at)?;
+            self.campaign.complete(executor, at)?;
         }
         Ok(true)
     }
 
     /// Python's runners can fork. One that the guard ends along with a mutant is started again.
     fn in_forks(&mut self) -> Result<()> {
-        let bench = self.bench;
+        let lab = self.lab;
         let is_python = |at: &usize| self.campaign.queue[*at].site.file.ends_with(".py");
         let mut mutants = Vec::from_iter(self.campaign.waiting().into_iter().filter(is_python));
         while cfg!(unix) && !mutants.is_empty() {
             let sites = mutants.iter().map(|&at| &self.campaign.queue[at].site);
             let tests = sites.flat_map(|site| site.failing.iter().chain(&site.passing).copied());
-            let (plan, began) = (bench.plan(BTreeSet::from_iter(tests)), Instant::now());
-            bench.say("collecting the tests in a copy");
-            let Ok(suite) = bench.lab.build(&Variant::new())? else { break };
+            let (plan, began) = (lab.plan(BTreeSet::from_iter(tests)), Instant::now());
+            self.reporter.set_step("collecting the tests in a copy");
+            let Ok(suite) = lab.build(&Variant::new())? else { break };
             let mut worked = Ok(true);
-            let served = forks::with_forks(&suite, &plan, |forks| {
-                bench.has_run(Some(began.elapsed()));
-                let patience = bench.patience().as_secs_f64();
+            let served = forks::with_fork_server(&suite, &plan, |forks| {
+                lab.calibrate(began.elapsed());
+                let control_limit =
+                    lab.timeout().unwrap_or(Duration::MAX).min(CONTROL_LIMIT).as_secs_f64();
                 if worked.is_ok() {
-                    let stand = &mut Forked { bench, forks, patience };
+                    let executor = &mut Forked { lab, forks, control_limit };
                     worked = self
-                        .on(stand, &mutants)
-                        .and(bench.lab.apply(&Variant::new()).map(|()| true));
+                        .on(executor, &mutants)
+                        .and(lab.tree().apply(&Variant::new()).map(|()| true));
                 }
             });
-            bench.check()?;
+            lab.check_cancelled()?;
             let before = mutants.len();
             mutants.retain(|&at| self.campaign.states[at] == State::Waiting);
             match worked {
@@ -95,34 +93,33 @@ impl Work<'_> {
         let (mut variant, mut included) = (Variant::new(), BTreeSet::new());
         for (file, own) in by_file {
             let queue = &self.campaign.queue;
-            let numbered = Vec::from_iter(own.iter().map(|&at| (id(at), &queue[at].mutant)));
+            let numbered = Vec::from_iter(own.iter().map(|&at| (switch_id(at), &queue[at].mutant)));
             let switched = mutate::switched(file, &queue[own[0]].site.source, &numbered);
             included.extend(switched.included);
             variant.insert(file.into(), Some(switched.text.into()));
         }
-        (variant, mutants.iter().copied().filter(|&at| included.contains(&id(at))).collect())
+        (variant, mutants.iter().copied().filter(|&at| included.contains(&switch_id(at))).collect())
     }
 
     /// Builds all the mutants at once. While that fails, it leaves out those that the compiler
     /// names, or else the less suspect half.
     fn behind_a_switch(&mut self) -> Result<()> {
-        let (bench, mut mutants) = (self.bench, self.campaign.waiting());
+        let (lab, mut mutants) = (self.lab, self.campaign.waiting());
         for _ in 0..BUILDS {
             let variant;
             (variant, mutants) = self.switched(&mutants);
             if mutants.is_empty() {
                 break;
             }
-            bench.say(&format!("building {} mutants into one program", mutants.len()));
-            let said = match bench.lab.build(&variant)? {
-                Ok(suite) => match self.on(&mut Switched { bench, suite }, &mutants)? {
+            self.reporter.set_step(&format!("building {} mutants into one program", mutants.len()));
+            let said = match lab.build(&variant)? {
+                Ok(suite) => match self.on(&mut Switched { lab, suite }, &mutants)? {
                     true => break,
                     false => String::new(),
                 },
                 Err(problem) => problem.to_string(),
             };
-            bench.has_run(None);
-            let (said, before) = (bench.lab.take_output() + &said, mutants.len());
+            let (said, before) = (lab.take_output() + &said, mutants.len());
             let errors = errors(&said);
             mutants.retain(|&at| {
                 let candidate = &self.campaign.queue[at];
@@ -141,14 +138,17 @@ impl Work<'_> {
 
     fn one_by_one(&mut self) -> Result<()> {
         let mutants = self.campaign.waiting();
-        if !mutants.is_empty() && !self.on(&mut Rebuilt(self.bench), &mutants)? {
-            let output = self.bench.lab.take_output();
+        if !mutants.is_empty() && !self.on(&mut Rebuilt(self.lab), &mutants)? {
+            let output = self.lab.take_output();
             let mut lines =
                 Vec::from_iter(output.lines().rev().filter(|l| !l.trim().is_empty()).take(8));
             lines.reverse();
-            self.bench.warn(Problem::new(
-                "the failing tests do not run in a copy of the project, so they get no mutants",
-                format!("They may need a file outside it, or its history.\n{}", lines.join("\n")),
+            self.reporter.warn(Problem::new(
+                "the failing tests do not run in a copy of the project, so no mutant was tried",
+                format!(
+                    "They may need a file outside the project, or its Git history.\n{}",
+                    lines.join("\n")
+                ),
             ));
         }
         Ok(())
@@ -172,18 +172,19 @@ fn errors(said: &str) -> Vec<(&str, u32)> {
 
 /// Gives `found` the mutants that ran, even if the work is cut short.
 pub(crate) fn run(
-    bench: &Bench<'_>,
+    lab: &Lab,
+    reporter: &Reporter,
     (data, suspects): (&Dataset, &[Suspect]),
     is_thorough: bool,
     found: &mut Experiments,
 ) -> Result<()> {
-    bench.say("choosing mutants");
-    let queue = queue::of(bench.lab, data, suspects);
+    reporter.set_step("choosing mutants");
+    let queue = queue::of(lab, data, suspects);
     if queue.is_empty() {
         let cure = "Mutants are made of Python, JavaScript, TypeScript, Rust, Go, C, C++ and Java.";
-        bench.warn(Problem::new("no suspect line has a mutant", cure));
+        reporter.warn(Problem::new("no suspect line has a mutant", cure));
     }
-    let mut work = Work { bench, campaign: Campaign::new(bench, queue), is_thorough };
+    let mut work = Work { lab, reporter, campaign: Campaign::new(reporter, queue), is_thorough };
     let done =
         work.in_forks().and_then(|()| work.behind_a_switch()).and_then(|()| work.one_by_one());
     let with = |state| work.campaign.states.iter().filter(|&it| *it == state).count() as u32;

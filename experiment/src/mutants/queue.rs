@@ -16,7 +16,7 @@ const OF_A_STATEMENT: usize = 10;
 /// What runs before the tests do needs a start or a build for each mutant.
 const OF_A_DEFINITION: usize = 3;
 const MUTANTS: usize = 300;
-/// A statement with less of the suspicion than this would not rise to the top even if it were cured.
+/// A statement with less of the suspicion than this would not rise to the top even if a mutant fixed it.
 const LEAST_SHARE: f64 = 0.0005;
 
 /// A statement to be mutated.
@@ -52,6 +52,11 @@ impl Candidate<'_> {
     }
 }
 
+/// The number behind the switch of the mutant at a place in the queue.
+pub(super) fn switch_id(at: usize) -> u32 {
+    at as u32 + 1
+}
+
 fn shuffled(mut tests: Vec<&str>) -> Vec<&str> {
     tests.sort_by_cached_key(|&test| {
         let mut hasher = DefaultHasher::new();
@@ -72,7 +77,7 @@ pub(super) fn of<'a>(lab: &Lab, data: &'a Dataset, suspects: &'a [Suspect]) -> V
         }
         let Some((file, line)) = suspect.file.as_deref().zip(suspect.line) else { continue };
         let (source, mutants) = files.entry(file).or_insert_with(|| {
-            let source = lab.original(file).and_then(|bytes| String::from_utf8(bytes).ok());
+            let source = lab.tree().original(file).and_then(|bytes| String::from_utf8(bytes).ok());
             let source: Arc<str> = source.unwrap_or_default().into();
             (source.clone(), mutate::mutants(file, &source))
         });

@@ -1,8 +1,9 @@
 //! The operators that change which way a program goes.
 
-use super::Operator::{DropNot, DropOperand, ForceFalse, ForceTrue, NegateDecision};
+use super::expression::{binds, is_junction, negated, sign};
 use super::finder::{Finder, Promise, operand};
 use super::language::{Family, Language};
+use super::mutant::Operator::{DropNot, DropOperand, ForceFalse, ForceTrue, NegateDecision};
 use super::tree::Node;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,30 +29,6 @@ pub(super) fn condition(node: Node<'_>, language: &Language) -> Option<Condition
     } else {
         (is_ternary || node.is(language.choices)).then_some(Condition::Choice)
     }
-}
-
-/// The operator of a binary expression or an assignment.
-pub(super) fn sign(node: Node<'_>) -> &str {
-    node.field("operator").map_or("", Node::kind)
-}
-
-pub(super) fn is_junction(node: Node<'_>) -> bool {
-    matches!(sign(node), "&&" | "||" | "and" | "or") && node.field("left").is_some()
-}
-
-/// The operand, if the node is a "not".
-pub(super) fn negated(node: Node<'_>) -> Option<Node<'_>> {
-    let is_not = node.is(&["not_operator", "unary_expression"])
-        && node.parts().next().is_some_and(|mark| matches!(mark.kind(), "!" | "not"));
-    node.first().filter(|_| is_not)
-}
-
-/// Whether the condition declares a name, which the code after it cannot do without.
-pub(super) fn binds(node: Node<'_>) -> bool {
-    node.is(&["let_condition", "let_chain", "declaration"])
-        || node
-            .downwards()
-            .any(|inner| inner.is(&["instanceof_expression.name", "instanceof_expression.pattern"]))
 }
 
 impl<'t> Finder<'t> {

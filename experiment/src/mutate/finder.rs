@@ -1,14 +1,14 @@
-//! Walks a file, and turns what the operators propose into mutants that fit the text around them.
+//! Turns what the operators propose into mutants that fit the text around them.
 
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
 use super::language::{Family, Kinds, Language};
+use super::mutant::{Mutant, Operator};
 use super::tree::{Node, Tree};
 use super::types::Types;
-use super::{Mutant, Operator};
 
-/// How likely a mutant is to cure a real bug, which orders those of one statement.
+/// How likely a mutant is to fix a real bug, which orders those of one statement.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Promise {
     Best,
@@ -73,33 +73,14 @@ const HEADED: Kinds = &[
 /// Two mutants on longer lines than this are compared by their changes, not by their results.
 const LONGEST_COMPARED: usize = 2000;
 
-pub(super) fn find<'t>(tree: &'t Tree<'t>) -> Vec<Found<'t>> {
-    let (source, language) = (tree.source, tree.language);
-    let mut finder = Finder { source, language, types: Types::of(tree), found: Vec::new() };
-    let mut closed_until = 0;
-    for node in tree.root().downwards().filter(|node| node.is_named()) {
-        if node.range().start < closed_until {
-            continue;
-        }
-        if let Some(end) = finder.closed_end(node) {
-            closed_until = end;
-        } else if !node.has_error() {
-            finder.change_conditions(node);
-            finder.change_statement(node);
-            finder.change_value(node);
-        }
-    }
-    let mut found = finder.without_duplicates();
-    found.sort_by_cached_key(|found| {
-        let statement = statement_of(found.node, language).range().start;
-        (*found.mutant.statement.start(), statement, found.promise)
-    });
-    found
-}
-
 impl<'t> Finder<'t> {
+    pub(super) fn new(tree: &'t Tree<'t>) -> Self {
+        let (source, language) = (tree.source, tree.language);
+        Self { source, language, types: Types::of(tree), found: Vec::new() }
+    }
+
     /// Where the code that must stay as it is ends, if it starts with this node.
-    fn closed_end(&self, node: Node<'t>) -> Option<usize> {
+    pub(super) fn closed_end(&self, node: Node<'t>) -> Option<usize> {
         if self.language.family == Family::Rust && is_test_attribute(node) {
             let mut following = std::iter::successors(node.next(), |next| next.next());
             let item = match node.kind() {
@@ -178,7 +159,7 @@ impl<'t> Finder<'t> {
     }
 
     /// Of the mutants that give one text, the one of the first operator stays, with the best promise.
-    fn without_duplicates(self) -> Vec<Found<'t>> {
+    pub(super) fn without_duplicates(self) -> Vec<Found<'t>> {
         let mut kept: Vec<Found<'t>> = Vec::new();
         let mut seen: HashMap<(Range<usize>, String), usize> = HashMap::new();
         let breaks: Vec<usize> = self.source.match_indices('\n').map(|(at, _)| at).collect();

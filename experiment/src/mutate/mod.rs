@@ -1,11 +1,14 @@
 //! Small changes to source text. Nothing here reads a file or starts a process.
 //!
-//! A language is a row in `language.rs`. `finder.rs` walks a file and offers each node to the
-//! operators in `conditions.rs`, `values.rs` and `statements.rs`.
+//! A language is a row in `language.rs`. `walk.rs` walks a file and offers each node to the
+//! operators in `conditions.rs`, `values.rs` and `statements.rs`. They propose changes to the
+//! `Finder`, which fits each to the text around it.
 
 mod conditions;
+mod expression;
 mod finder;
 mod language;
+mod mutant;
 mod statements;
 mod switch;
 #[cfg(test)]
@@ -13,102 +16,13 @@ mod tests;
 mod tree;
 mod types;
 mod values;
+mod walk;
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
+pub use mutant::{Mutant, Operator};
 pub use switch::{SWITCH, Switched, switched};
 use tree::Tree;
-
-/// A kind of change. The first six are the fault injectors of Steimann, Frenkel and Abreu (2013).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Operator {
-    /// Negates the condition of an `if` or a loop.
-    NegateDecision,
-    /// Replaces the integer C by C + 1, C - 1, 0, 1 or -1.
-    ReplaceConstant,
-    /// Deletes a simple statement that declares nothing.
-    DeleteStatement,
-    /// Replaces an operator by another of its class.
-    ReplaceOperator,
-    /// Assigns null, or the zero value in a language without one.
-    AssignNull,
-    /// Returns null, or the zero value in a language without one.
-    ReturnNull,
-    /// Makes a condition, or an operand of "and" or "or", true.
-    ForceTrue,
-    /// Makes a condition, or an operand of "and" or "or", false.
-    ForceFalse,
-    /// Drops a "not".
-    DropNot,
-    /// Drops one operand of "and" or "or".
-    DropOperand,
-    /// Moves a length, an index or the bound of a range by one.
-    OffByOne,
-    /// Replaces a call by its receiver or its first argument.
-    UnwrapCall,
-    /// Swaps two neighbouring arguments.
-    SwapArguments,
-    /// Exchanges `break` and `continue`.
-    SwapJump,
-    /// Exchanges the literals true and false.
-    FlipBoolean,
-}
-
-impl Operator {
-    /// The paper's six injectors, in the order of its Table 2.
-    pub const INJECTORS: [Self; 6] = [
-        Self::NegateDecision,
-        Self::ReplaceConstant,
-        Self::DeleteStatement,
-        Self::ReplaceOperator,
-        Self::AssignNull,
-        Self::ReturnNull,
-    ];
-
-    /// The name in reports and tags.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NegateDecision => "negate-decision",
-            Self::ReplaceConstant => "replace-constant",
-            Self::DeleteStatement => "delete-statement",
-            Self::ReplaceOperator => "replace-operator",
-            Self::AssignNull => "assign-null",
-            Self::ReturnNull => "return-null",
-            Self::ForceTrue => "force-true",
-            Self::ForceFalse => "force-false",
-            Self::DropNot => "drop-not",
-            Self::DropOperand => "drop-operand",
-            Self::OffByOne => "off-by-one",
-            Self::UnwrapCall => "unwrap-call",
-            Self::SwapArguments => "swap-arguments",
-            Self::SwapJump => "swap-jump",
-            Self::FlipBoolean => "flip-boolean",
-        }
-    }
-}
-
-/// One change to one file.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Mutant {
-    /// The kind of change.
-    pub operator: Operator,
-    /// The bytes that are replaced.
-    pub range: Range<usize>,
-    /// Their replacement, which has as many line breaks as they have.
-    pub replacement: String,
-    /// The line where the range starts, from 1.
-    pub line: u32,
-    /// The lines of the statement, or of the header of a compound one.
-    pub statement: RangeInclusive<u32>,
-}
-
-impl Mutant {
-    /// The changed text of the `source` that the mutant was found in. It has as many lines, so
-    /// coverage and stack traces still fit.
-    pub fn apply(&self, source: &str) -> String {
-        [&source[..self.range.start], &self.replacement, &source[self.range.end..]].concat()
-    }
-}
 
 /// Whether the file's language can be mutated.
 pub fn supports(path: &str) -> bool {
@@ -116,13 +30,13 @@ pub fn supports(path: &str) -> bool {
 }
 
 /// Every mutant of a file: statement by statement in source order, and within a statement those
-/// most likely to cure a real bug first.
+/// most likely to fix a real bug first.
 ///
 /// Comments, docstrings, types, imports, patterns, Rust's test code and statements that do not
 /// parse have none. Each mutant parses, but one of a typed language may not compile.
 pub fn mutants(path: &str, source: &str) -> Vec<Mutant> {
     let Some(tree) = Tree::parse(path, source) else { return Vec::new() };
-    finder::find(&tree).into_iter().map(|found| found.mutant).collect()
+    walk::find(&tree).into_iter().map(|found| found.mutant).collect()
 }
 
 /// The mutants that lie in the body of a function, each with the lines of the innermost one.
@@ -133,5 +47,5 @@ pub(crate) fn in_functions(path: &str, source: &str) -> Vec<(Mutant, RangeInclus
         let mut owners = bodies.filter_map(tree::Node::parent);
         Some((found.mutant, owners.find(|owner| owner.is(tree.language.functions))?.lines()))
     };
-    finder::find(&tree).into_iter().filter_map(placed).collect()
+    walk::find(&tree).into_iter().filter_map(placed).collect()
 }

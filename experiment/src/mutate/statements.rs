@@ -1,10 +1,10 @@
 //! The operators that change a whole statement, and what "null" is in each language.
 
-use super::Operator::{self, AssignNull, DeleteStatement, ReturnNull, SwapJump};
-use super::conditions::{binds, sign};
+use super::expression::{binds, sign};
 use super::finder::Promise::{Best, Doubtful, Fair, Good, Poor};
 use super::finder::{Finder, Promise};
 use super::language::{Family, Kinds, Language};
+use super::mutant::Operator::{self, AssignNull, DeleteStatement, ReturnNull, SwapJump};
 use super::tree::Node;
 use super::types::{CALLS, Type};
 

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::conditions::{is_junction, negated, sign};
+use super::expression::{is_junction, negated, sign};
 use super::language::{Family, Kinds, Language};
 use super::tree::{Node, Tree};
 

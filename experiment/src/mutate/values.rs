@@ -1,12 +1,12 @@
 //! The operators that change what an expression gives.
 
-use super::Operator::{
-    FlipBoolean, OffByOne, ReplaceConstant, ReplaceOperator, SwapArguments, UnwrapCall,
-};
-use super::conditions::{binds, is_junction, sign};
+use super::expression::{binds, is_junction, sign};
 use super::finder::Promise::{Best, Doubtful, Fair, Good, Poor};
 use super::finder::{Finder, Promise, operand};
 use super::language::{Family, Kinds};
+use super::mutant::Operator::{
+    FlipBoolean, OffByOne, ReplaceConstant, ReplaceOperator, SwapArguments, UnwrapCall,
+};
 use super::tree::Node;
 use super::types::{CALLS, MEMBERS, Type, callee, integer, is_comparison, is_length};
 

@@ -280,6 +280,6 @@ fn a_failure_that_needs_another_test_gets_no_experiment() {
     let project = committed(&[("lib.py", &lib.replace("len(seen)", "1")), ("test_lib.py", tests)]);
     project.write("lib.py", lib);
     let done = project.crosstab(&format!("why {AMPLE} -- pytest -q"));
-    done.exits(1).says("does not fail alike when it runs alone");
+    done.exits(1).says("does not fail in the same way when run alone");
     assert!(!done.stdout.contains("makes test_lib") && !done.stdout.contains("Leads"));
 }

@@ -1,13 +1,14 @@
 //! Finds the code around a mutant that can be chosen at run time, with no change to the original.
 
-use crate::mutate::conditions::{binds, condition, is_junction, negated, sign};
+use crate::mutate::conditions::condition;
+use crate::mutate::expression::{binds, is_junction, negated, sign};
 use crate::mutate::finder::{Found, statement_of};
 use crate::mutate::language::{Family, Kinds, Language};
+use crate::mutate::mutant::{Mutant, Operator};
 use crate::mutate::statements::{COMPOUND, stands_alone};
 use crate::mutate::tree::{Node, Tree};
 use crate::mutate::types::{CALLS, is_comparison, is_length};
 use crate::mutate::values::BINARY;
-use crate::mutate::{Mutant, Operator};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Form {

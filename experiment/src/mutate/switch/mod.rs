@@ -13,13 +13,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Mutant;
-use super::finder::{self, Promise};
+use super::finder::Promise;
+use super::mutant::Mutant;
 use super::tree::Tree;
+use super::walk;
 use host::Host;
-
-/// The environment variable that holds the id of the mutant to run, in decimal.
-pub const SWITCH: &str = "CROSSTAB_MUTANT";
+pub use syntax::SWITCH;
 
 /// A file with mutants built in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +39,7 @@ pub fn switched(path: &str, source: &str, mutants: &[(u32, &Mutant)]) -> Switche
     let Some(tree) = Tree::parse(path, source).filter(host::can_switch) else {
         return Switched { text: source.to_owned(), included: Vec::new() };
     };
-    let all = finder::find(&tree);
+    let all = walk::find(&tree);
     let sure = all.iter().filter(|found| found.promise != Promise::Doubtful);
     let known: HashMap<&Mutant, _> = sure.map(|found| (&found.mutant, found)).collect();
     let mut hosts: BTreeMap<_, (Host<'_>, Vec<(u32, String)>)> = BTreeMap::new();

@@ -1,10 +1,12 @@
 //! How each language writes a choice, and the function that reads the switch. Nothing here has a
 //! line break, so there can be no `#include`, and Go's import shares the line of its package.
 
-use super::SWITCH;
 use super::host::{Form, Host, declared};
 use crate::mutate::language::{Family, Language};
 use crate::mutate::tree::Node;
+
+/// The environment variable that holds the id of the mutant to run, in decimal.
+pub const SWITCH: &str = "CROSSTAB_MUTANT";
 
 /// What a mutant may set off. The first two let GCC and Clang pass over each other's names.
 const C_WARNINGS: &str = "pragmas unknown-warning-option address aggressive-loop-optimizations array-bounds \

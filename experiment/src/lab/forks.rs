@@ -25,7 +25,7 @@ pub(crate) struct Swap<'a> {
 
 /// One test, as a fork ran it.
 #[derive(Debug, Deserialize)]
-pub(crate) struct Forked {
+pub(crate) struct ForkResult {
     /// Its name.
     pub(crate) name: String,
     /// How it ended.
@@ -47,9 +47,10 @@ struct Request<'a> {
 #[serde(rename_all = "lowercase")]
 enum Reply {
     Tests(Vec<String>),
-    Ran(Forked),
+    Ran(ForkResult),
     /// The swap needs a fresh start, since it changes what ran at import.
-    Unfit,
+    #[serde(rename = "unfit")]
+    NeedsRestart,
     Done,
 }
 
@@ -57,7 +58,7 @@ trait Channel: Read + Write + Send {}
 impl<T: Read + Write + Send> Channel for T {}
 
 /// A runner that has collected its tests, and waits.
-pub(crate) struct Forks {
+pub(crate) struct ForkServer {
     channel: BufReader<Box<dyn Channel>>,
     tests: Vec<String>,
     is_alive: bool,
@@ -65,7 +66,7 @@ pub(crate) struct Forks {
     is_over: Cancel,
 }
 
-impl Forks {
+impl ForkServer {
     fn greet(channel: Box<dyn Channel>, is_over: Cancel) -> Option<Self> {
         let mut forks =
             Self { channel: BufReader::new(channel), tests: Vec::new(), is_alive: true, is_over };
@@ -108,7 +109,7 @@ impl Forks {
         swap: Option<Swap<'_>>,
         tests: &[(&str, f64)],
         until_failure: bool,
-    ) -> Option<Vec<Forked>> {
+    ) -> Option<Vec<ForkResult>> {
         let mut request = serde_json::to_vec(&Request { swap, tests, until_failure }).ok()?;
         request.push(b'\n');
         self.is_alive &= self.channel.get_mut().write_all(&request).is_ok();
@@ -116,7 +117,7 @@ impl Forks {
         loop {
             match self.reply() {
                 Some(Reply::Ran(test)) => ran.get_or_insert_default().push(test),
-                Some(Reply::Unfit) => ran = None,
+                Some(Reply::NeedsRestart) => ran = None,
                 Some(Reply::Tests(_) | Reply::Done) | None => return ran,
             }
         }
@@ -125,10 +126,10 @@ impl Forks {
 
 /// Starts the runner once for the plan's tests, and gives it to `work`. If the command starts
 /// several runners, `work` gets each in turn. One that cannot fork just runs the tests.
-pub(crate) fn with_forks(
+pub(crate) fn with_fork_server(
     suite: &Built,
     plan: &Plan,
-    mut work: impl FnMut(&mut Forks) + Send,
+    mut work: impl FnMut(&mut ForkServer) + Send,
 ) -> Result<()> {
     let (path, is_over) = (suite.driver.scratch.path(), Cancel::default());
     let mut accept = listen(&path).at(&path)?;
@@ -137,7 +138,7 @@ pub(crate) fn with_forks(
     std::thread::scope(|scope| {
         scope.spawn(|| {
             while !is_over.is_cancelled() {
-                match accept().and_then(|channel| Forks::greet(channel, is_over.clone())) {
+                match accept().and_then(|channel| ForkServer::greet(channel, is_over.clone())) {
                     Some(mut forks) => work(&mut forks),
                     None => std::thread::sleep(PAUSE),
                 }

@@ -24,7 +24,7 @@ struct Process {
 }
 
 #[derive(Default)]
-pub(crate) struct Guard {
+pub(super) struct Guard {
     /// The most that a command took before the guard was armed.
     peak: Size,
     is_armed: bool,
@@ -33,12 +33,12 @@ pub(crate) struct Guard {
 }
 
 impl Guard {
-    pub(crate) fn arm(&mut self) {
+    pub(super) fn arm(&mut self) {
         self.is_armed = true;
     }
 
     /// Whether the group has outgrown the limits, and so was killed with all that it started.
-    pub(crate) fn ends_if_overgrown(&mut self, group: u32) -> bool {
+    pub(super) fn ends_if_overgrown(&mut self, group: u32) -> bool {
         if self.looked.entry(group).or_insert_with(Instant::now).elapsed() < EVERY {
             return false;
         }

@@ -1,12 +1,13 @@
-//! How a test ended, in a form that can be set against another of its runs.
+//! How a test ended, in a form that can be compared with another of its runs.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use crosstab_analysis::experiments::Effect;
-use crosstab_runner::{Status, Test};
+use crosstab_runner::{Round, Status, Test};
 use regex_lite::Regex;
 
-use crate::mutants::forks::Forked;
+use crate::lab::forks::ForkResult;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns are constant")
@@ -16,7 +17,7 @@ fn pattern(text: &str) -> Regex {
 pub(crate) static PLACE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"([\w./\\-]+\.\w+)(?::\[?|", line |\()(\d+)"#));
 /// What differs between two runs of one failure: addresses, times, threads and temporary folders.
-static CHANCE: LazyLock<Regex> = LazyLock::new(|| {
+static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"0x[0-9a-fA-F]+|@[0-9a-f]{5,}|[\d.]+ ?(ms|s|sec)\b|' \(\d+\)|goroutine \d+|/tmp\S+")
 });
 
@@ -31,8 +32,15 @@ pub(crate) fn kind(message: &str) -> &str {
     if is_class && !word.contains("Assertion") { word } else { "" }
 }
 
+/// By the names of their tests.
+pub(crate) type Observations = BTreeMap<String, Observation>;
+
+pub(crate) fn observe(round: &Round) -> Observations {
+    round.tests.iter().map(|test| (test.name.clone(), Observation::of_test(test))).collect()
+}
+
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Outcome {
+pub(crate) struct Observation {
     pub status: Status,
     /// The kind of failure and its places.
     shape: String,
@@ -42,7 +50,7 @@ pub(crate) struct Outcome {
     pub seconds: f64,
 }
 
-impl Outcome {
+impl Observation {
     pub(crate) const STOPPED: Self =
         Self { status: Status::Died, shape: String::new(), said: None, seconds: 0.0 };
     /// Of a test that did not run.
@@ -66,13 +74,13 @@ impl Outcome {
         // A frame and its excerpt show the mutant's own text and columns.
         let is_prose = |line: &&str| !line.trim_start().starts_with("at ") && !line.contains(" | ");
         let prose = Vec::from_iter(test.message.lines().filter(is_prose).take(12)).join("\n");
-        let said = CHANCE.replace_all(&prose, "").into_owned();
+        let said = VOLATILE.replace_all(&prose, "").into_owned();
         Self { status: test.status, shape, said: Some(said), seconds: 0.0 }
     }
 
-    pub(crate) fn of_fork(test: &Forked) -> Self {
+    pub(crate) fn of_fork(test: &ForkResult) -> Self {
         let (shape, said) = test.message.split_once('\n').unwrap_or((&test.message, ""));
-        let said = Some(CHANCE.replace_all(said, "").into_owned());
+        let said = Some(VOLATILE.replace_all(said, "").into_owned());
         Self { status: test.status, shape: shape.into(), said, seconds: test.seconds }
     }
 
@@ -106,10 +114,10 @@ impl Outcome {
 mod tests {
     use super::*;
 
-    fn failed(message: &str) -> Outcome {
+    fn failed(message: &str) -> Observation {
         let (name, output) = Default::default();
         let (status, message) = (Status::Failed, message.into());
-        Outcome::of_test(&Test { name, status, message, output, coverage: None })
+        Observation::of_test(&Test { name, status, message, output, coverage: None })
     }
 
     #[test]

@@ -3,24 +3,25 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crosstab_analysis::lang::is_source;
 use crosstab_runner::{At, Result, Sandbox, link};
 use walkdir::WalkDir;
 
-use crate::guard::Guard;
+use super::guard::Guard;
+use crate::sync::lock;
 
 /// A project, and its copy.
-pub(crate) struct Copied {
-    pub(crate) from: PathBuf,
-    pub(crate) to: PathBuf,
-    pub(crate) guard: Mutex<Guard>,
+pub(super) struct Copied {
+    pub(super) from: PathBuf,
+    pub(super) to: PathBuf,
+    pub(super) guard: Mutex<Guard>,
 }
 
 impl Copied {
     /// Copies `root` into `scratch`, or the repository around it.
-    pub(crate) fn new(root: &Path, scratch: &Path) -> Result<Self> {
+    pub(super) fn new(root: &Path, scratch: &Path) -> Result<Self> {
         let repository = root.ancestors().position(|folder| folder.join(".git").exists());
         let around = root.ancestors().take(repository.map_or(0, |depth| depth + 1));
         // A project that lies in another's build folder or cache is no member of it.
@@ -35,12 +36,12 @@ impl Copied {
     }
 
     /// Where a path of the project is in the copy.
-    pub(crate) fn twin(&self, path: &Path) -> PathBuf {
+    pub(super) fn path_of(&self, path: &Path) -> PathBuf {
         moved(path, &self.from, &self.to)
     }
 
     /// The variables that keep commands in the copy from reading or writing the project.
-    pub(crate) fn variables(&self) -> Vec<(String, Option<OsString>)> {
+    pub(super) fn variables(&self) -> Vec<(String, Option<OsString>)> {
         let relocated = |(name, value): (OsString, OsString)| {
             let (name, value) = (name.into_string().ok()?, value.into_string().ok()?);
             let moved = self.relocated(&value);
@@ -89,7 +90,7 @@ impl Sandbox for Copied {
     }
 
     fn ends_if_overgrown(&self, group: u32) -> bool {
-        self.guard.lock().unwrap_or_else(PoisonError::into_inner).ends_if_overgrown(group)
+        lock(&self.guard).ends_if_overgrown(group)
     }
 }
 
@@ -133,7 +134,7 @@ fn copy(from: &Path, to: &Path, scratch: &Path) -> Result<()> {
         if kind.is_symlink() {
             let target = fs::read_link(path).at(path)?;
             let real = dunce::canonicalize(path).unwrap_or(target.clone());
-            // A link into the project must lead into the copy, and any other where it led before.
+            // A link into the project must point into the copy, and any other where it pointed before.
             link(&moved(&real, from, to), &copied).at(&copied)?;
         } else if kind.is_file() {
             fs::copy(path, &copied).at(path)?;
@@ -187,11 +188,14 @@ mod tests {
             fs::write(top.join(file), "").unwrap();
         }
         let copied = Copied::new(&top.join("repo/all/one"), &top.join("scratch")).unwrap();
-        assert_eq!(copied.twin(&top.join("repo/all/one")), top.join("scratch/copy/repo/all/one"));
+        assert_eq!(
+            copied.path_of(&top.join("repo/all/one")),
+            top.join("scratch/copy/repo/all/one")
+        );
         assert!(top.join("scratch/copy/repo/all/Cargo.toml").exists());
 
         let apart = top.join("repo/all/target/other");
         fs::create_dir_all(&apart).unwrap();
-        assert!(Copied::new(&apart, &top.join("second")).unwrap().twin(&apart).exists());
+        assert!(Copied::new(&apart, &top.join("second")).unwrap().path_of(&apart).exists());
     }
 }

@@ -1,0 +1,29 @@
+//! The parameters of a study.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::mutate::Operator;
+
+/// What study to make.
+#[derive(Clone, Debug)]
+pub struct Design {
+    /// The program's name, for its tag.
+    pub program: String,
+    /// The injectors.
+    pub injectors: Vec<Operator>,
+    /// The numbers of faults in a case.
+    pub faults: BTreeSet<usize>,
+    /// The most cases of one fault for each injector.
+    pub cases: usize,
+    /// The most cases for each larger number of faults.
+    pub samples: usize,
+    /// Seeds every random choice.
+    pub seed: u64,
+    /// Only the files at or below these paths from the root are changed, if there are any.
+    pub within: Vec<PathBuf>,
+    /// The folder that keeps what has been tried.
+    pub journal: PathBuf,
+    /// How the tests are built and run. A journal written for another command is not used.
+    pub command: String,
+}

@@ -1,0 +1,218 @@
+//! The one engine for variants, under `why --experiments` and `inject` alike.
+//!
+//! Only this folder knows where a variant's files are and how its processes are confined. `copy.rs`
+//! copies the project, `work_tree.rs` writes a variant into the copy, `guard.rs` limits its memory
+//! and processes, and `forks.rs` keeps a runner alive between variants. This file builds a variant,
+//! runs tests on it, and derives its time limits from the first run.
+
+mod copy;
+pub(crate) mod forks;
+mod guard;
+mod work_tree;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use crosstab_analysis::{Code, Problem};
+use crosstab_runner::{
+    At, Built, Driver, Measure, Observer, Plan, Result, Round, Scratch, Settings, Stop, TestCommand,
+};
+
+use self::copy::Copied;
+pub use self::work_tree::{Variant, WorkTree};
+use crate::sync::lock;
+
+/// How the tests did on a variant.
+#[derive(Debug)]
+pub(crate) enum Trial {
+    /// They ran. A runner that builds as it goes leaves out those that did not build.
+    Ran(Round),
+    /// The variant did not build, or the tests could not be loaded.
+    Unbuilt,
+    /// The run as a whole passed its time limit, and was ended.
+    Hung,
+}
+
+/// The start of what the commands printed, which is where a compiler says most.
+#[derive(Default)]
+struct Transcript(Mutex<String>);
+
+impl Observer for Transcript {
+    fn output(&self, text: &str) {
+        const MOST: usize = 1 << 20;
+        let mut kept = lock(&self.0);
+        if kept.len() < MOST {
+            kept.push_str(text);
+        }
+    }
+}
+
+/// A copy of a project, which holds one variant at a time. Dropping it removes the copy.
+pub struct Lab {
+    driver: Driver,
+    copy: Arc<Copied>,
+    tree: WorkTree,
+    command: TestCommand,
+    build_command: Option<String>,
+    /// The user's limit on each test's time.
+    timeout: Option<Duration>,
+    transcript: Arc<Transcript>,
+    /// When the first trial ended.
+    warm_since: OnceLock<Instant>,
+    /// How long the run took that the time limits are derived from.
+    baseline: OnceLock<Duration>,
+}
+
+impl Lab {
+    /// Copies the project. The settings' `sandbox` and `observer` are replaced by the lab's own.
+    pub fn new(root: &Path, command: TestCommand, mut settings: Settings) -> Result<Self> {
+        let transcript = Arc::new(Transcript::default());
+        let (root, scratch) = (dunce::canonicalize(root).at(root)?, Scratch::new()?);
+        let copy = Arc::new(Copied::new(&root, scratch.root())?);
+        settings.environment.extend(copy.variables());
+        settings.sandbox = Some(copy.clone());
+        settings.observer = transcript.clone();
+        let driver = Driver::with_scratch(&copy.path_of(&root), settings, scratch)?;
+        Ok(Self {
+            tree: WorkTree::new(driver.root().into(), copy.to.clone()),
+            driver,
+            copy,
+            command,
+            build_command: None,
+            timeout: None,
+            transcript,
+            warm_since: OnceLock::new(),
+            baseline: OnceLock::new(),
+        })
+    }
+
+    /// Runs this shell command before each build, for a test command that builds nothing.
+    #[must_use]
+    pub fn built_by(mut self, build_command: Option<String>) -> Self {
+        self.build_command = build_command;
+        self
+    }
+
+    /// Fails any test that runs for longer than this.
+    #[must_use]
+    pub fn with_timeout(mut self, timeout: Option<Duration>) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// The files of the copy.
+    pub fn tree(&self) -> &WorkTree {
+        &self.tree
+    }
+
+    pub(crate) fn timeout(&self) -> Option<Duration> {
+        self.timeout
+    }
+
+    /// Fails once the work has been cancelled.
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        if self.driver.settings().cancel.is_cancelled() { Err(Stop::Interrupted) } else { Ok(()) }
+    }
+
+    /// From now on, stops a variant that takes far more memory or processes than any so far.
+    pub fn confine(&self) {
+        lock(&self.copy.guard).arm();
+    }
+
+    /// Takes a run whose tests ended as the baseline for the limits on time, memory and processes.
+    /// Only the first call counts.
+    pub(crate) fn calibrate(&self, took: Duration) {
+        self.mark_warm();
+        self.baseline.get_or_init(|| took);
+        self.confine();
+    }
+
+    fn mark_warm(&self) {
+        self.warm_since.get_or_init(Instant::now);
+    }
+
+    /// The time since the end of the first trial, which has to build the whole copy.
+    pub(crate) fn time_since_first_trial(&self) -> Duration {
+        self.warm_since.get().map_or(Duration::ZERO, Instant::elapsed)
+    }
+
+    /// A plan for these tests, with no coverage, and a time limit that ends an endless loop soon.
+    pub(crate) fn plan(&self, tests: impl IntoIterator<Item = impl Into<String>>) -> Plan {
+        let limit = self.baseline.get().map(|&baseline| 2 * baseline + Duration::from_secs(2));
+        let timeout = [limit, self.timeout].into_iter().flatten().min();
+        Plan { measure: Measure::Nothing, timeout, ..Plan::only(tests) }
+    }
+
+    /// Builds a variant, for any number of plans. The inner error says why it does not build.
+    pub fn build(&self, variant: &Variant) -> Result<Result<Built<'_>, Problem>> {
+        self.tree.apply(variant)?;
+        self.take_output();
+        let prepared = self.build_command.iter().try_for_each(|line| self.driver.shell(line));
+        let built = unless_interrupted(prepared.and_then(|()| self.command.build(&self.driver)))?;
+        Ok(built.inspect_err(|_| self.mark_warm()))
+    }
+
+    /// Runs a plan on a variant that was built. If the plan has no time limit for each test, the
+    /// whole run gets five times the baseline, and five seconds more.
+    pub(crate) fn run(&self, suite: &Built<'_>, plan: &Plan) -> Result<Trial> {
+        let baseline = self.baseline.get().filter(|_| plan.timeout.is_none());
+        let ran = match baseline.map(|&baseline| 5 * baseline + Duration::from_secs(5)) {
+            Some(limit) => self.driver.settings().cancel.within(limit, || suite.run(plan)),
+            None => suite.run(plan),
+        };
+        self.mark_warm();
+        match ran {
+            Ok(round) => Ok(Trial::Ran(round)),
+            Err(Stop::Refused(_)) => Ok(Trial::Unbuilt),
+            Err(Stop::Interrupted) if baseline.is_some() => {
+                self.check_cancelled().map(|()| Trial::Hung)
+            }
+            Err(Stop::Interrupted) => Err(Stop::Interrupted),
+        }
+    }
+
+    /// Builds a variant and runs a plan on it.
+    pub(crate) fn try_variant(&self, variant: &Variant, plan: &Plan) -> Result<Trial> {
+        self.build(variant)?.map_or(Ok(Trial::Unbuilt), |suite| self.run(&suite, plan))
+    }
+
+    /// Replaces a file by text that no language accepts, and runs a plan whose tests need that file.
+    /// If the round `is_unchanged`, the tests use a stale build or an installed package, and would
+    /// notice no mutant either. The inner error says so.
+    pub(crate) fn check_reach(
+        &self,
+        file: &str,
+        plan: &Plan,
+        is_unchanged: impl FnOnce(&Round) -> bool,
+    ) -> Result<Result<(), Problem>> {
+        let broken = Variant::from([(file.into(), Some(b"#error\n) nonsense (\n".into()))]);
+        let cause = "the tests do not notice changes to it in a copy of the project";
+        Ok(match self.try_variant(&broken, plan)? {
+            Trial::Ran(round) if is_unchanged(&round) => {
+                Err(Problem::coded(Code::NotRebuilt, cause).in_file(file))
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// What was printed since the last build began, or since this was last called.
+    pub fn take_output(&self) -> String {
+        std::mem::take(&mut lock(&self.transcript.0))
+    }
+}
+
+impl Drop for Lab {
+    fn drop(&mut self) {
+        // If the work was cancelled, this ends what the tests left running.
+        let _ = self.driver.finish();
+    }
+}
+
+fn unless_interrupted<T>(done: Result<T>) -> Result<Result<T, Problem>> {
+    match done {
+        Ok(done) => Ok(Ok(done)),
+        Err(Stop::Refused(problem)) => Ok(Err(problem)),
+        Err(Stop::Interrupted) => Err(Stop::Interrupted),
+    }
+}
