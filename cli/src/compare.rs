@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use crosstab_analysis::compare::{Comparison, Layout, Study, Version};
 use crosstab_analysis::{Code, Keep, Problem, write};
 
-use crate::files::{self, Sources};
+use crate::files;
 use crate::inputs::Reading;
 use crate::links::Links;
+use crate::sources::Sources;
 use crate::{advice, page, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The earlier version's coverage and test results: a folder, an archive or a file
     before: PathBuf,
-    /// The later version's. Give several to sum up the measures over each of them against BEFORE
+    /// The same for the later version. Give several to compare each with BEFORE, and get a summary
     #[arg(required = true)]
     after: Vec<PathBuf>,
     /// The earlier version's source folder, unless BEFORE holds its sources
@@ -24,19 +25,19 @@ pub(crate) struct Args {
     /// The later version's source folder, once for each AFTER
     #[arg(long, value_name = "DIR")]
     after_source: Vec<PathBuf>,
-    /// What the earlier version's tests printed, in a file named after each
+    /// A folder of what the earlier version's tests printed, in one file named after each test
     #[arg(long, value_name = "DIR")]
     before_output: Option<PathBuf>,
-    /// What the later version's tests printed, once for each AFTER
+    /// The same for the later version, once for each AFTER
     #[arg(long, value_name = "DIR")]
     after_output: Vec<PathBuf>,
-    /// Compare each AFTER with the version before it, as along a history
+    /// Compare each AFTER with the version that precedes it, instead of with BEFORE
     #[arg(long)]
     consecutive: bool,
     /// Print only the names of the tests that the change can affect, one on each line
     #[arg(long, conflicts_with_all = ["format", "open", "pairs", "top", "all"])]
     select: bool,
-    /// Add the table of each kind of spectrum against each other
+    /// Add a table that compares each kind of spectrum with every other
     #[arg(long)]
     pairs: bool,
     /// Write box plots to unsafety.svg and imprecision.svg in this folder
@@ -51,7 +52,7 @@ pub(crate) struct Args {
     /// Show every test and every place
     #[arg(long)]
     all: bool,
-    /// The form of the output. JSON and CSV always hold everything
+    /// The output format. JSON and CSV always hold everything
     #[arg(long, short, value_enum, default_value_t = Format::Table)]
     format: Format,
     /// Open the result in a browser, too
@@ -79,7 +80,8 @@ impl Args {
             ("--after-output", self.after_output.len()),
         ] {
             if given != 0 && given != versions {
-                let cause = format!("{option} does not match AFTER: {given} given, for {versions}");
+                let cause =
+                    format!("{option} does not match AFTER: {given} given, but {versions} needed");
                 return Err(Problem::new(cause, "Give it once for each AFTER, in the same order."));
             }
         }
@@ -181,7 +183,7 @@ pub(crate) fn run(args: Args) -> Result<(), Problem> {
         ([folder], Format::Table) => Links::below(folder),
         _ => Links::default(),
     };
-    terminal::print_linked(&text, &links)?;
+    links.print(&text)?;
     page::offer(args.format == Format::Table && !args.open);
     page::show(page, false, args.open)
 }

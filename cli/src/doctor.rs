@@ -9,6 +9,7 @@ use crosstab_analysis::write::plain;
 use crosstab_runner::{Driver, Need, Settings, Standing, Stop};
 
 use crate::settings::{self, ProjectSettings};
+use crate::style::{BOLD, GREEN, RED, YELLOW};
 use crate::why::kept::{self, Kept};
 use crate::{git, page, terminal, tool_environment};
 
@@ -31,18 +32,18 @@ struct Findings {
 impl Findings {
     fn heading(&mut self, text: &str) {
         let gap = if self.text.is_empty() { "" } else { "\n" };
-        let _ = writeln!(self.text, "{gap}\x1b[1m{}\x1b[0m", plain(text));
+        let _ = writeln!(self.text, "{gap}{BOLD}{}{BOLD:#}", plain(text));
     }
 
     fn add(&mut self, need: &Need) {
         self.missing += usize::from(need.standing == Standing::Missing);
         self.is_runner_unknown |= need.standing == Standing::Unknown;
         let (colour, word) = match need.standing {
-            Standing::Met => (32, "ok"),
-            Standing::Doubtful | Standing::Unknown => (33, "note"),
-            Standing::Missing => (31, "missing"),
+            Standing::Met => (GREEN, "ok"),
+            Standing::Doubtful | Standing::Unknown => (YELLOW, "note"),
+            Standing::Missing => (RED, "missing"),
         };
-        let _ = writeln!(self.text, "  \x1b[{colour}m{word:<7}\x1b[0m  {}", plain(&need.finding));
+        let _ = writeln!(self.text, "  {colour}{word:<7}{colour:#}  {}", plain(&need.finding));
         for line in need.cure.lines() {
             let _ = writeln!(self.text, "           {}", plain(line));
         }
@@ -72,27 +73,28 @@ fn last_run(kept: Option<&Kept>) -> Need {
 
 fn git() -> Need {
     match git::unignored_files(Path::new(".")) {
-        Some(_) => Need::met("git tells what changed"),
+        Some(_) => Need::met("git is available, to find what changed"),
         None => Need::doubtful(
-            "git is missing, or this is no repository",
-            "Changed lines weigh more only if --diff FILE names them.",
+            "git is missing, or this is not a repository",
+            "To give changed lines more weight, name them with --diff FILE.",
         ),
     }
 }
 
 fn the_page() -> Need {
     match page::check(true) {
-        Ok(()) => Need::met("the page is at hand, for --open"),
+        Ok(()) => Need::met("the page for --open is available"),
         Err(problem) => Need::doubtful(problem.cause, problem.cure),
     }
 }
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode, Problem> {
-    crate::run::exit_status(examine(args))
+    crate::suite::exit_status(examine(args))
 }
 
 fn examine(args: &Args) -> Result<ExitCode, Stop> {
-    let settings = Settings { environment: tool_environment::undone(), ..Settings::default() };
+    let settings =
+        Settings { environment: tool_environment::path_without_uvx(), ..Settings::default() };
     let project = ProjectSettings::load()?;
     let is_set = args.command.is_empty() && project.settings.names_a_command();
     let folder = if is_set { &project.folder } else { Path::new(".") };

@@ -16,10 +16,10 @@ pub(crate) struct Args {
     /// Folders, archives or packs of cases. A case is a folder of inputs with a faults.txt
     #[arg(required = true, value_name = "DIR")]
     inputs: Vec<PathBuf>,
-    /// The methods; the first is set against the others. tool:NAME is each case's NAME.ranking.csv
+    /// The ranking methods. The first is compared with the others. tool:NAME reads each case's NAME.ranking.csv
     #[arg(long, short, value_delimiter = ',', value_name = "A,B,C", default_values_t = Options::default().methods)]
     method: Vec<String>,
-    /// The form of the output
+    /// The output format
     #[arg(long, short, value_enum, default_value_t = Format::Table)]
     format: Format,
     /// Open the result in a browser, too
@@ -31,10 +31,10 @@ pub(crate) struct Args {
     /// Write the charts to this folder, as SVG
     #[arg(long, value_name = "DIR")]
     plots: Option<PathBuf>,
-    /// Where in its tie a fault is read
+    /// Where a fault is counted among the elements that tie with it
     #[arg(long, value_enum, default_value_t = TieRule::Expected)]
     ties: TieRule,
-    /// The elements that EXAM and relative wasted effort are a share of
+    /// Which elements make the denominator of EXAM and of relative wasted effort
     #[arg(long, value_enum, default_value_t = Share::All)]
     denominator: Share,
     /// Break the results down by these tags only
@@ -43,7 +43,7 @@ pub(crate) struct Args {
     /// Leave out the failing tests that ran no known fault
     #[arg(long)]
     drop_spurious: bool,
-    /// Leave out the computing times, so that two runs print the same
+    /// Leave out the computing times, so that two runs give the same output
     #[arg(long)]
     no_times: bool,
     #[command(flatten)]
@@ -55,7 +55,7 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sampling")]
 struct Sampling {
-    /// Measure again on these percentages of each case's tests. Wong's are 10,5,1
+    /// Measure again on these percentages of each case's tests. Wong et al. used 10,5,1
     #[arg(long, value_delimiter = ',', value_name = "PERCENT", value_parser = percentage)]
     sample_tests: Vec<f64>,
     /// How many samples of tests to draw at each percentage
@@ -64,7 +64,7 @@ struct Sampling {
     /// The sizes of the samples of cases
     #[arg(long, value_delimiter = ',', value_name = "N", default_values_t = Options::default().case_samples)]
     sample_cases: Vec<usize>,
-    /// Decides every sample
+    /// The seed for the random samples
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
 }

@@ -1,17 +1,16 @@
-//! The file system: inputs, the source folder, and outputs that are whole or absent.
+//! The file system: paths, inputs, and outputs that are written whole or not at all.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
 
-use crosstab_analysis::{Input, Open, Problem, SourceTree};
+use crosstab_analysis::{Input, Open, Problem};
 use tempfile::NamedTempFile;
-use walkdir::{DirEntry, WalkDir};
 
-use crate::{git, interrupt};
+use crate::interrupt;
 
-struct OnDisk<P>(P);
+pub(crate) struct OnDisk<P>(pub(crate) P);
 
 impl<P: AsRef<Path> + Send + Sync> Open for OnDisk<P> {
     fn open(&self, offset: u64) -> io::Result<Box<dyn Read>> {
@@ -156,7 +155,7 @@ pub(crate) fn kept_folder(root: &Path) -> Result<PathBuf, Problem> {
 }
 
 /// Folders of other people's files or of another run, which would be taken for results.
-fn is_foreign(name: &std::ffi::OsStr) -> bool {
+pub(crate) fn is_foreign(name: &std::ffi::OsStr) -> bool {
     [".git", ".hg", "node_modules", "site-packages", KEPT_FOLDER]
         .iter()
         .any(|foreign| name == *foreign)
@@ -168,82 +167,6 @@ const PARTIAL: &str = ".crosstab-partial-";
 /// Whether it is an output that a kill left unfinished.
 fn is_partial(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(PARTIAL.as_bytes())
-}
-
-/// A folder of sources.
-pub(crate) struct Sources {
-    /// Where files are named from. It is absolute, and has no link in it.
-    pub(crate) folder: PathBuf,
-    /// That folder or one above it. No path or link leads out of it.
-    pub(crate) bound: PathBuf,
-}
-
-impl Sources {
-    pub(crate) fn new(folder: &Path) -> Result<Self, Problem> {
-        match folder.canonicalize() {
-            Ok(real) if real.is_dir() => Ok(Self { bound: real.clone(), folder: real }),
-            Ok(_) => {
-                Err(Problem::new("it is not a folder", "Give the folder that holds the sources.")
-                    .in_file(slashed(folder)))
-            }
-            Err(error) => Err(unreadable(folder, error)),
-        }
-    }
-
-    /// The files of the whole repository that `folder` is a part of, named from `folder`.
-    pub(crate) fn of_repository(folder: &Path) -> Result<Self, Problem> {
-        let Self { folder, .. } = Self::new(folder)?;
-        Ok(Self { bound: git::project_root(&folder).unwrap_or(&folder).into(), folder })
-    }
-
-    /// Its path from the root of its Git repository, if it is in one.
-    pub(crate) fn path_in_repository(&self) -> PathBuf {
-        git::root(&self.folder).map(|root| relative(&self.folder, root)).unwrap_or_default()
-    }
-
-    /// The name of the file at this absolute path.
-    pub(crate) fn name(&self, path: &Path) -> String {
-        slashed(&relative(path, &self.folder))
-    }
-}
-
-impl SourceTree for Sources {
-    fn get(&self, path: &str) -> Option<Input> {
-        let path = self.folder.join(path);
-        let about = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
-        let real = path.canonicalize().ok().filter(|real| real.starts_with(&self.bound))?;
-        Some(Input::new(slashed(&real), about.len(), OnDisk(real)))
-    }
-
-    fn above(&self, path: &str) -> Option<String> {
-        let real = self.folder.join(path).canonicalize().ok()?;
-        let is_above = real.starts_with(&self.bound) && !real.starts_with(&self.folder);
-        (is_above && real.is_file()).then(|| self.name(&real))
-    }
-
-    fn paths(&self) -> Vec<String> {
-        /// The current folder may be a whole home or disk.
-        const MOST: usize = 100_000;
-        let is_own = |entry: &DirEntry| {
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
-            entry.depth() == 0
-                || !(is_hidden
-                    || is_cache
-                    || is_foreign(entry.file_name())
-                    || entry.file_name() == "target")
-        };
-        let entries = WalkDir::new(&self.folder)
-            .same_file_system(true)
-            // The order of names, without parsing both paths for every comparison.
-            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
-            .into_iter()
-            .filter_entry(is_own);
-        let files = entries.flatten().take(MOST).filter(|entry| !entry.file_type().is_dir());
-        files
-            .filter_map(|entry| entry.path().strip_prefix(&self.folder).ok().map(slashed))
-            .collect()
-    }
 }
 
 /// A file that replaces `path` only once all of it is on the disk.

@@ -129,7 +129,7 @@ pub(crate) fn ignored<'a>(folder: &Path, names: impl Iterator<Item = &'a str>) -
         let answer = check_ignore(&root, asked.iter().map(|(path, _)| &**path));
         if let Err(problem) = &answer {
             let cause = format!(
-                "the sources are left out of what is kept, since git cannot say which it ignores: {}",
+                "no source is saved with the run, since git cannot say which files it ignores: {}",
                 problem.cause
             );
             terminal::warn(&[Problem::new(cause, "").of_kind(ProblemKind::Note)]);

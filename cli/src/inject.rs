@@ -14,31 +14,31 @@ use crosstab_experiment::mutate::Operator;
 use crosstab_runner::{Cancel, Result, Settings, Stop, TestCommand};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::files::{self, Output, Sources};
-use crate::run::seconds;
-use crate::run::suite::detected;
+use crate::files::{self, Output};
+use crate::sources::Sources;
+use crate::suite::{detected, seconds};
 use crate::{interrupt, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "It works in a copy of the project, and runs your tests on broken code. \
-    After an interruption, the same command goes on where it stopped.")]
+    After an interruption, the same command resumes where it stopped.")]
 pub(crate) struct Args {
-    /// The command that runs your tests [default: worked out from the project's files]
+    /// The command that runs your tests [default: detected from the project's files]
     #[arg(trailing_var_arg = true, conflicts_with_all = ["list", "each"])]
     command: Vec<String>,
     /// The study to write, as an .xtab file
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The numbers of faults in a case
+    /// How many faults each case has. Give several numbers for cases of each size
     #[arg(long, value_delimiter = ',', value_name = "N,...", default_value = "1")]
     faults: Vec<NonZeroUsize>,
-    /// The most cases of one fault for each injector
+    /// Make at most N single-fault cases with each injector
     #[arg(long, value_name = "N", default_value = "100")]
     cases: NonZeroUsize,
-    /// The cases for each larger number of faults. The paper has 1000 [default: as --cases]
+    /// Make at most N cases for each number of faults above one. Steimann et al. made 1000 [default: the value of --cases]
     #[arg(long, value_name = "N")]
     samples: Option<NonZeroUsize>,
-    /// Decides every draw
+    /// The seed for the random choice of faults
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Use only these injectors
@@ -53,16 +53,16 @@ pub(crate) struct Args {
     /// The shell command that builds each version, if the test command builds nothing
     #[arg(long, value_name = "COMMAND")]
     build: Option<String>,
-    /// For another harness: a shell command that prints one test's name on each line
+    /// For an unsupported test runner: a shell command that prints one test's name on each line
     #[arg(long, value_name = "COMMAND", requires = "each")]
     list: Option<String>,
-    /// For another harness: the command that runs the test named {test}
+    /// For an unsupported test runner: the command that runs the test named {test}
     #[arg(long, value_name = "COMMAND", requires = "list")]
     each: Option<String>,
-    /// How many tests to run at once [default: as the runner does]
+    /// How many tests to run at once [default: the test runner's own choice]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Fail a test that runs for longer than this [default: give up a mutant that hangs]
+    /// Fail a test that runs for longer than this [default: skip a mutant whose tests hang]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
 }
@@ -70,7 +70,7 @@ pub(crate) struct Args {
 fn injector() -> impl TypedValueParser<Value = Operator> {
     let named = |name: String| Operator::INJECTORS.into_iter().find(|it| it.name() == name);
     PossibleValuesParser::new(Operator::INJECTORS.map(Operator::name))
-        .try_map(move |name| named(name).ok_or("it is no injector"))
+        .try_map(move |name| named(name).ok_or("there is no injector of this name"))
 }
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode, Problem> {
@@ -78,7 +78,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode, Problem> {
         Ok(()) => Ok(ExitCode::SUCCESS),
         Err(Stop::Refused(problem)) => Err(problem),
         Err(Stop::Interrupted) => {
-            terminal::say("Interrupted. Give the same command again to go on from here.");
+            terminal::say("Interrupted. Run the same command again to resume.");
             Ok(ExitCode::from(interrupt::STATUS))
         }
     }
@@ -104,14 +104,16 @@ fn make(args: &Args) -> Result<()> {
     let Study { pack, versions, tallies, resumed, warnings } = made?;
 
     if resumed > 0 {
-        terminal::say(&format!("An earlier run had tried {resumed} of these."));
+        terminal::say(&format!(
+            "Resumed: {resumed} of these versions were tried in an earlier run."
+        ));
     }
     terminal::print(&table(&tallies))?;
     terminal::warn(&warnings);
     if versions.is_empty() {
         let cure =
             "The table says what became of the mutants. Try other --injectors, files or --faults.";
-        return Err(Problem::new("there is no case, so no study was written", cure).into());
+        return Err(Problem::new("no fault became a case, so no study was written", cure).into());
     }
     files::write(&args.output, &pack.finish()?)?;
     if let Some(folder) = &args.patches {

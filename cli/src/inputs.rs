@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crosstab_analysis::{Case, Code, Corrections, Dataset, Input, Keep, Problem, ReadOptions};
 
-use crate::files::Sources;
+use crate::sources::Sources;
 use crate::terminal;
 
 #[derive(clap::Args, Clone, Default)]
@@ -13,7 +13,7 @@ pub(crate) struct Reading {
     /// In a table whose verdicts are not words, the value that means failure
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     fail_value: Option<String>,
-    /// List every file with what it was read as
+    /// List every input file and the format that it was read as
     #[arg(long, short)]
     pub(crate) verbose: bool,
     /// Where reading may look for sources, if not in the current folder.

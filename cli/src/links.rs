@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crosstab_analysis::{Dataset, SourceTree};
+use crosstab_analysis::{Dataset, Problem, SourceTree};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use crate::files::{Sources, tidy};
+use crate::files::tidy;
+use crate::sources::Sources;
+use crate::terminal;
 
 /// Names the address of a place, with `{path}` and `{line}` in it.
 const TEMPLATE: &str = "CROSSTAB_LINK";
@@ -74,7 +76,12 @@ impl Links {
         starts.into_iter().find_map(|at| Some((at, &**self.files.get(&text[at..])?)))
     }
 
-    pub(crate) fn added_to<'a>(&self, text: &'a str) -> Cow<'a, str> {
+    /// Writes a result to standard output, with its places as hyperlinks.
+    pub(crate) fn print(&self, text: &str) -> Result<(), Problem> {
+        terminal::print_with(text, |text| self.added_to(text))
+    }
+
+    fn added_to<'a>(&self, text: &'a str) -> Cow<'a, str> {
         if self.files.is_empty() {
             return text.into();
         }

@@ -14,7 +14,7 @@ pub(crate) struct Args {
     /// Coverage and test results: files, folders, archives, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// Rank this one case of a study
+    /// If the inputs are a study, rank only this case
     #[arg(long, value_name = "NAME")]
     case: Option<String>,
     #[command(flatten)]

@@ -19,6 +19,9 @@ mod pipeline;
 mod run;
 mod settings;
 mod since;
+mod sources;
+mod style;
+mod suite;
 mod terminal;
 mod tool_environment;
 mod why;
@@ -40,9 +43,9 @@ enum Command {
     Why(why::Args),
     /// Rank lines from each test's coverage and verdict
     Locate(locate::Args),
-    /// Run a test suite, collect each test's coverage, and locate
+    /// Run a test suite, collect each test's coverage, and rank the lines
     Run(run::Args),
-    /// Measure methods on cases with known faults
+    /// Measure how well ranking methods find known faults
     Evaluate(evaluate::Args),
     /// Plant faults in a program whose tests pass, and write a study for `evaluate`
     Inject(inject::Args),
@@ -54,9 +57,9 @@ enum Command {
     Doctor(doctor::Args),
     /// Show the last run of `why` in an editor, as a language server
     Lsp(lsp::Args),
-    /// List the methods with their formulas and papers
+    /// List the ranking methods with their formulas and papers
     Methods(methods::Args),
-    /// Print a script that completes this command in a shell
+    /// Print a completion script for a shell
     Completions {
         /// The shell
         shell: clap_complete::Shell,

@@ -2,11 +2,12 @@
 
 use crosstab_analysis::{Method, MethodInfo, Problem, write};
 
+use crate::style::{BOLD, DIM};
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The form of the output
+    /// The output format
     #[arg(long, short, value_enum, default_value_t = Format::Table)]
     format: Format,
 }
@@ -29,7 +30,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Problem> {
         Format::Table => {
             let width = methods.iter().map(|method| method.name.len()).max().unwrap_or(0);
             let row = |MethodInfo { name, definition, paper, .. }: &MethodInfo| {
-                format!("\x1b[1m{name:width$}\x1b[0m  {definition}  \x1b[2m({paper})\x1b[0m\n")
+                format!("{BOLD}{name:width$}{BOLD:#}  {definition}  {DIM}({paper}){DIM:#}\n")
             };
             format!("{}\n{LEGEND}", each(&row))
         }

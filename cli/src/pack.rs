@@ -16,20 +16,20 @@ pub(crate) struct Args {
     /// Coverage and test results: files, folders, archives, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The file to write, or for GZoltar's form the folder
+    /// The file to write, or the folder for GZoltar's format
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
-    /// The form to write [default: tcm for a file named *.tcm, else xtab]
+    /// The format to write [default: tcm for a file named *.tcm, else xtab]
     #[arg(long, short, value_enum)]
     format: Option<Format>,
-    /// Put in the covered source files from this folder
+    /// Include the covered source files from this folder
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
-    /// Keep each folder, TCM file and pack as a case of its own, as happens anyway
+    /// Keep each folder, TCM file and pack as a case of its own. This is the default
     /// when several folders have a faults.txt
     #[arg(long, conflicts_with = "case")]
     cases: bool,
-    /// Write this one case of a study
+    /// If the inputs are a study, write only this case
     #[arg(long, value_name = "NAME")]
     case: Option<String>,
     #[command(flatten)]

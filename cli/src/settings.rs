@@ -10,7 +10,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::pipeline::Options;
-use crate::run::SuiteArgs;
+use crate::suite::SuiteArgs;
 use crate::{files, git, terminal};
 
 pub(crate) const FILE: &str = "crosstab.toml";
@@ -64,7 +64,7 @@ fn words<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Error> {
 
 fn seconds<'de, D: Deserializer<'de>>(value: D) -> Result<Option<f64>, D::Error> {
     let seconds = Option::<f64>::deserialize(value)?;
-    let checked = seconds.map(|seconds| crate::run::seconds(&seconds.to_string()));
+    let checked = seconds.map(|seconds| crate::suite::seconds(&seconds.to_string()));
     checked.transpose().map(|_| seconds).map_err(Error::custom)
 }
 
@@ -136,7 +136,7 @@ fn seen_from(folder: &Path, glob: &str) -> String {
 
 impl Settings {
     fn parse(text: &str) -> Result<Self, Problem> {
-        const CURE: &str = "Each setting is named as its flag is, as in `timeout = 30` or `exclude = [\"vendor\"]`.";
+        const CURE: &str = "Each setting has the name of its flag, as in `timeout = 30` or `exclude = [\"vendor\"]`.";
         let settings: Self = toml::from_str(text).map_err(|error| {
             let mut problem = Problem::new(error.message().trim(), CURE);
             let before = error.span().and_then(|span| text.get(..span.start));
@@ -150,7 +150,7 @@ impl Settings {
             it if it.once && it.retries > Some(0) => "it has both `once` and `retries`",
             _ => return Ok(settings),
         };
-        Err(Problem::new(cause, "Add what is missing, or take one of the two out."))
+        Err(Problem::new(cause, "Add the missing setting, or remove one of the two."))
     }
 
     /// What is remembered of a run: its command, and the options that describe the project. Those

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use crosstab_analysis::change::{Changed, read_diff, read_diffs};
 use crosstab_analysis::{Dataset, Problem, ProblemKind};
 
-use crate::files::{self, Sources};
+use crate::files;
+use crate::sources::Sources;
 use crate::{git, terminal};
 
 #[derive(clap::Args, Clone, Default)]

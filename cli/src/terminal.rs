@@ -8,25 +8,23 @@ use crosstab_analysis::write::plain;
 use crosstab_analysis::{InputNote, Problem, ProblemKind};
 
 use crate::advice::reworded;
-use crate::links::Links;
+use crate::style::{BOLD, DIM, ERROR, WARNING};
 
 /// Writes a result. A reader that has gone away, as `head` does, is no error.
 pub(crate) fn print(text: &str) -> Result<(), Problem> {
-    print_linked(text, &Links::default())
+    print_with(text, |text| text.into())
 }
 
-/// Likewise, with its places as hyperlinks.
-pub(crate) fn print_linked(text: &str, links: &Links) -> Result<(), Problem> {
+/// Writes a result after passing it through `link`, whose escape codes stay even without colour.
+pub(crate) fn print_with(text: &str, link: impl Fn(&str) -> Cow<'_, str>) -> Result<(), Problem> {
     let is_coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
     match text.contains('\x1b') {
-        true if is_coloured => {
-            flushed(anstream::stdout().write_all(links.added_to(&inert(text)).as_bytes()))
-        }
+        true if is_coloured => flushed(anstream::stdout().write_all(link(&inert(text)).as_bytes())),
         true => {
             let plain = anstream::adapter::strip_str(text).to_string();
-            print_as_it_is(&links.added_to(&inert(&plain)))
+            print_as_it_is(&link(&inert(&plain)))
         }
-        false => print_as_it_is(&links.added_to(&inert(text))),
+        false => print_as_it_is(&link(&inert(text))),
     }
 }
 
@@ -71,15 +69,15 @@ pub(crate) fn error(problem: &Problem) {
     let problem = reworded(problem);
     match problem.kind {
         ProblemKind::NoFailure => say(&format!("crosstab: {problem}")),
-        _ => say(&format!("\x1b[1;31merror:\x1b[0m {problem}")),
+        _ => say(&format!("{ERROR}error:{ERROR:#} {problem}")),
     }
 }
 
 pub(crate) fn warn(warnings: &[Problem]) {
     for warning in warnings.iter().map(reworded) {
         match warning.kind {
-            ProblemKind::Note => say(&format!("\x1b[1mnote:\x1b[0m {warning}")),
-            _ => say(&format!("\x1b[1;33mwarning:\x1b[0m {warning}")),
+            ProblemKind::Note => say(&format!("{BOLD}note:{BOLD:#} {warning}")),
+            _ => say(&format!("{WARNING}warning:{WARNING:#} {warning}")),
         }
     }
 }
@@ -102,6 +100,6 @@ pub(crate) fn list_inputs(inputs: &[InputNote], verbose: bool) {
             ..=NAMED => format!(" {}", plain(&names.join(", "))),
             all => format!(" {} and {} more (--verbose lists them)", plain(names[0]), all - 1),
         };
-        say(&format!("\x1b[2m{what}:{files}\x1b[0m"));
+        say(&format!("{DIM}{what}:{files}{DIM:#}"));
     }
 }

@@ -22,7 +22,7 @@ fn holds_only_crosstab(scripts: &Path) -> bool {
 }
 
 /// The variables to give the tests, so that they find the programs that the user's shell does.
-pub(crate) fn undone() -> Vec<(String, Option<OsString>)> {
+pub(crate) fn path_without_uvx() -> Vec<(String, Option<OsString>)> {
     let path = env::var_os("PATH").unwrap_or_default();
     let mut folders = env::split_paths(&path);
     let active = env::var_os("VIRTUAL_ENV");

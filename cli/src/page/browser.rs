@@ -29,21 +29,17 @@ pub(super) fn keep(page: &str) -> Result<PathBuf, Problem> {
     })
 }
 
-/// The commands to try. `BROWSER` is a list of them, in which `%s` may stand for the page.
+/// The commands to try: those that `BROWSER` lists, in which `%s` may stand for the page, or else
+/// the system's own.
 fn launchers(page: &Path) -> Vec<Command> {
     let own = std::env::var_os("BROWSER").unwrap_or_default();
     let words = |entry: PathBuf| match entry.is_file() {
         true => Some(vec![entry.to_string_lossy().into_owned()]),
         false => shlex::split(&entry.to_string_lossy()).filter(|words| !words.is_empty()),
     };
-    let mut all = Vec::from_iter(std::env::split_paths(&own).filter_map(words));
+    let all = Vec::from_iter(std::env::split_paths(&own).filter_map(words));
     if all.is_empty() {
-        let usual: &[&[&str]] = match std::env::consts::OS {
-            "macos" => &[&["open"]],
-            "windows" => &[&["rundll32", "url.dll,FileProtocolHandler"]],
-            _ => &[&["wslview"], &["xdg-open"], &["gio", "open"]],
-        };
-        all.extend(usual.iter().map(|words| words.iter().map(|&word| word.into()).collect()));
+        return open::commands(page);
     }
     let command = |words: Vec<String>| {
         let mut command = Command::new(&words[0]);

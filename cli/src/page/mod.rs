@@ -13,6 +13,7 @@ use crosstab_session::{Edits, View};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
+use crate::style::DIM;
 use crate::{files, terminal};
 
 /// Empty unless `build.rs` was given a page.
@@ -142,7 +143,7 @@ pub(crate) fn show(page: Option<String>, prints: bool, opens: bool) -> Result<()
 
 /// The line after a report that tells of the page.
 pub(crate) fn mention(how: &str) {
-    terminal::say(&format!("\x1b[2m{how} this in a browser.\x1b[0m"));
+    terminal::say(&format!("{DIM}{how} this in a browser.{DIM:#}"));
 }
 
 /// Likewise after a table, unless a program is reading that.

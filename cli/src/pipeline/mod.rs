@@ -3,8 +3,10 @@
 //! `locate`, `run` and `why` are its [presets](Preset). A dataset comes from [inputs](from_inputs),
 //! from [the test suite](from_suite) or from [the kept run](from_kept), and then goes to [`show`].
 
+mod format;
 mod notes;
 mod options;
+mod preset;
 mod render;
 
 use std::borrow::Cow;
@@ -13,39 +15,16 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crosstab_analysis::{Code, Dataset, Keep, Problem, ProblemKind};
+use crosstab_analysis::{Dataset, Keep, Problem, ProblemKind};
 use crosstab_runner::{Built, Judged, Plan, Result};
 
+pub(crate) use self::format::Format;
 pub(crate) use self::notes::Notes;
 pub(crate) use self::options::Options;
-pub(crate) use self::render::Format;
+pub(crate) use self::preset::Preset;
 use crate::inputs::Reading;
-use crate::run::suite::Started;
+use crate::suite::Started;
 use crate::{advice, files, git, interrupt, pack, page, terminal};
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Preset {
-    /// The ranking of inputs.
-    #[default]
-    Locate,
-    /// The ranking of a test suite's run.
-    Run,
-    /// The causes, from all the evidence: also the change, and the order of the lines.
-    Why,
-}
-
-impl Preset {
-    /// Whether it answers with the verdicts alone where there is no ranking for this reason. Else
-    /// the dataset is refused. `has_run` says that Crosstab ran the tests.
-    fn accepts(self, why_not: &Problem, has_run: bool) -> bool {
-        let is_green = why_not.kind == ProblemKind::NoFailure;
-        match self {
-            Self::Locate => false,
-            Self::Run => is_green || why_not.code == Some(Code::FailureWithoutCoverage),
-            Self::Why => is_green || has_run,
-        }
-    }
-}
 
 /// A dataset that has its sources and its change.
 pub(crate) struct Loaded {

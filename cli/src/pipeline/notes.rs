@@ -46,7 +46,7 @@ impl Notes {
             Some(Code::OnlyTestCode) => problem.cure += &format!("\n{}", self.coverage_cure),
             Some(Code::FailureWithoutCoverage) => {
                 problem.cure = "They may have failed before any measured code ran, or died before \
-                                they could save it. Under --once, some runners give none."
+                                they could save it. With --once, some runners give no coverage."
                     .into();
             }
             Some(Code::PassWithoutCoverage) => problem.cure.clear(),

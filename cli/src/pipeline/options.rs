@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use crosstab_analysis::why::{Request, Trim};
 use crosstab_analysis::{Dataset, Kind, Problem, Query};
 
-use super::{Format, Preset};
-use crate::files::Sources;
+use super::format::Format;
+use super::preset::Preset;
 use crate::inputs::{self, Verdicts};
+use crate::sources::Sources;
 use crate::{page, since};
 
 const DEFAULT_TOP: usize = 20;
@@ -29,7 +30,7 @@ pub(crate) struct Options {
     /// Show every element
     #[arg(long)]
     pub(crate) all: bool,
-    /// Rank alone each block of failing tests that shares no code with the others
+    /// Rank separately each group of failing tests that shares no code with the others
     #[arg(long, conflicts_with = "explain")]
     partition: bool,
     /// Show this line's crosstab, its statistics, and the failing tests that ran it
@@ -38,7 +39,7 @@ pub(crate) struct Options {
     /// The level of significance for --explain
     #[arg(long, value_name = "LEVEL", default_value_t = 0.05)]
     significance: f64,
-    /// The form of the output
+    /// The output format
     #[arg(long, short, value_enum, default_value_t = Format::Table)]
     pub(crate) format: Format,
     /// Open the result in a browser, too
@@ -176,6 +177,6 @@ fn warn_if_edited(data: &mut Dataset, sources: &Sources) {
     };
     data.warn(Problem::new(
         format!("since this run, {which} changed, so the lines shown are the old ones"),
-        "Run the tests again for an answer about the present code.",
+        "Run the tests again for an answer about the current code.",
     ));
 }

@@ -7,35 +7,14 @@ use crosstab_analysis::why::Answer;
 use crosstab_analysis::write::{self, Annotation};
 use crosstab_analysis::{Dataset, Problem};
 
-use super::{Notes, Options, Preset};
-use crate::files::{self, Sources, slashed};
+use super::format::Format;
+use super::notes::Notes;
+use super::options::Options;
+use super::preset::Preset;
+use crate::files::{self, slashed};
 use crate::links::Links;
+use crate::sources::Sources;
 use crate::{advice, page, terminal};
-
-#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
-pub(crate) enum Format {
-    Table,
-    Json,
-    Csv,
-    Markdown,
-    Sarif,
-    Html,
-    Quickfix,
-    Github,
-}
-
-impl Format {
-    /// Whether what is printed may go to a code host or into a CI log, where others can read it.
-    pub(super) fn is_for_upload(self) -> bool {
-        matches!(self, Self::Markdown | Self::Sarif | Self::Github)
-            || std::env::var_os("CI").is_some()
-    }
-
-    /// Whether it has no room for an explanation, and so lists the explained suspects alone.
-    fn lists_only_suspects(self) -> bool {
-        matches!(self, Self::Csv | Self::Sarif | Self::Quickfix | Self::Github)
-    }
-}
 
 /// Prints the answer in the form that the options name. `page` is there if they want it.
 pub(super) fn show(
@@ -83,7 +62,7 @@ pub(super) fn show(
     };
     let is_table = format == Format::Table && has_failures;
     let sources = options.sources().ok().filter(|_| is_table);
-    terminal::print_linked(&text, &sources.map(|it| Links::of(data, &it)).unwrap_or_default())?;
+    sources.map(|it| Links::of(data, &it)).unwrap_or_default().print(&text)?;
     if !has_failures && !is_why {
         terminal::say(&verdict);
     }

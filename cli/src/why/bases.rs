@@ -5,7 +5,7 @@ use std::path::Path;
 use crosstab_analysis::Problem;
 use crosstab_experiment::{Base, Variant};
 
-use crate::files::Sources;
+use crate::sources::Sources;
 use crate::{git, since};
 
 /// Whether an untracked file is someone's work, and not what a build or a run left.

@@ -10,17 +10,17 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::bases;
 use crate::pipeline::Options;
-use crate::run::suite::Started;
+use crate::suite::Started;
 use crate::{interrupt, terminal};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Experiments")]
 #[group(id = "experiment-options")]
 pub(super) struct Args {
-    /// Undo edits and mutate suspects in a copy of the project, within this many seconds [default: 30].
-    /// This runs your tests on broken code
+    /// Undo edits and mutate suspect lines in a copy of the project, which runs your tests on broken
+    /// code. SECONDS is the time budget [default: 30]
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, require_equals = true)]
-    #[arg(default_missing_value = "30", value_parser = crate::run::seconds)]
+    #[arg(default_missing_value = "30", value_parser = crate::suite::seconds)]
     #[arg(conflicts_with_all = ["inputs", "source"])]
     experiments: Option<Duration>,
     /// The shell command that builds each variant, if the test command builds nothing
@@ -44,15 +44,20 @@ impl Args {
         let Some(budget) = self.experiments.filter(|_| has_failure) else { return };
         let bases = match options.change.revision() {
             Some(named) => options.sources().and_then(|sources| bases::of(&sources, named)),
-            None => Err(Problem::new("a diff from a file cannot be undone", "Use --since.")),
+            None => {
+                Err(Problem::new("the edits in a --diff file cannot be undone", "Use --since."))
+            }
         };
         let bases = bases.unwrap_or_else(|problem| {
-            let cause = format!("the edits are not searched: {}", problem.cause);
+            let cause = format!(
+                "experiments will not look for the edit that broke the tests: {}",
+                problem.cause
+            );
             data.warn(Problem::new(cause, problem.cure).of_kind(ProblemKind::Note));
             Vec::new()
         });
         terminal::say(&format!(
-            "Experimenting in a copy of the project, for up to {} s. Ctrl-C gives the answer so far.",
+            "Experimenting in a copy of the project, for up to {} s. Ctrl-C stops early and shows what was found.",
             budget.as_secs_f64()
         ));
         // The bar draws itself only on a terminal.

@@ -88,7 +88,7 @@ impl Kept {
     /// Keeps the run, whose outputs are dropped already. Failing to is only worth a note.
     pub(super) fn keep(self, data: &Dataset, options: &Options) {
         if let Err(problem) = self.write(data, options) {
-            let cause = format!("this run is not kept: {}", problem.cause);
+            let cause = format!("this run could not be saved for --last: {}", problem.cause);
             terminal::warn(&[Problem::new(cause, problem.cure).of_kind(ProblemKind::Note)]);
         }
     }

@@ -10,7 +10,7 @@ use crosstab_analysis::write::plain;
 use crosstab_analysis::{Problem, SourceTree};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::files::Sources;
+use crate::sources::Sources;
 use crate::{git, terminal};
 
 /// A formatter or a checkout may follow the first write, so a run waits for this much quiet.
@@ -144,7 +144,7 @@ impl Saves {
             if *streak == most {
                 let name = self.sources.name(path);
                 terminal::say(&format!(
-                    "The tests seem to write {}, so that starts no new run.",
+                    "The tests seem to write {}, so changes to it start no new run.",
                     plain(&name)
                 ));
             }

@@ -9,14 +9,16 @@ use crosstab_analysis::write::plain;
 use crosstab_analysis::{Problem, Verdict};
 use crosstab_runner::{Measure, Plan, Result, Status, Stop, TestCommand};
 
-use super::Args;
+use super::answer::{show, test};
+use super::args::Args;
 use super::saves::Saves;
 use crate::pipeline::Format;
-use crate::run::exit_status;
-use crate::run::suite::Started;
 use crate::settings::Settings;
+use crate::style::DIM;
+use crate::suite::{Started, exit_status};
 use crate::{files, interrupt, terminal};
 
+const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 const LOG: &str = "watch.log";
 /// The lines of the log that are shown with an error.
 const LAST_LINES: usize = 30;
@@ -48,7 +50,7 @@ pub(super) fn run(args: &Args, remembered: &Settings) -> Result<ExitCode, Proble
         interrupt::ask_first(|| true)?;
         let mut saved = saves.during_the_run()?;
         terminal::say(&format!(
-            "\x1b[2mWaiting for a file to be saved. Ctrl-C ends. The runner's output is in {}.\x1b[0m",
+            "{DIM}Waiting for a file to be saved. Press Ctrl-C to stop. The runner's output is in {}.{DIM:#}",
             plain(&files::slashed(&log))
         ));
         if saved.is_empty() {
@@ -61,19 +63,19 @@ pub(super) fn run(args: &Args, remembered: &Settings) -> Result<ExitCode, Proble
 fn answer(args: &Args, remembered: &Settings, log: &Path, last: &mut Last) -> Result<()> {
     let start = || {
         let file = File::create(log).map_err(|error| files::unwritable(log, error))?;
-        args.suite.start(&args.options, Some(file))
+        args.suite.start(args.options.project_folder(), Some(file))
     };
     if !(last.failing.is_empty() || args.fresh || args.suite.once) {
         try_failing_first(&start()?, &last.failing)?;
     }
     let started = start()?;
-    let (saved, loaded) = super::test(args, &started, remembered)?;
+    let (saved, loaded) = test(args, &started, remembered)?;
     let failing = loaded.data.tests().filter(|test| test.verdict == Verdict::Failed);
     last.failing = failing.map(|test| test.name).collect();
     last.measured.extend(loaded.data.texts().map(|(path, _)| path.to_owned()));
     last.measured.sort();
     last.measured.dedup();
-    super::show((saved, loaded), args)?;
+    show((saved, loaded), args)?;
     if started.is_interrupted() { Err(Stop::Interrupted) } else { Ok(()) }
 }
 
@@ -113,7 +115,7 @@ fn announce(saved: &[String]) {
     let is_screen = std::io::stdout().is_terminal()
         && std::io::stderr().is_terminal()
         && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-    let start = if is_screen { "\x1b[2J\x1b[H" } else { "\n" };
+    let start = if is_screen { CLEAR_SCREEN } else { "\n" };
     let first = plain(saved.first().map_or("", String::as_str));
     terminal::say(&match saved.len() {
         ..=1 => format!("{start}{first} changed."),

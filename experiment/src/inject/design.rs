@@ -12,9 +12,9 @@ pub struct Design {
     pub program: String,
     /// The injectors.
     pub injectors: Vec<Operator>,
-    /// The numbers of faults in a case.
+    /// How many faults each case has. Give several numbers for cases of each size.
     pub faults: BTreeSet<usize>,
-    /// The most cases of one fault for each injector.
+    /// Make at most N single-fault cases with each injector.
     pub cases: usize,
     /// The most cases for each larger number of faults.
     pub samples: usize,

@@ -160,7 +160,7 @@ impl Maker<'_> {
         }
         if seen.is_empty() {
             self.study.warnings.push(Problem::new(
-                format!("there is no case of {size} faults, since the single faults lie in fewer functions than that"),
+                format!("there is no case of {size} faults, since each needs a function of its own, and too few functions have a detected fault"),
                 "Ask for more --cases, or fewer --faults.",
             ));
         }

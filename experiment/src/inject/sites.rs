@@ -71,8 +71,11 @@ pub(super) fn of(
         let example = run.keys().next().map(|path| format!(", such as {path}")).unwrap_or_default();
         let cure =
             format!("Give a file or a folder of the program, from the project's root{example}.");
-        return Err(Problem::new("the tests run no code there that can be changed", cure)
-            .in_file(place.to_string_lossy()));
+        return Err(Problem::new(
+            "the tests run no code there in which a fault can be planted",
+            cure,
+        )
+        .in_file(place.to_string_lossy()));
     }
     run.retain(|path, _| {
         design.within.is_empty() || design.within.iter().any(|place| is_below(path, place))

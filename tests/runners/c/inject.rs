@@ -68,7 +68,7 @@ fn counts_each_mutant_and_goes_on_after_a_kill() {
     kill_at_the_eighth_mutant();
     assert!(tiny.project.files() == before);
     let resumed = tiny.inject(options);
-    assert_eq!(resumed.exits(0).says("had tried 7 of these").stdout, whole.stdout);
+    assert_eq!(resumed.exits(0).says("Resumed: 7 of these versions").stdout, whole.stdout);
     assert!(study() == first);
     let builds = fs::read_to_string(tiny.project.path("../marker")).unwrap().lines().count();
     // Each start builds the program as it is, and once with nonsense in it.
@@ -77,7 +77,7 @@ fn counts_each_mutant_and_goes_on_after_a_kill() {
     kill_at_the_eighth_mutant();
     tiny.project.write("test_fee.c", harness("fee(4) < 5"));
     let edited = tiny.inject(options);
-    assert!(!edited.exits(0).stderr.contains("had tried"));
+    assert!(!edited.exits(0).stderr.contains("Resumed"));
     assert_eq!(counts(&edited, "replace-constant")[7], 2);
 }
 
@@ -96,7 +96,7 @@ fn draws_by_the_seed() {
 fn gives_up_a_mutant_that_hangs_unless_tests_have_a_limit() {
     let tiny = counted("int fee(int n) {\nwhile (n < 5)\nn++;\nreturn n;\n}\n");
     let ran = tiny.inject("--injectors delete-statement");
-    assert_eq!(ran.says("there is no case").status, 2);
+    assert_eq!(ran.says("no fault became a case").status, 2);
     assert_eq!(counts(&ran, "delete-statement"), [1, 0, 1, 0, 0, 1, 0, 0]);
     let ran = tiny.inject("--injectors delete-statement --timeout 3");
     assert_eq!(counts(ran.exits(0), "delete-statement"), [1, 0, 1, 0, 0, 0, 0, 1]);

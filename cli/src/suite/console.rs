@@ -12,6 +12,7 @@ use crosstab_analysis::Problem;
 use crosstab_runner::{Cancel, Observer, Status};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use crate::style::BOLD;
 use crate::{interrupt, terminal};
 
 pub(crate) struct Console {
@@ -90,7 +91,7 @@ impl Observer for Console {
     }
 
     fn note(&self, line: &str) {
-        self.bar.suspend(|| terminal::say(&format!("\x1b[1mnote:\x1b[0m {}", printable(line))));
+        self.bar.suspend(|| terminal::say(&format!("{BOLD}note:{BOLD:#} {}", printable(line))));
     }
 
     fn rerunning(&self) {

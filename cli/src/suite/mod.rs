@@ -1,18 +1,74 @@
-//! Makes ready to run the suite that the arguments name.
+//! The arguments that name a test suite, and the driver that runs it.
+
+mod console;
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::path::Path;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crosstab_analysis::Problem;
-use crosstab_runner::{Driver, Measure, Plan, Result, Settings, TestCommand};
+use crosstab_runner::{Driver, Measure, Plan, Result, Settings, Stop, TestCommand};
 
-use super::SuiteArgs;
-use super::console::Console;
+use self::console::Console;
 use crate::files::Output;
-use crate::pipeline::Options;
-use crate::terminal;
+use crate::{interrupt, terminal};
+
+/// Which tests to run, and how.
+#[derive(clap::Args, Clone)]
+pub(crate) struct SuiteArgs {
+    /// The command that runs your tests [default: from crosstab.toml, or detected from the project's files]
+    #[arg(trailing_var_arg = true, conflicts_with_all = ["list", "each"])]
+    pub(crate) command: Vec<String>,
+
+    /// For an unsupported test runner: a shell command that prints one test's name on each line
+    #[arg(long, value_name = "COMMAND", requires = "each")]
+    pub(crate) list: Option<String>,
+
+    /// For an unsupported test runner: the command that runs the test named {test}
+    #[arg(long, value_name = "COMMAND", requires = "list")]
+    pub(crate) each: Option<String>,
+
+    /// For firmware: its ELF file, or a folder of them. The command prints the board's log
+    #[arg(long, value_name = "FILE", requires = "command", conflicts_with = "list")]
+    pub(crate) elf: Vec<PathBuf>,
+
+    /// Keep the run in this .xtab file, with its sources and each test's output
+    #[arg(short, long, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
+
+    /// How many tests to run at once [default: the test runner's own choice]
+    #[arg(short, long, value_name = "N")]
+    pub(crate) jobs: Option<NonZeroUsize>,
+
+    /// Fail a test that runs for longer than this [default: no limit]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub(crate) timeout: Option<Duration>,
+
+    /// Run each failing test alone up to N more times, and leave out those that are flaky
+    #[arg(long, value_name = "N")]
+    pub(crate) retries: Option<u32>,
+
+    /// Never run a test twice, even if that gives the ranking less evidence
+    #[arg(long, conflicts_with = "retries")]
+    pub(crate) once: bool,
+
+    /// Record paths, definitions and uses too, for `compare` and `--by path|def-use` (pytest only)
+    #[arg(long)]
+    pub(crate) trace: bool,
+
+    /// Have gcov or llvm-cov export each test's coverage, which is slower than reading it directly
+    #[arg(long)]
+    pub(crate) compiler_tools: bool,
+}
+
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    limit.filter(|limit| !limit.is_zero()).ok_or("give a number of seconds above 0")
+}
 
 /// A driver in the project's folder, shown on the terminal. It must outlive the reading of results.
 pub(crate) struct Started {
@@ -44,7 +100,7 @@ impl SuiteArgs {
     }
 
     /// With a `log`, the runner's output goes there.
-    pub(crate) fn start(&self, options: &Options, log: Option<File>) -> Result<Started> {
+    pub(crate) fn start(&self, folder: &Path, log: Option<File>) -> Result<Started> {
         self.check()?;
         let console = Console::new(log)?;
         let settings = Settings {
@@ -52,10 +108,10 @@ impl SuiteArgs {
             compiler_tools: self.compiler_tools,
             observer: console.clone(),
             cancel: console.cancel.clone(),
-            environment: crate::tool_environment::undone(),
+            environment: crate::tool_environment::path_without_uvx(),
             ..Settings::default()
         };
-        let driver = Driver::new(options.project_folder(), settings)?;
+        let driver = Driver::new(folder, settings)?;
         let command = match (self.list.clone(), self.each.clone()) {
             (Some(list), Some(each)) => TestCommand::ListAndEach { list, each },
             _ if !self.elf.is_empty() => {
@@ -104,5 +160,17 @@ impl Started {
     pub(crate) fn finish(&self) -> Result<BTreeSet<Problem>> {
         self.console.finish(self.driver.scratch.root().to_owned());
         self.driver.finish()
+    }
+}
+
+/// What the command returns, given how its run ended.
+pub(crate) fn exit_status(done: Result<ExitCode, Stop>) -> Result<ExitCode, Problem> {
+    match done {
+        Ok(status) => Ok(status),
+        Err(Stop::Refused(problem)) => Err(problem),
+        Err(Stop::Interrupted) => {
+            terminal::say("Interrupted.");
+            Ok(ExitCode::from(interrupt::STATUS))
+        }
     }
 }
