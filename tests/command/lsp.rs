@@ -45,6 +45,11 @@ impl Editor {
         self.send(json!({ "method": method, "params": params }));
     }
 
+    fn open(&mut self, uri: &str, text: &str) {
+        let document = json!({ "uri": uri, "languageId": "rust", "version": 1, "text": text });
+        self.tell("textDocument/didOpen", json!({ "textDocument": document }));
+    }
+
     fn next(&self, wanted: impl Fn(&Value) -> bool) -> Value {
         let next = || Some(self.messages.recv_timeout(Duration::from_secs(60)).unwrap());
         std::iter::from_fn(next).find(wanted).unwrap()
@@ -95,7 +100,7 @@ fn marks_go_by_the_editor_s_own_names_and_count_in_utf_16() {
 
     let text = fs::read_to_string(folder.path("program.rs")).unwrap();
     let text = format!("\n{text}").replace("exit(1);", "exit(1); // 😀").replace('\n', "\r\n");
-    editor.tell("textDocument/didOpen", json!({ "textDocument": { "uri": uri, "text": text } }));
+    editor.open(&uri, &text);
     let (start, end) =
         (json!({ "line": 3, "character": 8 }), json!({ "line": 3, "character": 36 }));
     assert_eq!(editor.marks()["diagnostics"][0]["range"], json!({ "start": start, "end": end }));
@@ -105,6 +110,13 @@ fn marks_go_by_the_editor_s_own_names_and_count_in_utf_16() {
     assert!(
         hover["result"]["contents"]["value"].as_str().unwrap().contains("failed       1        0")
     );
+
+    let range = json!({ "start": start, "end": end });
+    let asked =
+        json!({ "textDocument": { "uri": uri }, "range": range, "context": { "diagnostics": [] } });
+    let actions = editor.ask("textDocument/codeAction", asked)["result"].take();
+    assert_eq!(actions[0]["title"], "Clear the suspect on line 4");
+    assert_eq!(actions[0]["command"]["arguments"], json!([root, "program.rs", 3]));
 
     editor.tell("textDocument/didClose", json!({ "textDocument": { "uri": uri } }));
     assert_eq!(editor.marks()["diagnostics"][0]["range"]["start"]["line"], 2);
@@ -118,7 +130,7 @@ fn a_run_is_found_above_an_open_file_and_ranked_as_the_terminal_ranked_it() {
     let folder = failing(&["--by", "function"]);
     let mut editor = Editor::start(None);
     let uri = format!("file://{}", folder.path("src/new.rs").display());
-    editor.tell("textDocument/didOpen", json!({ "textDocument": { "uri": uri, "text": "" } }));
+    editor.open(&uri, "");
     // The function starts before line 3, which is the first suspect among the lines.
     assert!(editor.marks()["diagnostics"][0]["range"]["start"]["line"].as_u64().unwrap() < 2);
 }
@@ -130,8 +142,8 @@ fn trouble_is_told_and_the_server_goes_on() {
     editor.marks();
     assert_eq!(editor.ask("textDocument/rename", json!({}))["error"]["code"], -32601);
     assert_eq!(
-        editor.ask("textDocument/hover", json!({ "position": { "line": -1 } }))["result"],
-        Value::Null
+        editor.ask("textDocument/hover", json!({ "position": { "line": -1 } }))["error"]["code"],
+        -32602
     );
     editor.tell("textDocument/didChange", json!([]));
 

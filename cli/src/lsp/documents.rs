@@ -4,22 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use percent_encoding::percent_decode_str;
-use serde_json::{Value, json};
+use lsp_types::{Position, Range, Url};
 
 use crate::links::path_in_address;
 
 /// The file that an address names, by its real path, so that two names of one file are equal.
-pub(super) fn path_of(uri: &Value) -> Option<PathBuf> {
-    let rest = uri.as_str()?.strip_prefix("file://")?;
-    let path = percent_decode_str(rest.strip_prefix("localhost").unwrap_or(rest));
-    let path = path.decode_utf8().ok()?;
-    let path = match path.strip_prefix('/') {
-        Some(with_drive) if cfg!(windows) => with_drive.into(),
-        None if cfg!(windows) => format!("//{path}"),
-        _ => path.into_owned(),
-    };
-    Some(real(path.as_ref()))
+pub(super) fn path_of(uri: &Url) -> Option<PathBuf> {
+    uri.to_file_path().ok().filter(|_| uri.scheme() == "file").map(|path| real(&path))
 }
 
 pub(super) fn real(path: &Path) -> PathBuf {
@@ -28,27 +19,27 @@ pub(super) fn real(path: &Path) -> PathBuf {
 
 /// The code of a line, without the space around it. `line` counts from 1, and the protocol from 0
 /// and in units of UTF-16.
-pub(super) fn range(text: &str, line: u32) -> Value {
+pub(super) fn range(text: &str, line: u32) -> Range {
     let at = line.saturating_sub(1);
     let code = text.lines().nth(at as usize).unwrap_or_default().trim_end();
-    let units = |text: &str| text.encode_utf16().count();
+    let units = |text: &str| text.encode_utf16().count() as u32;
     let (start, end) = (units(code) - units(code.trim_start()), units(code));
-    json!({ "start": { "line": at, "character": start }, "end": { "line": at, "character": end } })
+    Range::new(Position::new(at, start), Position::new(at, end))
 }
 
 #[derive(Default)]
 pub(super) struct Documents {
     /// The text of each open file, saved or not.
     open: BTreeMap<PathBuf, String>,
-    /// The editor's own names for files and folders, which may lead through links.
+    /// The editor's own names for files and folders, which may go through links.
     names: BTreeMap<PathBuf, String>,
 }
 
 impl Documents {
     /// Notes the editor's name for a file or a folder, and gives its path.
-    pub(super) fn learn(&mut self, uri: &Value) -> Option<PathBuf> {
+    pub(super) fn learn(&mut self, uri: &Url) -> Option<PathBuf> {
         let path = path_of(uri)?;
-        self.names.insert(path.clone(), uri.as_str()?.trim_end_matches('/').into());
+        self.names.insert(path.clone(), uri.as_str().trim_end_matches('/').into());
         Some(path)
     }
 
@@ -63,17 +54,19 @@ impl Documents {
         self.open.keys()
     }
 
-    pub(super) fn uri(&self, path: &Path) -> String {
+    /// The address of an absolute path, below the editor's own name for it or for a folder above it.
+    pub(super) fn uri(&self, path: &Path) -> Option<Url> {
         let known = path
             .ancestors()
             .find_map(|above| Some((self.names.get(above)?, path.strip_prefix(above).ok()?)));
-        match known {
+        let address = match known {
             Some((name, below)) if below.as_os_str().is_empty() => name.clone(),
             Some((name, below)) => {
                 format!("{name}/{}", path_in_address(below).trim_start_matches('/'))
             }
             None => format!("file://{}", path_in_address(path)),
-        }
+        };
+        address.parse().ok()
     }
 
     /// What the editor has, or else what the disk has.

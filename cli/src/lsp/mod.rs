@@ -10,12 +10,21 @@ mod rerun;
 mod server;
 mod words;
 
+use std::error::Error;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use crosstab_analysis::Problem;
-use lsp_server::{Connection, ErrorCode, Message, Request, Response};
+use lsp_server::{Connection, ErrorCode, Message, Notification, ProtocolError, Request, Response};
+use lsp_types::notification::{
+    DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Exit, Notification as _,
+};
+use lsp_types::request::{CodeActionRequest, ExecuteCommand, HoverRequest, Request as _};
+use lsp_types::{
+    ExecuteCommandOptions, InitializeResult, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
+    TextDocumentSyncOptions,
+};
 use serde_json::{Value, json};
 
 use self::server::Server;
@@ -25,30 +34,41 @@ const PAUSE: Duration = Duration::from_millis(200);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Speak on standard input and output, as it does anyway
+    /// Use standard input and output, which is the default
     #[arg(long, hide = true)]
     stdio: bool,
 }
 
 fn broken(error: impl std::fmt::Display) -> Problem {
     Problem::new(
-        format!("the editor's messages cannot be followed: {error}"),
+        format!("the editor's messages cannot be read: {error}"),
         "This command is for an editor to start. docs/guides/editor.md has the set-up.",
     )
 }
 
-fn introduction() -> Value {
-    /// The editor sends the whole text with each change.
-    const WHOLE_TEXT: u8 = 1;
-    json!({
-        "serverInfo": { "name": "crosstab", "version": env!("CARGO_PKG_VERSION") },
-        "capabilities": {
-            "textDocumentSync": { "openClose": true, "change": WHOLE_TEXT },
-            "hoverProvider": true,
-            "codeActionProvider": true,
-            "executeCommandProvider": { "commands": server::COMMANDS },
+fn introduction() -> InitializeResult {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::FULL),
+        ..Default::default()
+    };
+    let commands = server::COMMANDS.map(String::from).into();
+    InitializeResult {
+        server_info: Some(ServerInfo {
+            name: "crosstab".into(),
+            version: Some(env!("CARGO_PKG_VERSION").into()),
+        }),
+        capabilities: ServerCapabilities {
+            text_document_sync: Some(sync.into()),
+            hover_provider: Some(true.into()),
+            code_action_provider: Some(true.into()),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands,
+                ..Default::default()
+            }),
+            ..Default::default()
         },
-    })
+    }
 }
 
 pub(crate) fn run(_: &Args) -> Result<ExitCode, Problem> {
@@ -64,17 +84,20 @@ pub(crate) fn run(_: &Args) -> Result<ExitCode, Problem> {
             threads.join().map_err(broken)?;
             Ok(if is_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
         }
-        Err(error) if error.channel_is_disconnected() => {
-            Err(threads.join().map_or_else(broken, |()| broken("they ended before they began")))
+        Err(error) if error.downcast_ref().is_some_and(ProtocolError::channel_is_disconnected) => {
+            Err(threads.join().map_or_else(broken, |()| {
+                broken("the editor left before it had initialised the server")
+            }))
         }
         Err(error) => Err(broken(error)),
     }
 }
 
 /// Serves until the editor leaves, and says whether it asked for a shutdown first.
-fn serve(connection: &Connection) -> Result<bool, lsp_server::ProtocolError> {
+fn serve(connection: &Connection) -> Result<bool, Box<dyn Error>> {
     let (id, parameters) = connection.initialize_start()?;
-    connection.initialize_finish(id, introduction())?;
+    let parameters = serde_json::from_value(parameters)?;
+    connection.initialize_finish(id, json!(introduction()))?;
     let (mut server, mut looked) = (Server::new(&parameters), Instant::now());
     loop {
         // Marks are placed once for a burst of changes.
@@ -91,8 +114,8 @@ fn serve(connection: &Connection) -> Result<bool, lsp_server::ProtocolError> {
                 let response = answer(&mut server, request);
                 server.outbox.push(response.into());
             }
-            Ok(Message::Notification(news)) if news.method == "exit" => return Ok(false),
-            Ok(Message::Notification(news)) => server.hear(&news.method, &news.params),
+            Ok(Message::Notification(news)) if news.method == Exit::METHOD => return Ok(false),
+            Ok(Message::Notification(news)) => _ = notify(&mut server, news),
             Ok(Message::Response(_)) => {}
             Err(error) if error.is_disconnected() => return Ok(false),
             Err(_) => {}
@@ -104,19 +127,54 @@ fn serve(connection: &Connection) -> Result<bool, lsp_server::ProtocolError> {
     }
 }
 
-fn answer(server: &mut Server, Request { id, method, params }: Request) -> Response {
+fn answer(server: &mut Server, request: Request) -> Response {
     server.publish();
-    let answer = match &*method {
-        "textDocument/hover" => Ok(server.hover(&params).unwrap_or_default()),
-        "textDocument/codeAction" => Ok(server.actions(&params).unwrap_or_default().into()),
-        "workspace/executeCommand" => server.execute(&params).map(|()| Value::Null),
-        _ => {
-            let message = format!("Crosstab does not answer {method}.");
-            return Response::new_err(id, ErrorCode::MethodNotFound as i32, message);
+    match &*request.method {
+        HoverRequest::METHOD => respond::<HoverRequest>(request, |it| Ok(server.hover(&it))),
+        CodeActionRequest::METHOD => {
+            respond::<CodeActionRequest>(request, |it| Ok(server.actions(&it).or(Some(Vec::new()))))
         }
-    };
-    match answer {
-        Ok(answer) => Response::new_ok(id, answer),
-        Err(problem) => Response::new_err(id, ErrorCode::RequestFailed as i32, problem.to_string()),
+        ExecuteCommand::METHOD => {
+            respond::<ExecuteCommand>(request, |it| server.execute(&it).map(|()| None))
+        }
+        method => {
+            let message = format!("Crosstab does not answer {method}.");
+            Response::new_err(request.id, ErrorCode::MethodNotFound as i32, message)
+        }
     }
+}
+
+fn respond<R: lsp_types::request::Request>(
+    Request { id, params, .. }: Request,
+    handle: impl FnOnce(R::Params) -> Result<R::Result, Problem>,
+) -> Response {
+    match serde_json::from_value(params).map(handle) {
+        Ok(Ok(result)) => Response::new_ok(id, result),
+        Ok(Err(problem)) => {
+            Response::new_err(id, ErrorCode::RequestFailed as i32, problem.to_string())
+        }
+        Err(error) => Response::new_err(id, ErrorCode::InvalidParams as i32, error.to_string()),
+    }
+}
+
+/// A notification gets no reply, so one that is unknown or malformed is dropped.
+fn notify(server: &mut Server, Notification { method, params }: Notification) -> Option<()> {
+    fn parse<N: lsp_types::notification::Notification>(params: Value) -> Option<N::Params> {
+        serde_json::from_value(params).ok()
+    }
+    match &*method {
+        DidOpenTextDocument::METHOD => {
+            let document = parse::<DidOpenTextDocument>(params)?.text_document;
+            server.open(&document.uri, &document.text);
+        }
+        DidChangeTextDocument::METHOD => {
+            let change = parse::<DidChangeTextDocument>(params)?;
+            server.set_text(&change.text_document.uri, Some(&change.content_changes.last()?.text));
+        }
+        DidCloseTextDocument::METHOD => {
+            server.set_text(&parse::<DidCloseTextDocument>(params)?.text_document.uri, None);
+        }
+        _ => {}
+    }
+    Some(())
 }

@@ -7,6 +7,13 @@ use crosstab_analysis::Problem;
 use crosstab_analysis::change::Fate;
 use crosstab_analysis::write::plain;
 use lsp_server::{Message, Notification};
+use lsp_types::notification::{PublishDiagnostics, ShowMessage};
+use lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, Command, Diagnostic,
+    DiagnosticRelatedInformation, DiagnosticSeverity, ExecuteCommandParams, Hover, HoverContents,
+    HoverParams, InitializeParams, Location, MarkupContent, MarkupKind, MessageType,
+    PublishDiagnosticsParams, Range, ShowMessageParams, Url,
+};
 use serde_json::{Value, json};
 
 use super::documents::{self, Documents, path_of};
@@ -21,12 +28,6 @@ const RESTORE: &str = "crosstab.restore";
 const RUN: &str = "crosstab.run";
 pub(super) const COMMANDS: [&str; 3] = [CLEAR, RESTORE, RUN];
 
-// The protocol's levels, of diagnostics and of messages alike.
-const ERROR: u8 = 1;
-const WARNING: u8 = 2;
-const INFORMATION: u8 = 3;
-const HINT: u8 = 4;
-
 /// How many failing tests are given as a mark's related places.
 const RELATED: usize = 10;
 
@@ -36,7 +37,7 @@ struct Shown {
     /// Its index among the marks of that project's run.
     index: usize,
     fate: Fate,
-    diagnostic: Value,
+    diagnostic: Diagnostic,
 }
 
 #[derive(Default)]
@@ -50,23 +51,20 @@ pub(super) struct Server {
     /// The marks in each file.
     shown: BTreeMap<PathBuf, Vec<Shown>>,
     /// The diagnostics that the editor has, by their files' addresses.
-    published: BTreeMap<String, Vec<Value>>,
+    published: BTreeMap<Url, Vec<Diagnostic>>,
     is_stale: bool,
 }
 
-fn line_of(position: &Value) -> Option<u64> {
-    position["line"].as_u64()?.checked_add(1)
-}
-
 impl Server {
-    /// `parameters` are those of `initialize`.
-    pub(super) fn new(parameters: &Value) -> Self {
-        let formats =
-            parameters["capabilities"]["textDocument"]["hover"]["contentFormat"].as_array();
-        let takes_markdown = formats.is_some_and(|all| all.contains(&"markdown".into()));
+    pub(super) fn new(parameters: &InitializeParams) -> Self {
+        let hover = parameters.capabilities.text_document.as_ref().and_then(|it| it.hover.as_ref());
+        let formats = hover.and_then(|hover| hover.content_format.as_ref());
+        let takes_markdown = formats.is_some_and(|all| all.contains(&MarkupKind::Markdown));
         let mut server = Self { takes_markdown, ..Self::default() };
-        let folders = parameters["workspaceFolders"].as_array().into_iter().flatten();
-        for uri in folders.map(|folder| &folder["uri"]).chain([&parameters["rootUri"]]) {
+        let folders = parameters.workspace_folders.iter().flatten().map(|folder| &folder.uri);
+        #[expect(deprecated, reason = "an editor without workspaces names only this folder")]
+        let root = &parameters.root_uri;
+        for uri in folders.chain(root) {
             server.documents.learn(uri).inspect(|folder| server.look_in_and_above(folder));
         }
         server
@@ -79,33 +77,26 @@ impl Server {
         self.look_again();
     }
 
-    fn send(&mut self, method: &str, parameters: Value) {
-        self.outbox.push(Notification::new(method.into(), parameters).into());
+    fn send<N: lsp_types::notification::Notification>(&mut self, parameters: N::Params) {
+        self.outbox.push(Notification::new(N::METHOD.into(), parameters).into());
     }
 
-    fn tell(&mut self, level: u8, text: &str) {
+    fn tell(&mut self, level: MessageType, text: &str) {
         let message = format!("Crosstab: {text}");
-        self.send("window/showMessage", json!({ "type": level, "message": message }));
+        self.send::<ShowMessage>(ShowMessageParams { typ: level, message });
     }
 
-    /// Takes in a notification. Those that it does not know mean nothing to it.
-    pub(super) fn hear(&mut self, method: &str, parameters: &Value) {
-        let document = &parameters["textDocument"];
-        let text = match method {
-            "textDocument/didOpen" => document["text"].as_str(),
-            "textDocument/didChange" => {
-                let last = parameters["contentChanges"].as_array().and_then(|all| all.last());
-                last.and_then(|change| change["text"].as_str())
-            }
-            "textDocument/didClose" => None,
-            _ => return,
-        };
-        let Some(path) = self.documents.learn(&document["uri"]) else { return };
-        if method == "textDocument/didOpen" {
-            path.parent().inspect(|folder| self.look_in_and_above(folder));
-            // An editor may have dropped what it was told while the file was closed.
-            self.published.get_mut(&self.documents.uri(&path)).into_iter().for_each(Vec::clear);
-        }
+    pub(super) fn open(&mut self, uri: &Url, text: &str) {
+        let Some(path) = self.documents.learn(uri) else { return };
+        path.parent().inspect(|folder| self.look_in_and_above(folder));
+        // An editor may have dropped what it was told while the file was closed.
+        self.published.get_mut(uri).into_iter().for_each(Vec::clear);
+        self.set_text(uri, Some(text));
+    }
+
+    /// Takes the editor's text of a file. With none, the file was closed.
+    pub(super) fn set_text(&mut self, uri: &Url, text: Option<&str>) {
+        let Some(path) = self.documents.learn(uri) else { return };
         let mut runs = self.projects.values().filter_map(|project| project.run.as_ref());
         self.is_stale |= runs.any(|run| run.concerns(&path));
         self.documents.set(path, text);
@@ -118,13 +109,13 @@ impl Server {
             let outcome = project.rerun.as_mut().and_then(Rerun::outcome);
             project.rerun.take_if(|_| outcome.is_some());
             news.extend(outcome.map(|outcome| match outcome {
-                Ok(summary) => (INFORMATION, summary),
-                Err(error) => (ERROR, format!("the tests could not be run: {error}")),
+                Ok(summary) => (MessageType::INFO, summary),
+                Err(error) => (MessageType::ERROR, format!("the tests could not be run: {error}")),
             }));
             let refreshed = project.refresh(root);
             self.is_stale |= refreshed != Ok(false);
             let placed = |problem| reworded(&problem).in_file(root.to_string_lossy()).to_string();
-            news.extend(refreshed.err().map(|problem| (WARNING, placed(problem))));
+            news.extend(refreshed.err().map(|problem| (MessageType::WARNING, placed(problem))));
         }
         news.into_iter().for_each(|(level, text)| self.tell(level, &text));
     }
@@ -136,14 +127,20 @@ impl Server {
         }
         self.shown = self.place();
         let diagnostics = |all: &[Shown]| all.iter().map(|one| one.diagnostic.clone()).collect();
-        let now = self.shown.iter().map(|(path, all)| (self.documents.uri(path), diagnostics(all)));
-        let now: BTreeMap<String, Vec<Value>> = now.collect();
+        let now = self
+            .shown
+            .iter()
+            .filter_map(|(path, all)| Some((self.documents.uri(path)?, diagnostics(all))));
+        let now: BTreeMap<Url, Vec<Diagnostic>> = now.collect();
         let before = std::mem::replace(&mut self.published, now.clone());
         for uri in BTreeSet::from_iter(before.keys().chain(now.keys())) {
             if before.get(uri) != now.get(uri) {
-                let diagnostics = now.get(uri).map_or(&[][..], Vec::as_slice);
-                let parameters = json!({ "uri": uri, "diagnostics": diagnostics });
-                self.send("textDocument/publishDiagnostics", parameters);
+                let diagnostics = now.get(uri).cloned().unwrap_or_default();
+                self.send::<PublishDiagnostics>(PublishDiagnosticsParams::new(
+                    uri.clone(),
+                    diagnostics,
+                    None,
+                ));
             }
         }
     }
@@ -156,17 +153,18 @@ impl Server {
             for (index, mark) in run.marks.iter().enumerate() {
                 let Some(file) = files.get(&*mark.place.0) else { continue };
                 let Some(fate) = file.follow(mark.place.1) else { continue };
-                let diagnostic = json!({
-                    "range": documents::range(&file.text, fate.line),
-                    "severity": match (fate.is_edited, mark.is_first) {
-                        (true, _) => HINT,
-                        (false, true) => WARNING,
-                        (false, false) => INFORMATION,
-                    },
-                    "source": "crosstab",
-                    "message": words::diagnostic(mark, fate.is_edited),
-                    "relatedInformation": self.related(mark, &files),
-                });
+                let diagnostic = Diagnostic {
+                    range: documents::range(&file.text, fate.line),
+                    severity: Some(match (fate.is_edited, mark.is_first) {
+                        (true, _) => DiagnosticSeverity::HINT,
+                        (false, true) => DiagnosticSeverity::WARNING,
+                        (false, false) => DiagnosticSeverity::INFORMATION,
+                    }),
+                    source: Some("crosstab".into()),
+                    message: words::diagnostic(mark, fate.is_edited),
+                    related_information: Some(self.related(mark, &files)),
+                    ..Diagnostic::default()
+                };
                 let one = Shown { root: root.clone(), index, fate, diagnostic };
                 shown.entry(file.path.clone()).or_default().push(one);
             }
@@ -174,59 +172,65 @@ impl Server {
         shown
     }
 
-    fn related(&self, mark: &Mark, files: &BTreeMap<&str, Present>) -> Vec<Value> {
+    fn related(
+        &self,
+        mark: &Mark,
+        files: &BTreeMap<&str, Present>,
+    ) -> Vec<DiagnosticRelatedInformation> {
         let related = |test| {
             let (file, line) = place_of(test)?;
             let file = files.get(&*file)?;
             let range = documents::range(&file.text, file.follow(line)?.line);
-            let location = json!({ "uri": self.documents.uri(&file.path), "range": range });
-            Some(json!({ "location": location, "message": words::failure(test) }))
+            let location = Location::new(self.documents.uri(&file.path)?, range);
+            Some(DiagnosticRelatedInformation { location, message: words::failure(test) })
         };
         mark.tests.iter().filter_map(related).take(RELATED).collect()
     }
 
-    /// The marks on these lines of a file.
-    fn marks_at(&self, path: &Path, first: u64, last: u64) -> Vec<(&Shown, &Mark)> {
+    /// The marks on the lines of this range of a file.
+    fn marks_at(&self, path: &Path, range: Range) -> Vec<(&Shown, &Mark)> {
         let mark = |one: &Shown| self.projects.get(&one.root)?.run.as_ref()?.marks.get(one.index);
-        let shown = self.shown.get(path).into_iter().flatten();
-        let within = shown.filter(|one| (first..=last).contains(&one.fate.line.into()));
+        let (shown, lines) =
+            (self.shown.get(path).into_iter().flatten(), range.start.line..=range.end.line);
+        let within = shown.filter(|one| lines.contains(&one.diagnostic.range.start.line));
         within.filter_map(|one| Some((one, mark(one)?))).collect()
     }
 
-    pub(super) fn hover(&self, parameters: &Value) -> Option<Value> {
-        let line = line_of(&parameters["position"])?;
-        let marks = self.marks_at(&path_of(&parameters["textDocument"]["uri"])?, line, line);
-        let range = &marks.first()?.0.diagnostic["range"];
+    pub(super) fn hover(&self, parameters: &HoverParams) -> Option<Hover> {
+        let at = &parameters.text_document_position_params;
+        let marks =
+            self.marks_at(&path_of(&at.text_document.uri)?, Range::new(at.position, at.position));
+        let range = Some(marks.first()?.0.diagnostic.range);
         let texts = marks
             .iter()
             .map(|(one, mark)| words::hover(mark, one.fate.is_edited, self.takes_markdown));
-        let kind = if self.takes_markdown { "markdown" } else { "plaintext" };
-        let contents = json!({ "kind": kind, "value": Vec::from_iter(texts).join("\n\n") });
-        Some(json!({ "contents": contents, "range": range }))
+        let kind = if self.takes_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+        let value = Vec::from_iter(texts).join("\n\n");
+        Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range })
     }
 
-    pub(super) fn actions(&self, parameters: &Value) -> Option<Vec<Value>> {
-        // An editor asks for one kind alone when it mends or tidies a file on saving.
-        let only = parameters["context"]["only"].as_array();
-        only.is_none_or(|kinds| kinds.contains(&"quickfix".into())).then_some(())?;
-        let action = |title: String, command: &str, arguments: Value| {
-            let command = json!({ "title": title, "command": command, "arguments": arguments });
-            json!({ "title": title, "kind": "quickfix", "command": command })
+    pub(super) fn actions(&self, parameters: &CodeActionParams) -> Option<CodeActionResponse> {
+        // An editor asks for one kind alone when it fixes or formats a file on saving.
+        let only = parameters.context.only.as_ref();
+        only.is_none_or(|kinds| kinds.contains(&CodeActionKind::QUICKFIX)).then_some(())?;
+        let action = |title: String, command: &str, arguments: Vec<Value>| {
+            let command = Some(Command::new(title.clone(), command.into(), Some(arguments)));
+            let kind = Some(CodeActionKind::QUICKFIX);
+            CodeAction { title, kind, command, ..CodeAction::default() }.into()
         };
-        let (path, range) = (path_of(&parameters["textDocument"]["uri"])?, &parameters["range"]);
-        let mut actions = Vec::new();
-        for (one, mark) in self.marks_at(&path, line_of(&range["start"])?, line_of(&range["end"])?)
-        {
+        let path = path_of(&parameters.text_document.uri)?;
+        let mut actions = CodeActionResponse::new();
+        for (one, mark) in self.marks_at(&path, parameters.range) {
             let title = format!("Clear the suspect on line {}", one.fate.line);
             let (root, (file, line)) = (self.documents.uri(&one.root), &mark.place);
-            actions.push(action(title, CLEAR, json!([root, file, line])));
+            actions.push(action(title, CLEAR, vec![json!(root), json!(file), json!(line)]));
         }
         actions.dedup();
         for (root, project) in &self.projects {
             let Some(run) = project.run.as_ref().filter(|run| run.concerns(&path)) else {
                 continue;
             };
-            let root = json!([self.documents.uri(root)]);
+            let root = vec![json!(self.documents.uri(root))];
             // The command comes from a file in the project, so the user sees what they agree to.
             let command = run.command.as_deref().map(|command| format!(": {}", plain(command)));
             let title = format!("Run the tests again{}", command.unwrap_or_default());
@@ -245,17 +249,17 @@ impl Server {
         let innermost = failing.clone().rfind(|(root, _)| holds_a_file(root));
         match named {
             Value::Null => innermost.or(failing.next_back()).map(|(root, _)| root.clone()),
-            uri => path_of(uri),
+            uri => path_of(&uri.as_str()?.parse().ok()?),
         }
     }
 
-    pub(super) fn execute(&mut self, parameters: &Value) -> Result<(), Problem> {
-        let (command, arguments) = (&parameters["command"], &parameters["arguments"]);
+    pub(super) fn execute(&mut self, parameters: &ExecuteCommandParams) -> Result<(), Problem> {
+        let (command, arguments) = (&parameters.command, json!(parameters.arguments));
         let none = || Problem::new("no failing run is kept there", "Run `crosstab why` first.");
         let root = self.root(&arguments[0]).ok_or_else(none)?;
         let project = self.projects.get_mut(&root).ok_or_else(none)?;
         let run = project.run.as_mut().ok_or_else(none)?;
-        match command.as_str().unwrap_or_default() {
+        match command.as_str() {
             CLEAR => {
                 let is_named =
                     |mark: &&Mark| arguments[1] == mark.place.0 && arguments[2] == mark.place.1;
@@ -263,7 +267,7 @@ impl Server {
             }
             RESTORE => run.cleared.clear(),
             RUN if project.rerun.is_some() => {
-                self.tell(INFORMATION, "the tests are running already.");
+                self.tell(MessageType::INFO, "the tests are running already.");
                 return Ok(());
             }
             RUN => {
@@ -271,12 +275,15 @@ impl Server {
                     |error| Problem::new(format!("the tests cannot be started: {error}"), "");
                 project.rerun = Some(Rerun::start(&root).map_err(refused)?);
                 match self.documents.has_unsaved(&root) {
-                    true => self.tell(WARNING, "running the tests, without your unsaved edits."),
-                    false => self.tell(INFORMATION, "running the tests."),
+                    true => self.tell(
+                        MessageType::WARNING,
+                        "running the tests, without your unsaved edits.",
+                    ),
+                    false => self.tell(MessageType::INFO, "running the tests."),
                 }
                 return Ok(());
             }
-            _ => return Err(Problem::new(format!("there is no command {command}"), "")),
+            _ => return Err(Problem::new(format!("there is no command \"{command}\""), "")),
         }
         self.is_stale = true;
         run.mark()
