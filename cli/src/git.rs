@@ -12,6 +12,7 @@ use crate::{files, terminal};
 fn start(folder: &Path, arguments: &[&str], input: Stdio) -> Result<Output, Problem> {
     let mut git = Command::new("git");
     git.arg("-C").arg(folder).args(arguments).stdin(input);
+    tracing::debug!("starting {git:?}");
     git.env_remove("GIT_DIFF_OPTS").env("GIT_OPTIONAL_LOCKS", "0").output().map_err(|error| {
         let cure = "Install git, or give the change with --diff FILE.";
         Problem::new(format!("git cannot be run: {error}"), cure)

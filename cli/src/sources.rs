@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crosstab_analysis::{Input, Problem, SourceTree};
-use walkdir::{DirEntry, WalkDir};
+use crosstab_runner::project_files;
 
 use crate::files::{OnDisk, is_foreign, relative, slashed, unreadable};
 use crate::git;
@@ -63,22 +63,21 @@ impl SourceTree for Sources {
     fn paths(&self) -> Vec<String> {
         /// The current folder may be a whole home or disk.
         const MOST: usize = 100_000;
-        let is_own = |entry: &DirEntry| {
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
-            entry.depth() == 0
-                || !(is_hidden
-                    || is_cache
-                    || is_foreign(entry.file_name())
-                    || entry.file_name() == "target")
-        };
-        let entries = WalkDir::new(&self.folder)
+        let is_built =
+            |folder: &Path| folder.ends_with("target") || folder.join("CACHEDIR.TAG").exists();
+        let is_folder = |kind: Option<fs::FileType>| kind.is_some_and(|kind| kind.is_dir());
+        let entries = project_files(&self.folder)
+            // What Git ignores stays in, since generated code is measured too.
+            .standard_filters(false)
             .same_file_system(true)
             // The order of names, without parsing both paths for every comparison.
-            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
-            .into_iter()
-            .filter_entry(is_own);
-        let files = entries.flatten().take(MOST).filter(|entry| !entry.file_type().is_dir());
+            .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
+            .filter_entry(move |entry| {
+                !(is_foreign(entry.file_name())
+                    || is_folder(entry.file_type()) && is_built(entry.path()))
+            })
+            .build();
+        let files = entries.flatten().take(MOST).filter(|entry| !is_folder(entry.file_type()));
         files
             .filter_map(|entry| entry.path().strip_prefix(&self.folder).ok().map(slashed))
             .collect()

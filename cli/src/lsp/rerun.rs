@@ -23,6 +23,7 @@ impl Rerun {
         let streams = [tempfile::tempfile()?, tempfile::tempfile()?];
         let mut why = Command::new(std::env::current_exe()?);
         why.arg("why").current_dir(root).stdin(Stdio::null());
+        tracing::debug!("starting {why:?}, as the editor asked");
         let child = why.stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?).spawn()?;
         Ok(Self { child, streams })
     }

@@ -55,6 +55,7 @@ fn launch(mut command: Command) -> bool {
     // Ctrl-C in the terminal must not close the browser.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    tracing::debug!("starting {command:?}, to open the page");
     let (Ok(mut child), started) = (command.spawn(), Instant::now()) else { return false };
     while started.elapsed() < PATIENCE {
         if let Ok(Some(status)) = child.try_wait() {
