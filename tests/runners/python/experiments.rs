@@ -236,7 +236,8 @@ fn stuck(line: &str) -> (Project, Child, String) {
 
 #[test]
 fn a_kill_in_mid_experiment_leaves_the_tree_as_it_was_and_nothing_behind() {
-    let (project, mut child, noted) = stuck(&format!("why {AMPLE} -- pytest -q"));
+    let (project, mut child, noted) =
+        stuck(&format!("why {AMPLE} -- pytest -q -p no:cacheprovider"));
     child.kill().unwrap();
     child.wait().unwrap();
     let (process, copy) = noted.trim_end().split_once(' ').unwrap();
