@@ -22,7 +22,7 @@ pub enum Measure {
 /// One run of a suite. By default, all its tests with coverage.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    /// Only these tests, by the names that a [`Round`] gives. A name that no test has is passed over.
+    /// Only these tests, by the names that a round gives. A name that no test has is passed over.
     pub only: Option<BTreeSet<String>>,
     /// What to record.
     pub measure: Measure,
