@@ -9,7 +9,7 @@ use crate::base::paths;
 use crate::base::problem::{Problem, Result, count, listed};
 use crate::model::{Dataset, Id, InputNote, NONE, OwnedTally, Test, Verdict};
 use crate::read::join;
-use crate::read::several_cases;
+use crate::read::{pack, several_cases};
 
 pub(super) fn dataset(
     readers: Vec<Reader>,
@@ -28,9 +28,12 @@ pub(super) fn dataset(
     {
         return Err(lack.clone());
     }
+    // A pack holds a run as it was, and a run that passes is not measured.
+    let has_pack =
+        found.iter().any(|file| file.format.is_some_and(|it| it.name == pack::FORMATS[0].name));
     coverage::check_unusable(
         &found,
-        !all.catalogue.elements.is_empty() || !runs.is_empty(),
+        !all.catalogue.elements.is_empty() || !runs.is_empty() || has_pack,
         !all.results.is_empty(),
     )?;
 

@@ -77,6 +77,15 @@ fn every_format_runs_the_whole_suite_and_only_last_and_explain_do_not() {
 }
 
 #[test]
+fn a_kept_run_without_coverage_answers_as_the_run_did() {
+    let project = project(LIB, "import os\n\ndef test_exit():\n    os._exit(7)\n");
+    for (command, status) in [("pytest -q", 1), ("pytest -q --collect-only", 0)] {
+        let first = project.crosstab(&format!("why --once -- {command}"));
+        assert_eq!(project.crosstab("why --last").exits(status).stdout, first.exits(status).stdout);
+    }
+}
+
+#[test]
 fn a_kept_run_that_is_damaged_inside_only_means_that_the_tests_run() {
     let project = project(LIB, TESTS);
     let damage = || {

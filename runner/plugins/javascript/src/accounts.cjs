@@ -184,7 +184,8 @@ class Account {
     // The code under test may have caught the error that was to end it.
     if (this.timeOut && status === 'passed') [status, message] = ['failed', this.timeOut.message];
     const coverage = status === 'skipped' || !plan.coverage ? null : this.records();
-    if (isFailure) noteRerun(name, this.selection);
+    // Noting every test of a whole run would slow down one that passes.
+    if (isFailure || plan.only) noteRerun(name, this.selection);
     if (status === 'failed' && this.started === undefined && coverage && Object.keys(coverage).length === 0) {
       return note({
         event: 'failure',
