@@ -224,6 +224,8 @@ def pytest_configure(config: pytest.Config) -> None:
     if ORDERS.wants_order:
         from crosstab_order import Tracing
 
+        # Nobody reads this run's summary, and pytest is slow to lay out a long message.
+        config.option.no_summary = True
         config.pluginmanager.register(Tracing(ORDERS, settings_of(config.option)))
     if "CROSSTAB_FORKS" in os.environ:
         from crosstab_trials import Trials
