@@ -6,6 +6,7 @@ mod compare;
 mod evaluate;
 mod explain;
 pub mod export;
+mod failures;
 mod findings;
 mod ranking;
 mod sarif;
