@@ -22,7 +22,7 @@ pub use self::progress::Observer;
 pub(crate) use self::progress::{LONG, Progress};
 pub use self::scratch::Scratch;
 pub use self::settings::{Sandbox, Settings};
-use crate::model::{At, Result, Stop};
+use crate::model::{At, Invocations, Result, Stop};
 use crate::parallel::lock;
 use crate::process::{Orphans, Watchdog, system};
 
@@ -34,6 +34,7 @@ pub struct Driver {
     /// The folder of all its own files.
     pub scratch: Scratch,
     pub(crate) progress: Progress,
+    pub(crate) invocations: Mutex<Invocations>,
     watchdog: Mutex<Watchdog>,
     /// What finished tests left running. A later test may need it, so only Ctrl-C ends it.
     orphans: Mutex<Vec<Orphans>>,
@@ -53,6 +54,7 @@ impl Driver {
             root: system::real(root).at(root)?,
             progress: Progress::new(settings.observer.clone()),
             watchdog: Mutex::new(Watchdog::start(scratch.root())),
+            invocations: Mutex::default(),
             orphans: Mutex::default(),
             has_resumed: AtomicBool::new(false),
             settings,

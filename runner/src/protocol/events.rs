@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crosstab_analysis::{Coverage, Visit};
 use serde::{Deserialize, Serialize};
 
-use crate::model::Status;
+use crate::model::{PytestCall, Selection, Status};
 
 /// One source file's coverage.
 #[derive(Serialize, Deserialize, Default)]
@@ -83,6 +83,22 @@ pub(crate) enum Event {
     /// The lines, branches and functions of source files, whether or not they run.
     Outline {
         files: Files,
+    },
+    /// How pytest was called.
+    #[serde(skip_serializing)]
+    Call(PytestCall),
+    /// How long a test would take alone.
+    Cost {
+        name: String,
+        seconds: f64,
+    },
+    /// What selects a test of JavaScript.
+    #[serde(skip_serializing)]
+    Selection(Selection),
+    /// The shell command that runs a test of a nested runner.
+    Rerun {
+        name: String,
+        command: String,
     },
     /// A runner with a driver of its own has begun or ended. It heeds Ctrl-C by itself.
     Nested {

@@ -10,6 +10,7 @@ use crosstab_analysis::{Coverage, Visit};
 use super::events::{Event, coverage_of};
 use crate::driver::Driver;
 use crate::model::{Measured, Status, Test};
+use crate::parallel::lock;
 
 #[derive(Default)]
 pub(super) struct Journal {
@@ -48,6 +49,7 @@ impl Journal {
     }
 
     fn apply(&mut self, event: Event, driver: &Driver) {
+        let invocations = || lock(&driver.invocations);
         match event {
             Event::Found { group, count } if !self.groups.contains(&group) => {
                 self.groups.push(group);
@@ -78,6 +80,10 @@ impl Journal {
                 self.more_coverage.entry(name).or_default().absorb(coverage_of(coverage, 1));
             }
             Event::Order { name, files } => drop(self.orders.insert(name, files)),
+            Event::Call(call) => invocations().pytest.push(call),
+            Event::Cost { name, seconds } => drop(invocations().costs.insert(name, seconds)),
+            Event::Selection(it) => drop(invocations().selections.insert(it.name.clone(), it)),
+            Event::Rerun { name, command } => drop(invocations().commands.insert(name, command)),
             Event::Nested { running } => self.nested_runners += if running { 1 } else { -1 },
             Event::Stack { name, stack } => drop(self.stacks.insert(name, stack)),
             Event::Outline { files } => self.outline.absorb(coverage_of(files, 0)),

@@ -9,16 +9,14 @@ use std::process::{Command, ExitCode};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
-
 use super::built::TestCommand;
 use crate::driver::{Driver, Observer, Settings};
-use crate::model::{At, Measured, Result, Status, Stop, Test};
+use crate::model::{Measured, Result, Status, Stop, Test};
 use crate::process::words::typed;
 use crate::protocol::{Event, FileRecord, Files, Orders, PLAN};
 use crate::runners::RUNNERS;
 use crate::runners::wrapper::divert;
-use crate::runners::wrapper::nested::{OuterSettings, RERUNS, SETTINGS, programs};
+use crate::runners::wrapper::nested::{OuterSettings, SETTINGS, programs};
 use crate::shims::pass_on;
 
 /// With one of these, a test command runs no tests.
@@ -79,7 +77,7 @@ impl Observer for Printer {
     }
 }
 
-fn append(path: &Path, lines: &[impl Serialize]) -> io::Result<()> {
+fn append(path: &Path, lines: &[Event]) -> io::Result<()> {
     let mut file = File::options().create(true).append(true).open(path)?;
     lines
         .iter()
@@ -104,7 +102,7 @@ fn test(orders: &Path, folder: &Path, words: Vec<String>, path: OsString) -> io:
     });
     append(&orders.journal, &[Event::Nested { running: true }])?;
     let name = typed(words.iter().map(String::as_str));
-    let events = match run(&orders, folder, settings, words) {
+    let events = match run(&orders, settings, words) {
         Ok(events) => events,
         Err(Stop::Refused(problem)) => {
             eprintln!("error: {problem}");
@@ -123,12 +121,7 @@ fn test(orders: &Path, folder: &Path, words: Vec<String>, path: OsString) -> io:
 }
 
 /// Runs the suite in the current folder, and gives the journal's events for it.
-fn run(
-    orders: &Orders,
-    folder: &Path,
-    settings: Settings,
-    words: Vec<String>,
-) -> Result<Vec<Event>> {
+fn run(orders: &Orders, settings: Settings, words: Vec<String>) -> Result<Vec<Event>> {
     let driver = Driver::new(Path::new("."), settings)?;
     let group = format!("{} {words:?}", driver.root.display());
     let suite = TestCommand::Words(words).build(&driver)?;
@@ -144,9 +137,10 @@ fn run(
         here if here.is_empty() => line,
         here => format!("(cd {} && {line})", typed([&*here])),
     };
-    let reruns: Vec<_> =
-        round.failing().map(|name| (name, in_its_folder(suite.rerun_command(&[name])))).collect();
-    append(&folder.join(RERUNS), &reruns).at(folder)?;
+    events.extend(round.failing().map(|name| Event::Rerun {
+        name: name.to_owned(),
+        command: in_its_folder(suite.rerun_command(&[name])),
+    }));
 
     let by_file = |lines: Vec<(&str, u32, u64)>| -> Files {
         let files = lines.chunk_by(|a, b| a.0 == b.0).map(|file| {

@@ -2,10 +2,9 @@
 // script started it, and only the test's process knows the pattern that selects the test.
 'use strict';
 
-const { openSync, writeSync } = require('node:fs');
 const path = require('node:path');
 
-const { plan, relative, wellFormed } = require('./journal.cjs');
+const { note, plan, relative, wellFormed } = require('./journal.cjs');
 
 /** @typedef {{ file?: string, pattern?: string }} Selection Without a pattern, the whole file is run. */
 
@@ -41,25 +40,21 @@ const literally = (title) =>
     .replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')
     .replace(/\n/g, '\\n');
 
-/** @type {{ call: { folder: string }, notes: number } | undefined} */
-let opened;
+/** @type {{ folder: string } | undefined} */
+let call;
 /** @type {Map<string, string>} Each test file's path from the folder of the call. */
 const relatives = new Map();
-const { parse, stringify } = JSON;
+const { parse } = JSON;
 
 /**
  * @param {string} name
  * @param {Selection} selection
  */
 function noteRerun(name, { file, pattern }) {
-  if (!opened && !process.env.CROSSTAB_NODE_CALL) return;
-  opened ??= {
-    call: parse(String(process.env.CROSSTAB_NODE_CALL)),
-    notes: openSync(path.join(__dirname, 'reruns'), 'a'),
-  };
-  const { call, notes } = opened;
+  call ??= process.env.CROSSTAB_NODE_CALL ? parse(process.env.CROSSTAB_NODE_CALL) : undefined;
+  if (!call) return;
   if (file && !relatives.has(file)) relatives.set(file, path.relative(path.resolve(plan.root, call.folder), file));
-  writeSync(notes, `${stringify({ name, call, file: file && relatives.get(file), pattern })}\n`);
+  note({ event: 'selection', name, call, file: file && relatives.get(file), pattern });
 }
 
 module.exports = { literally, noteRerun, rememberCall };

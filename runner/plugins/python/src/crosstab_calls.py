@@ -1,7 +1,4 @@
-"""Notes how pytest was called and what its failing tests cost, so that they can be run again.
-
-`runner/src/runners/python/calls.rs` reads the notes.
-"""
+"""Notes how pytest was called, so that its tests can be run again."""
 
 from __future__ import annotations
 
@@ -10,15 +7,14 @@ import sys
 
 import pytest
 
-from crosstab_journal import beside_the_plugin
+from crosstab_journal import Journal
 
-NOTES = beside_the_plugin("calls")
 # As they are before any code of the project has run.
 PATH = list(sys.path)
 ENVIRONMENT = {name: to for name, to in os.environ.items() if not name.startswith("PYTEST_XDIST_")}
 
 
-def note_call(config: pytest.Config, items: list[pytest.Item]) -> None:
+def note_call(journal: Journal, config: pytest.Config, items: list[pytest.Item]) -> None:
     """Note this call without its paths, and the path of each test's file from here."""
     folder = config.invocation_params.dir
     options = [str(word) for word in config.invocation_params.args]
@@ -30,7 +26,7 @@ def note_call(config: pytest.Config, items: list[pytest.Item]) -> None:
         file: os.path.relpath(getattr(item, "path", None) or item.fspath, folder)  # type: ignore[attr-defined, unused-ignore]
         for file, item in paths.items()
     }
-    NOTES.note(
+    journal.note(
         "call",
         folder=str(folder),
         python=sys.executable,
@@ -39,7 +35,3 @@ def note_call(config: pytest.Config, items: list[pytest.Item]) -> None:
         options=options,
         files=files,
     )
-
-
-def note_cost(name: str, seconds: float) -> None:
-    NOTES.note("cost", name=name, seconds=seconds)

@@ -40,11 +40,6 @@ class Journal:
             close(file)
 
 
-def beside_the_plugin(name: str) -> Journal:
-    """Return a file for what only the Python runners need to know."""
-    return Journal(os.path.join(os.path.dirname(__file__), name))
-
-
 class Orders:
     """What this process is to run."""
 

@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 
 from crosstab_bytecode import cache_in
-from crosstab_calls import note_call, note_cost
+from crosstab_calls import note_call
 from crosstab_formatting import formatting, set_formatting
 from crosstab_journal import PLAN, Orders
 from crosstab_measure import Tests
@@ -84,7 +84,7 @@ class Recorder:
         function = next((item for item in items if isinstance(item, pytest.Function)), None)
         if function:
             require("pytest", getattr(function, "_fixtureinfo", None), "name2fixturedefs")
-        note_call(self.config, items)
+        note_call(ORDERS.journal, self.config, items)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
@@ -103,7 +103,8 @@ class Recorder:
         if status == "failed":
             # Alone, it would pay for a set-up that it may have shared with an earlier test.
             shares = any(fixture.scope != "function" for fixture in used)
-            note_cost(name, self.clock() - began + (self.slowest_setup if shares else 0))
+            seconds = self.clock() - began + (self.slowest_setup if shares else 0)
+            ORDERS.journal.note("cost", name=name, seconds=seconds)
         self.tests.report(name, status, message, output, shared={*self.fixtures, *used})
         self.tests.end()
 

@@ -16,7 +16,7 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugins/javascript/src");
 
 /// Where the plugin lies. Compilers, coverage tools and stack traces pass over `node_modules`,
 /// and Jest hides the frames of what lies in `jest/node_modules`.
-pub(super) fn folder(driver: &Driver) -> PathBuf {
+fn folder(driver: &Driver) -> PathBuf {
     driver.scratch.root().join("jest").join("node_modules").join("crosstab")
 }
 

@@ -1,42 +1,11 @@
-//! The command that runs some tests again, from what `plugins/rerun.cjs` noted of each.
+//! The command that runs some tests again, from what the plug-in noted of each.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
-
-use super::plugin;
 use crate::driver::Driver;
+use crate::model::{NodeCall, NodeRunner, Selection};
+use crate::parallel::lock;
 use crate::process::words::{exactly, typed, without};
-
-#[derive(Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Vitest,
-    Jest,
-    Mocha,
-    Node,
-}
-
-/// How a runner's process was started.
-#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Call {
-    runner: Kind,
-    /// Where, from the root.
-    folder: String,
-    /// Its `NODE_OPTIONS`, without ours.
-    options: String,
-    head: Vec<String>,
-    arguments: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Noted {
-    name: String,
-    call: Call,
-    file: Option<String>,
-    /// What selects the test. Without it, the whole file has to run.
-    pattern: Option<String>,
-}
 
 /// Nothing, unless each of `names` has run in a runner whose command is known. `head` is how
 /// the user called the runner, if no script did.
@@ -45,9 +14,7 @@ pub(crate) fn rerun_command(
     names: &[&str],
     head: Option<&[String]>,
 ) -> Option<String> {
-    let noted = std::fs::read_to_string(plugin::folder(driver).join("reruns")).ok()?;
-    let tests = noted.lines().filter_map(|line| serde_json::from_str::<Noted>(line).ok());
-    let tests: BTreeMap<_, _> = tests.map(|test| (test.name.clone(), test)).collect();
+    let tests = &lock(&driver.invocations).selections;
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for &name in names {
         let test = tests.get(name)?;
@@ -57,28 +24,28 @@ pub(crate) fn rerun_command(
     (!lines.is_empty()).then(|| lines.join("; "))
 }
 
-fn line(call: &Call, tests: &[&Noted], head: Option<&[String]>) -> String {
+fn line(call: &NodeCall, tests: &[&Selection], head: Option<&[String]>) -> String {
     let files: BTreeSet<_> = tests.iter().filter_map(|one| one.file.clone()).collect();
     let patterns: BTreeSet<_> = tests.iter().filter_map(|one| one.pattern.as_deref()).collect();
     let pattern = format!("^({})$", Vec::from_iter(patterns.iter().copied()).join("|"));
     let (option, switches, filters): (_, &[&str], &[&str]) = match call.runner {
-        Kind::Vitest => ("-t", &["-w", "--watch"], &["-t", "--testNamePattern"]),
-        Kind::Jest => ("-t", &["--watch", "--watchAll"], &["-t", "--testNamePattern"]),
-        Kind::Mocha => ("--grep", &["-i", "--invert"], &["-g", "--grep", "-f", "--fgrep"]),
-        Kind::Node => ("--test-name-pattern", &[], &["--test-name-pattern"]),
+        NodeRunner::Vitest => ("-t", &["-w", "--watch"], &["-t", "--testNamePattern"]),
+        NodeRunner::Jest => ("-t", &["--watch", "--watchAll"], &["-t", "--testNamePattern"]),
+        NodeRunner::Mocha => ("--grep", &["-i", "--invert"], &["-g", "--grep", "-f", "--fgrep"]),
+        NodeRunner::Node => ("--test-name-pattern", &[], &["--test-name-pattern"]),
     };
     let mut arguments = without(&call.arguments, switches, filters);
     let filter = if patterns.is_empty() { Vec::new() } else { vec![option.to_owned(), pattern] };
     let mut words = head.filter(|_| call.folder.is_empty()).unwrap_or(&call.head).to_vec();
     match call.runner {
-        Kind::Vitest => {
+        NodeRunner::Vitest => {
             if arguments.first().is_some_and(|word| ["run", "watch", "dev"].contains(&&**word)) {
                 arguments.remove(0);
             }
             words
                 .extend(["run".to_owned()].into_iter().chain(files).chain(filter).chain(arguments));
         }
-        Kind::Jest => {
+        NodeRunner::Jest => {
             // Jest takes each file as a regular expression.
             let files = files.iter().map(|file| {
                 let is_plain = !file.contains(['(', '[', '+', '$']);
@@ -86,8 +53,8 @@ fn line(call: &Call, tests: &[&Noted], head: Option<&[String]>) -> String {
             });
             words.extend(files.chain(filter).chain(arguments));
         }
-        Kind::Mocha => words.extend(filter.into_iter().chain(arguments)),
-        Kind::Node => words.extend(arguments.into_iter().chain(filter).chain(files)),
+        NodeRunner::Mocha => words.extend(filter.into_iter().chain(arguments)),
+        NodeRunner::Node => words.extend(arguments.into_iter().chain(filter).chain(files)),
     }
     let mut line = typed(words.iter().map(String::as_str));
     if !call.options.is_empty() {

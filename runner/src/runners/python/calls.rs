@@ -1,35 +1,13 @@
 //! How pytest was called, as the plugin noted it. A wrapper may have called it several times.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
-use serde::Deserialize;
-
-use super::{plugin, trace};
+use super::trace;
 use crate::driver::Driver;
+pub(super) use crate::model::PytestCall as Call;
+use crate::parallel::lock;
 use crate::process::words::typed;
 
-#[derive(Deserialize)]
-pub(super) struct Call {
-    pub(super) folder: PathBuf,
-    pub(super) python: String,
-    /// Its `sys.path` and its variables, before any test code was loaded.
-    pub(super) path: Vec<String>,
-    pub(super) environment: BTreeMap<String, String>,
-    /// The arguments, without the paths that choose tests.
-    pub(super) options: Vec<String>,
-    /// Each file as tests' names have it, and its path from `folder`.
-    files: BTreeMap<String, String>,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "event", rename_all = "lowercase")]
-enum Note {
-    Call(Call),
-    Cost { name: String, seconds: f64 },
-}
-
-#[derive(Default)]
 pub(super) struct Calls {
     calls: Vec<Call>,
     /// How long each failing test would take alone.
@@ -50,15 +28,8 @@ impl Call {
 
 impl Calls {
     pub(super) fn read(driver: &Driver) -> Self {
-        let text = std::fs::read_to_string(plugin::folder(driver).join("calls"));
-        let mut noted = Self::default();
-        for note in text.unwrap_or_default().lines().flat_map(serde_json::from_str) {
-            match note {
-                Note::Call(call) => noted.calls.push(call),
-                Note::Cost { name, seconds } => drop(noted.costs.insert(name, seconds)),
-            }
-        }
-        noted
+        let noted = lock(&driver.invocations);
+        Self { calls: noted.pytest.clone(), costs: noted.costs.clone() }
     }
 
     /// The tests, by the first call that had each. Nothing, unless pytest has run them all.

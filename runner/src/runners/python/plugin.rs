@@ -14,7 +14,7 @@ use crate::runners::mentions;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugins/python/src");
 
-pub(super) fn folder(driver: &Driver) -> PathBuf {
+fn folder(driver: &Driver) -> PathBuf {
     driver.scratch.root().join("python")
 }
 

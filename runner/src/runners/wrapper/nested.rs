@@ -1,7 +1,6 @@
 //! Puts shims for `cargo`, `go` and their like on a wrapper's `PATH`. Variables cannot reach these
 //! runners without changing their other work, such as `cargo build`. `suite/nested.rs` is the shim.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -11,13 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::divert;
 use crate::driver::{Driver, Settings};
 use crate::model::{At, Result};
+use crate::parallel::lock;
 use crate::process::system::find_program;
 use crate::runners::{Attach, RUNNERS};
 use crate::shims::link;
 
 /// This file marks the folder of the shims.
 pub(crate) const SETTINGS: &str = "crosstab-nested.json";
-pub(crate) const RERUNS: &str = "reruns";
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct OuterSettings {
     pub(crate) jobs: Option<usize>,
@@ -51,9 +51,7 @@ pub(super) fn attach(driver: &Driver, command: &mut Command) -> Result<()> {
 
 /// Nothing, unless each of `names` failed in a nested run.
 pub(super) fn rerun_command(driver: &Driver, names: &[&str]) -> Option<String> {
-    let noted = fs::read_to_string(folder(driver).join(RERUNS)).ok()?;
-    let known: BTreeMap<String, String> =
-        noted.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    let known = &lock(&driver.invocations).commands;
     let lines: Option<Vec<&str>> = names.iter().map(|&name| Some(&**known.get(name)?)).collect();
     Some(lines?.join("; "))
 }
