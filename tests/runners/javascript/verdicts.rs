@@ -43,6 +43,25 @@ fn tests_that_vitest_runs_outside_its_workers_keep_their_verdicts() {
 }
 
 #[test]
+fn errors_of_types_outside_any_test_fail_why_as_they_fail_vitest() {
+    let project = installed(Project::empty());
+    let settings =
+        r#"{ "compilerOptions": { "skipLibCheck": true, "lib": ["es5"], "types": [] } }"#;
+    project.write("tsconfig.json", settings);
+    let why = || project.crosstab(&format!("why -- {VITEST} run --typecheck.only"));
+    let wrong = "export const n: number = '';\n";
+    project.write("types.test-d.ts", wrong);
+    why().exits(1).prints("FAILED types.test-d.ts").prints("is not assignable to type 'number'");
+
+    let tests =
+        "declare function test(name: string, body: () => void): void;\ntest('fits', () => {});\n";
+    project.write("types.test-d.ts", tests);
+    why().exits(0);
+    project.write("source.ts", wrong);
+    why().exits(1).says("type checker failed outside any test: TypeCheckError: Type 'string'");
+}
+
+#[test]
 fn a_test_of_node_that_only_holds_subtests_is_no_test() {
     let project = Project::hazards("repro/node-test-parents-miscounted");
     let ran = project.crosstab("why -- npm test");

@@ -8,6 +8,10 @@ const { Names, isFollowed, isWanted, note, relative, wellFormed } = require('./j
 /**
  * @typedef {{ name: string, status: string, message: string }} Verdict
  * @typedef {import('./vitest.cjs').Task} Task
+ * @typedef {{
+ *   projects?: { config: { browser?: { enabled?: boolean } } }[], config?: { dangerouslyIgnoreUnhandledErrors?: boolean },
+ *   state?: { getUnhandledErrors?(): any[] },
+ * }} Vitest
  */
 
 /**
@@ -51,7 +55,7 @@ function reportJestFile({ testFilePath, displayName, testExecError, testResults 
 
 /** @param {Task} file */
 function reportVitestFile(file) {
-  if (isFollowed(file.id) || !file.tasks?.length) return;
+  if (isFollowed(file.id) || !(file.tasks?.length || file.result?.errors?.length)) return;
   const group = (file.projectName ? `[${file.projectName}] ` : '') + relative(file.filepath);
   const names = new Names();
   /** @type {(task: Task, name: string, prefix: string) => Verdict[]} */
@@ -69,8 +73,20 @@ function reportVitestFile(file) {
 }
 
 /**
+ * Reports an error of types in a source, or the failure of the type checker itself.
+ * @param {Vitest | undefined} vitest
+ */
+function reportUnhandled(vitest) {
+  if (!process.exitCode || isInterrupted() || vitest?.config?.dangerouslyIgnoreUnhandledErrors) return;
+  const errors = vitest?.state?.getUnhandledErrors?.() ?? [];
+  const error = errors.find((one) => one?.name === 'TypeCheckError' || one?.type === 'Typecheck Error');
+  const cause = error && describe(error).split('\n')[0];
+  if (cause) note({ event: 'failure', message: wellFormed(`Vitest's type checker failed outside any test: ${cause}`) });
+}
+
+/**
  * Ends Vitest before its first test, if all of them would run in browsers.
- * @param {{ projects?: { config: { browser?: { enabled?: boolean } } }[] } | undefined} vitest
+ * @param {Vitest | undefined} vitest
  */
 function refuseBrowsers(vitest) {
   if (!vitest?.projects?.length || !vitest.projects.every(({ config }) => config.browser?.enabled)) return;
@@ -86,17 +102,22 @@ function refuseBrowsers(vitest) {
 function watchVitest() {
   /** @type {Map<string, Task>} */
   const files = new Map();
+  /** @type {Vitest | undefined} */
+  let vitest;
   // oxlint-disable-next-line no-extend-native
   WeakMap.prototype.set = new Proxy(WeakMap.prototype.set, {
     apply(set, self, values) {
       const [task, entry] = values;
       const isFile = entry instanceof Object && Object.hasOwn(entry, 'task') && entry.task === task && task.filepath;
-      if (isFile && files.size === 0) refuseBrowsers(entry.project?.vitest ?? entry.project?.ctx);
+      if (isFile && files.size === 0) refuseBrowsers((vitest = entry.project?.vitest ?? entry.project?.ctx));
       if (isFile) files.set(task.id, task);
       return Reflect.apply(set, self, values);
     },
   });
-  process.on('exit', () => files.forEach(reportVitestFile));
+  process.on('exit', () => {
+    files.forEach(reportVitestFile);
+    reportUnhandled(vitest);
+  });
 }
 
 module.exports = { reportJestFile, watchVitest };
