@@ -14,7 +14,7 @@ use crosstab_analysis::Problem;
 use crosstab_runner::{Driver, Measure, Plan, Result, Settings, Stop, TestCommand};
 
 use self::console::Console;
-use crate::files::Output;
+use crate::files::{KEPT_FOLDER, Output};
 use crate::{interrupt, terminal};
 
 /// Which tests to run, and how.
@@ -63,6 +63,10 @@ pub(crate) struct SuiteArgs {
     /// Have gcov or llvm-cov export each test's coverage, which is slower than reading it directly
     #[arg(long)]
     pub(crate) compiler_tools: bool,
+
+    /// Whether the runners may keep a cache beside the kept run.
+    #[arg(skip)]
+    pub(crate) keeps_a_cache: bool,
 }
 
 pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -106,6 +110,7 @@ impl SuiteArgs {
         let settings = Settings {
             jobs: self.jobs.map(usize::from),
             compiler_tools: self.compiler_tools,
+            cache: self.keeps_a_cache.then(|| folder.join(KEPT_FOLDER).join("cache")),
             observer: console.clone(),
             cancel: console.cancel.clone(),
             environment: crate::tool_environment::path_without_uvx(),

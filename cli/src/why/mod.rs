@@ -25,6 +25,7 @@ use crate::terminal;
 
 pub(crate) fn run(mut args: Args) -> Result<ExitCode, Problem> {
     args.options.preset = Preset::Why;
+    args.suite.keeps_a_cache = true;
     let project = ProjectSettings::load()?;
     args.experiments.default_to(project.settings.build.clone());
     if !args.inputs.is_empty() {

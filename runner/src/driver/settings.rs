@@ -34,6 +34,8 @@ pub struct Settings {
     pub sandbox: Option<Arc<dyn Sandbox>>,
     /// A program that calls [`act_as_shim`](crate::act_as_shim) as it starts. If absent, this one.
     pub program: Option<PathBuf>,
+    /// A folder for what makes the next run faster. It is created when there is something to keep.
+    pub cache: Option<PathBuf>,
     /// Variables to set, or with no value to remove, for every command.
     pub environment: Vec<(String, Option<OsString>)>,
     /// Hears of progress and output.
@@ -49,6 +51,7 @@ impl Default for Settings {
             compiler_tools: false,
             sandbox: None,
             program: None,
+            cache: None,
             environment: Vec::new(),
             observer: Arc::new(()),
             cancel: Cancel::default(),

@@ -1,6 +1,7 @@
 //! `crosstab run` with Vitest, Jest, Mocha and `node --test`.
 
 mod awkward;
+mod cache;
 mod commands;
 mod hangs;
 mod jest;

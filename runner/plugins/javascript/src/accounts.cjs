@@ -11,7 +11,7 @@ const { format } = require('node:util');
 const { threadId } = require('node:worker_threads');
 
 const { absorb, drain, hooks, records } = require('./counters.cjs');
-const { isWanted, note, plan, wellFormed } = require('./journal.cjs');
+const { inOneWrite, isWanted, note, plan, wellFormed } = require('./journal.cjs');
 const { describe, isFormattingFailure } = require('./failure.cjs');
 const { checkFromLoop, isInterrupted, onInterrupt, wasNoticed } = require('./interrupt.cjs');
 const { noteRerun } = require('./rerun.cjs');
@@ -37,13 +37,22 @@ const checks = new Map();
 let formattingDepth = 0;
 /** @type {number | undefined} The file in which the tests' child processes leave their coverage. */
 let children;
+/** @type {boolean | undefined} Within `handOver`, whether all is settled. */
+let isSettled;
+
+/** @param {string} text */
+const kept = (text) => text && wellFormed(text.slice(0, KEPT_CHARACTERS));
 
 /** The accounts that are credited with what runs now. */
 function credited() {
-  const innermost = owner && open.has(owner) ? [owner] : [...open].filter(({ openWithin }) => openWithin === 0);
+  /** @type {Account[]} */
+  let innermost = [];
+  if (owner && open.has(owner)) innermost.push(owner);
+  else open.forEach((account) => account.openWithin === 0 && innermost.push(account));
   // What no overlapping test scheduled is the work of whatever else is running, if anything is.
-  const others = innermost.filter(({ overlaps }) => !overlaps);
-  return (others.length > 0 ? others : innermost).filter((account) => !account.isCut);
+  if (innermost.length > 1 && innermost.some(({ overlaps }) => !overlaps))
+    innermost = innermost.filter(({ overlaps }) => !overlaps);
+  return innermost.filter((account) => !account.isCut);
 }
 
 const settle = () => drain(formattingDepth > 0 ? [] : credited().map(({ coverage }) => coverage));
@@ -53,13 +62,29 @@ let unread = '';
 
 /** Like `settle`, with what the child processes that have ended ran. */
 function settleAll() {
-  if (children !== undefined) {
+  if (isSettled) return;
+  if (isSettled === false) isSettled = true;
+  if (children !== undefined)
     for (let size; (size = readSync(children, chunk)) > 0; ) unread += chunk.toString('latin1', 0, size);
+  if (unread) {
     const lines = unread.split('\n');
     unread = String(lines.pop());
     lines.forEach(absorb);
   }
   settle();
+}
+
+/**
+ * Calls `work`, which opens and closes accounts but runs none of the project's code, for the cost of doing so once.
+ * @param {() => void} work
+ */
+function handOver(work) {
+  isSettled = false;
+  try {
+    inOneWrite(work);
+  } finally {
+    isSettled = undefined;
+  }
 }
 
 /** @param {Account | undefined} next */
@@ -91,7 +116,7 @@ class Account {
 
   /**
    * @param {string} name
-   * @param {import('./rerun.cjs').Selection} selection How the runner is told to run just this.
+   * @param {() => import('./rerun.cjs').Selection} selection How the runner is told to run just this.
    * @param {Account} [parent]
    */
   constructor(name, selection, parent) {
@@ -185,17 +210,16 @@ class Account {
     if (this.timeOut && status === 'passed') [status, message] = ['failed', this.timeOut.message];
     const coverage = status === 'skipped' || !plan.coverage ? null : this.records();
     // Noting every test of a whole run would slow down one that passes.
-    if (isFailure || plan.only) noteRerun(name, this.selection);
+    if (isFailure || plan.only) noteRerun(name, this.selection());
     if (status === 'failed' && this.started === undefined && coverage && Object.keys(coverage).length === 0) {
       return note({
         event: 'failure',
         message: wellFormed(`${name} failed outside any test: ${message.split('\n')[0]}`),
       });
     }
-    const [said, output] = [message, this.output].map((text) => wellFormed(text.slice(0, KEPT_CHARACTERS)));
     if (status === 'failed') failures.add(name);
     else failures.delete(name);
-    note({ event: 'end', name, status, message: said, output, coverage });
+    note({ event: 'end', name, status, message: kept(message), output: kept(this.output), coverage });
   }
 
   /** @type {Account['report']} */
@@ -227,7 +251,7 @@ function saveRunning(isInTest) {
   settleAll();
   for (const account of running()) {
     if (plan.coverage) note({ event: 'ran', name: account.name, coverage: account.records() });
-    noteRerun(account.name, account.selection);
+    noteRerun(account.name, account.selection());
   }
   const stack = wellFormed(describe(new Error('')).replace(/^\n/, ''));
   if (isInTest) for (const { name } of credited()) note({ event: 'stack', name, stack });
@@ -303,4 +327,4 @@ function host(global) {
   }
 }
 
-module.exports = { Account, failures, host, reportExit, skip };
+module.exports = { Account, failures, handOver, host, reportExit, skip };

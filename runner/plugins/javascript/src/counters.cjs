@@ -6,13 +6,31 @@ const vm = require('node:vm');
 const { script } = require('./scripts.cjs');
 
 /**
- * @typedef {{ id: string, counts: Uint32Array, bytes: Buffer, files: import('./scripts.cjs').SourceFile[] }} Counters
+ * @typedef {{ id: string, counts: Uint32Array, bytes: Buffer, zeros: Buffer, files: import('./scripts.cjs').SourceFile[] }} Counters
  * @typedef {Map<Counters, Uint32Array>} Coverage
  */
 
-/** @type {Counters[]} */
-const all = [];
+/** In bytes. */
+const SLAB = 4096;
+
+/** @type {{ bytes: Buffer, zeros: Buffer, used: number, members: Counters[] }[]} Small scripts share one, and are checked at once. */
+const slabs = [];
 let zeros = Buffer.alloc(0);
+
+/** @type {(id: string, size: number, files: Counters['files']) => Uint32Array} */
+function allocate(id, size, files) {
+  const length = size * Uint32Array.BYTES_PER_ELEMENT;
+  let slab = slabs.at(-1);
+  if (!slab || slab.used + length > slab.bytes.length) {
+    const bytes = Buffer.alloc(Math.max(length, SLAB));
+    if (zeros.length < bytes.length) zeros = Buffer.alloc(bytes.length);
+    slabs.push((slab = { bytes, zeros: zeros.subarray(0, bytes.length), used: 0, members: [] }));
+  }
+  const bytes = slab.bytes.subarray(slab.used, (slab.used += length));
+  const counts = new Uint32Array(bytes.buffer, bytes.byteOffset, size);
+  slab.members.push({ id, counts, bytes, zeros: zeros.subarray(0, length), files });
+  return counts;
+}
 
 /** A script's counters come into being when it first names them, since a cycle of imports can call it before it has run. */
 const onFirstUse = new Proxy(
@@ -20,9 +38,7 @@ const onFirstUse = new Proxy(
   {
     get(_, id, receiver) {
       const { size, files } = script(String(id));
-      const counts = new Uint32Array(size);
-      all.push({ id: String(id), counts, bytes: Buffer.from(counts.buffer), files });
-      if (zeros.length < counts.byteLength) zeros = Buffer.alloc(counts.byteLength);
+      const counts = allocate(String(id), size, files);
       Object.defineProperty(receiver, id, { value: counts });
       return counts;
     },
@@ -90,10 +106,13 @@ function add(total, counters, counts) {
  * @param {Coverage[]} totals
  */
 function drain(totals) {
-  for (const counters of all) {
-    if (counters.bytes.compare(zeros, 0, counters.bytes.length) === 0) continue;
-    for (const total of totals) add(total, counters, counters.counts);
-    counters.counts.fill(0);
+  for (let at = 0; at < slabs.length; at++) {
+    if (slabs[at].zeros.equals(slabs[at].bytes)) continue;
+    for (const counters of slabs[at].members) {
+      if (counters.zeros.equals(counters.bytes)) continue;
+      for (let next = 0; next < totals.length; next++) add(totals[next], counters, counters.counts);
+      counters.counts.fill(0);
+    }
   }
 }
 
@@ -109,7 +128,8 @@ function records(parts) {
   /** @type {Record<string, { lines: number[], counts: number[], branches: [number, string, number][] }>} */
   const found = Object.create(null);
   total.forEach((counts, { files }) => {
-    for (const { name, lines, branches } of files) {
+    for (let file = 0; file < files.length; file++) {
+      const { name, lines, branches } = files[file];
       const record = found[name] ?? { lines: [], counts: [], branches: [] };
       // These loops run for every test and every counter, and are several times slower with iterators.
       for (let at = 0; at < lines.length; at++) {
@@ -132,7 +152,8 @@ function records(parts) {
 }
 
 /** This process's counts, as a line for `absorb` in another. */
-const exported = () => `${JSON.stringify(all.map(({ id, counts }) => [id, [...counts]]))}\n`;
+const exported = () =>
+  `${JSON.stringify(slabs.flatMap(({ members }) => members).map(({ id, counts }) => [id, [...counts]]))}\n`;
 
 /**
  * Counts what another process ran as if it had just run here.

@@ -88,7 +88,7 @@ class Recorder {
   constructor(file, path) {
     this.file = file;
     this.path = path;
-    this.loading = new Account(file, { file: path });
+    this.loading = new Account(file, () => ({ file: path }));
   }
 
   /**
@@ -115,7 +115,7 @@ class Recorder {
   #account(test) {
     let block = test.parent;
     while (block && !this.#accounts.has(block)) block = block.parent;
-    const selection = { file: this.path, pattern: literally(titlesOf(test).join(' ')) };
+    const selection = () => ({ file: this.path, pattern: literally(titlesOf(test).join(' ')) });
     const account =
       this.#accounts.get(test) ??
       new Account(String(this.#names.get(test)), selection, block && this.#accounts.get(block));
@@ -150,7 +150,7 @@ class Recorder {
     } else if (block && name === 'run_describe_start') {
       this.#accounts.set(
         block,
-        new Account(this.file, { file: this.path }, block.parent && this.#accounts.get(block.parent)),
+        new Account(this.file, () => ({ file: this.path }), block.parent && this.#accounts.get(block.parent)),
       );
     } else if (block && name === 'run_describe_finish') {
       this.#accounts.get(block)?.close();

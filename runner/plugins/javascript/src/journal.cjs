@@ -4,6 +4,8 @@
 const { existsSync, openSync, readFileSync, writeFileSync, writeSync } = require('node:fs');
 const path = require('node:path');
 
+const { hash } = require('./hash.cjs');
+
 /**
  * @type {{
  *   journal: string, root: string, only: string[] | null, done: string[],
@@ -21,14 +23,37 @@ const isPartial = plan.rerun || only !== null || done.size > 0;
 const { stringify } = JSON;
 /** @type {number | undefined} */
 let journal;
+/** @type {string | undefined} The events that wait for the end of `inOneWrite`. */
+let held;
+
+/** @param {string} lines */
+function append(lines) {
+  journal ??= openSync(plan.journal, 'a');
+  writeSync(journal, lines);
+}
 
 /**
  * Appends an event in one write, since many processes share the journal.
  * @param {Record<string, unknown>} event
  */
 function note(event) {
-  journal ??= openSync(plan.journal, 'a');
-  writeSync(journal, `${stringify(event)}\n`);
+  if (held === undefined) append(`${stringify(event)}\n`);
+  else held += `${stringify(event)}\n`;
+}
+
+/**
+ * Appends all that `work` notes at once. It must run none of the project's code, which could end the process.
+ * @param {() => void} work
+ */
+function inOneWrite(work) {
+  held = '';
+  try {
+    work();
+  } finally {
+    const lines = held;
+    held = undefined;
+    if (lines) append(lines);
+  }
 }
 
 /**
@@ -37,11 +62,18 @@ function note(event) {
  */
 const wellFormed = (text) => (/[\ud800-\udfff]/.test(text) ? Buffer.from(text).toString() : text);
 
+/** @type {Map<string, string>} */
+const relatives = new Map();
+
 /**
  * A file's name in the journal.
  * @param {string} file
  */
-const relative = (file) => path.relative(plan.root, file).replaceAll(path.sep, '/');
+function relative(file) {
+  const name = relatives.get(file) ?? path.relative(plan.root, file).replaceAll(path.sep, '/');
+  if (path.isAbsolute(file)) relatives.set(file, name);
+  return name;
+}
 
 /**
  * Whether the plan asks for this test's verdict.
@@ -64,7 +96,7 @@ const isFileNeeded = (file) =>
   plan.only?.some((name) => name === file || name.startsWith(`${file}::`)) ?? !done.has(file);
 
 /** @param {string} key */
-const markOf = (key) => `${plan.journal}.${require('node:crypto').createHash('sha1').update(key).digest('hex')}`;
+const markOf = (key) => `${plan.journal}.${hash(key)}`;
 
 /**
  * Lets a runner's own process know that a worker reports the tests of a file.
@@ -107,6 +139,7 @@ class Names {
 
 module.exports = {
   Names,
+  inOneWrite,
   isFileNeeded,
   isFollowed,
   isNeeded,

@@ -3,7 +3,7 @@
 
 const path = require('node:path');
 
-const { Account, host, reportExit, skip } = require('./accounts.cjs');
+const { Account, handOver, host, reportExit, skip } = require('./accounts.cjs');
 const { describe } = require('./failure.cjs');
 const { Names, isNeeded, isPartial, isWanted, note, plan, relative, wellFormed } = require('./journal.cjs');
 const loaders = require('./loaders.cjs');
@@ -54,7 +54,7 @@ class Recorder {
         suite,
         new Account(
           '',
-          suite.parent ? { pattern: `${literally(suite.fullTitle())} .*` } : {},
+          () => (suite.parent ? { pattern: `${literally(suite.fullTitle())} .*` } : {}),
           this.#suites.get(suite.parent),
         ),
       );
@@ -64,7 +64,7 @@ class Recorder {
       this.#suites.get(suite)?.close();
     });
     on('hook', (hook) => void (hook.title.startsWith('"after all"') && this.#finish()));
-    on('test', (test) => this.#begin(test));
+    on('test', (test) => handOver(() => this.#begin(test)));
     on('retry', () => this.#current?.account.cut());
     on('pass', () => void (this.#current?.status === 'skipped' && (this.#current.status = 'passed')));
     on('pending', (test) => void (test !== this.#current?.test && skip(this.#name(test))));
@@ -102,7 +102,7 @@ class Recorder {
     this.#finish();
     const account = new Account(
       this.#name(test),
-      { pattern: literally(test.fullTitle()) },
+      () => ({ pattern: literally(test.fullTitle()) }),
       this.#suites.get(test.parent),
     ).start();
     this.#current = { test, account, status: 'skipped', message: '' };
@@ -134,7 +134,7 @@ class Recorder {
     const account = (isTest ? this.#recent.get(runnable) : current?.account) ?? this.#suites.get(runnable.parent);
     if (!isTest) account?.cut();
     if (account) account.report('failed', describe(error), name);
-    else new Account(name, {}).end('failed', describe(error));
+    else new Account(name, () => ({})).end('failed', describe(error));
   }
 }
 
@@ -150,7 +150,7 @@ function loading(mocha, load) {
   let account;
   const begin = (/** @type {unknown} */ _, /** @type {string} */ file) => {
     account?.close();
-    account = new Account(relative(file), {});
+    account = new Account(relative(file), () => ({}));
   };
   const done = () => {
     account?.close();

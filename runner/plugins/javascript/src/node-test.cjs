@@ -96,10 +96,10 @@ class Recorder {
   #selection(test) {
     let outer = test;
     while (outer?.parent?.parent && outer.parent.reportedType !== 'suite') outer = outer.parent;
-    return {
+    return () => ({
       file: this.file ? path.resolve(plan.root, this.file) : test?.loc?.file,
       pattern: outer && literally(outer.name),
-    };
+    });
   }
 
   #topAccount() {

@@ -1,15 +1,17 @@
 // Decides which scripts to measure, and gives them back with counters. Each is parsed once for all of a run's processes.
 'use strict';
 
-const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
+const { existsSync, readFileSync, writeFileSync } = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
 
+const { cached, writeJson } = require('./cache.cjs');
+const { hash } = require('./hash.cjs');
 const { note, plan, relative, wellFormed } = require('./journal.cjs');
 const { SourceMap, countBelow, lineStarts } = require('./source-map.cjs');
 
 /**
- * @typedef {Pick<import('./instrument.cjs').Outline, 'functions' | 'branches'> & { name: string, lines: [line: number, counters: number[]][] }} SourceFile
+ * @typedef {import('./cache.cjs').SourceFile} SourceFile
  * @typedef {{ file: string, code: string, size: number, isCommonJs: boolean, files: SourceFile[] }} Script
  */
 
@@ -75,13 +77,11 @@ function withoutTypes(file, code) {
  * @param {string} address
  * @param {string} code
  * @param {string} written The file's text.
- * @returns {{ locate: import('./instrument.cjs').Locate, map?: SourceMap }}
+ * @returns {{ locate: import('./instrument.cjs').Locate, map?: SourceMap, sources?: string[] }}
  */
 function locator(address, code, written) {
   const file = withoutQuery(address);
   const map = SourceMap.of(file, code, runner.mapOf(address));
-  const starts = lineStarts(code);
-  const keepsLines = lineStarts(code.trimEnd()).length === lineStarts(written.trimEnd()).length;
   if (map?.files.length === 1 && code !== written && !existsSync(map.files[0])) map.files[0] = file;
   if (map?.files.some((source) => existsSync(source))) {
     const measured = new Set(map.files.filter((source) => isOwn(source) && existsSync(source)));
@@ -89,11 +89,40 @@ function locator(address, code, written) {
       const span = map.span(start, end);
       return span && measured.has(span[0].file) ? span : undefined;
     };
-    return { locate, map };
+    return { locate, map, sources: [...measured] };
   }
-  if (!keepsLines) throw new Error('it was compiled without a source map');
+  if (code !== written && lineStarts(code.trimEnd()).length !== lineStarts(written.trimEnd()).length)
+    throw new Error('it was compiled without a source map');
+  const starts = lineStarts(code);
   const place = (/** @type {number} */ end) => ({ file, line: countBelow(starts, end), column: 1 });
   return { locate: (start, end) => [place(start + 1), place(end)], map };
+}
+
+/**
+ * Parses a script, and decides where its counters go.
+ * @param {string} id
+ * @param {string} code
+ * @param {ReturnType<typeof locator>} origin
+ * @returns {import('./cache.cjs').Layout}
+ */
+function layOut(id, code, { locate, map }) {
+  const { Instrumenter } = require('./instrument.cjs');
+  const program = require('./parser.cjs').parse(code);
+  const instrumenter = new Instrumenter(id, code, locate, runner.showsGetters);
+  instrumenter.visit(program);
+  const insertions = instrumenter.insertions.sort((one, other) => one.at - other.at);
+  return {
+    insertions,
+    mappings: map?.mappingsAfter(insertions),
+    size: instrumenter.size,
+    isModule: program.body.some((/** @type {{ type: string }} */ { type }) => /^(Import|Export)/.test(type)),
+    files: [...instrumenter.outlines].map(([source, { functions, lines, branches }]) => ({
+      name: relative(source),
+      functions,
+      lines: [...lines],
+      branches,
+    })),
+  };
 }
 
 /**
@@ -104,28 +133,19 @@ function locator(address, code, written) {
  */
 function instrument(id, address, given) {
   const file = withoutQuery(address);
-  const { Instrumenter } = require('./instrument.cjs');
-  const { parse } = require('./parser.cjs');
   const written = readFileSync(file, 'utf8').replace(/^\ufeff/, '');
   const code = given === written ? withoutTypes(file, given) : given;
-  const { locate, map } = locator(address, code, written);
-  const program = parse(code);
-  const instrumenter = new Instrumenter(id, code, locate, runner.showsGetters);
-  instrumenter.visit(program);
-  const insertions = instrumenter.insertions.sort((one, other) => one.at - other.at);
+  const origin = locator(address, code, written);
+  const { map, sources } = origin;
+  const inputs = [id, code.length, runner.showsGetters, sources, map?.files, map?.payload.mappings];
+  const { insertions, mappings, size, isModule, files } = cached(address, code, inputs, () => layOut(id, code, origin));
   const parts = insertions.map(({ at, text }, index) => code.slice(insertions[index - 1]?.at ?? 0, at) + text);
-  const isModule = program.body.some((/** @type {{ type: string }} */ { type }) => /^(Import|Export)/.test(type));
   return {
     file,
-    code: parts.join('') + code.slice(insertions.at(-1)?.at ?? 0) + (map?.commentAfter(insertions) ?? ''),
-    size: instrumenter.size,
+    code: parts.join('') + code.slice(insertions.at(-1)?.at ?? 0) + (map?.commentWith(String(mappings)) ?? ''),
+    size,
     isCommonJs: !isModule && /\bexports\b/.test(code),
-    files: [...instrumenter.outlines].map(([source, { functions, lines, branches }]) => ({
-      name: relative(source),
-      functions,
-      lines: [...lines],
-      branches,
-    })),
+    files,
   };
 }
 
@@ -166,16 +186,12 @@ function measured(address, code, { modulesOnly = false } = {}) {
   if (!EXTENSION.test(file) || !isOwn(file) || code.includes('/*<*/;')) return code;
   loaded.set(file, code);
   if (!plan.coverage || TEST_FILE.test(file) || runner.leavesOut(file) || !existsSync(file)) return code;
-  const id = `f${require('node:crypto').createHash('sha1').update(`${plan.root}\0${file}\0${code}`).digest('hex').slice(0, 12)}`;
+  const id = `f${hash(`${plan.root}\0${file}\0${code}`).slice(0, 12)}`;
   if (!scripts.has(id)) {
     try {
       const isNew = !existsSync(stored(id));
       const made = isNew ? instrument(id, address, code.replace(/^\ufeff/, '')) : script(id);
-      if (isNew) {
-        const draft = `${stored(id)}.${process.pid}.${require('node:worker_threads').threadId}`;
-        writeFileSync(draft, JSON.stringify(made));
-        renameSync(draft, stored(id));
-      }
+      if (isNew) writeJson(stored(id), made);
       list(id, made);
       scripts.set(id, made);
     } catch (error) {

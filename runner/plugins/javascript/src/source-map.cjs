@@ -67,6 +67,7 @@ class SourceMap {
   #offsets = [];
   /** @type {[source: number, line: number, column: number][]} */
   #origins = [];
+  #isDecoded = false;
 
   /**
    * @param {{ mappings: string, sources: string[], sourceRoot?: string }} payload
@@ -74,6 +75,7 @@ class SourceMap {
    * @param {string} code
    */
   constructor(payload, folder, code) {
+    if (typeof payload.mappings !== 'string') throw new TypeError('the map has no mappings');
     this.payload = payload;
     this.starts = lineStarts(code);
     /** Each source's path. */
@@ -81,8 +83,13 @@ class SourceMap {
       const name = payload.sourceRoot && !path.isAbsolute(source) ? `${payload.sourceRoot}/${source}` : String(source);
       return (name.startsWith('file:') ? fileURLToPath(name) : path.resolve(folder, name)).replace(/\?[^/]*$/, '');
     });
+  }
+
+  /** Reads the mappings, which a script whose layout is cached never needs. */
+  #decode() {
+    this.#isDecoded = true;
     let [source, line, column] = [0, 1, 1];
-    payload.mappings.split(';', this.starts.length).forEach((segments, row) => {
+    this.payload.mappings.split(';', this.starts.length).forEach((segments, row) => {
       let offset = this.starts[row];
       for (const segment of segments ? segments.split(',') : []) {
         const steps = decode(segment);
@@ -135,6 +142,7 @@ class SourceMap {
    * @returns {[Place, Place] | undefined}
    */
   span(start, end) {
+    if (!this.#isDecoded) this.#decode();
     const [first, last] = [countBelow(this.#offsets, start), countBelow(this.#offsets, end) - 1];
     return first <= last ? [this.#place(first), this.#place(last)] : undefined;
   }
@@ -150,10 +158,10 @@ class SourceMap {
   }
 
   /**
-   * A comment that holds the map of the script as it is after `insertions`, which are sorted and add no line.
+   * The mappings of the script as it is after `insertions`, which are sorted and add no line.
    * @param {Insertion[]} insertions
    */
-  commentAfter(insertions) {
+  mappingsAfter(insertions) {
     let next = 0;
     const rows = this.payload.mappings.split(';', this.starts.length).map((segments, row) => {
       let offset = this.starts[row];
@@ -168,8 +176,16 @@ class SourceMap {
       };
       return segments.replace(/(^|,)([g-z0-9+/]*[A-Za-f])/g, move);
     });
+    return rows.join(';');
+  }
+
+  /**
+   * A comment that holds this map with other mappings.
+   * @param {string} mappings
+   */
+  commentWith(mappings) {
     const sources = this.files.map((file) => pathToFileURL(file).href);
-    const moved = JSON.stringify({ ...this.payload, sources, sourceRoot: undefined, mappings: rows.join(';') });
+    const moved = JSON.stringify({ ...this.payload, sources, sourceRoot: undefined, mappings });
     return `${COMMENT}data:application/json;base64,${Buffer.from(moved).toString('base64')}`;
   }
 }

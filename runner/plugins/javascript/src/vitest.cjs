@@ -67,7 +67,7 @@ function record(runner) {
   /** @type {(task: Task | undefined) => string[]} */
   const titles = (task) => (!task || task.filepath ? [] : [...titles(parentOf(task)), literally(task.name)]);
   // What stands between the titles that `-t` is matched against depends on the version.
-  const selection = (/** @type {Task} */ task) => ({
+  const selection = (/** @type {Task} */ task) => () => ({
     file: task.filepath ?? task.file.filepath,
     pattern: task.filepath ? undefined : ` ?${titles(task).join('(?: >)? ')}${task.tasks ? ' .*' : ''}`,
   });
@@ -131,7 +131,7 @@ function record(runner) {
   runner.importFile = async (/** @type {string} */ file, /** @type {string} */ purpose) => {
     if (purpose !== 'collect') return importFile.call(runner, file, purpose);
     if (!isFileNeeded(fileName(file))) return void (runner.config.passWithNoTests = true);
-    const account = new Account(fileName(file), { file });
+    const account = new Account(fileName(file), () => ({ file }));
     accounts.set(file, account);
     try {
       return await importFile.call(runner, file, purpose);

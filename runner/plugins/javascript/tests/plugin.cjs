@@ -10,6 +10,7 @@ const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'crosstab-')));
 const folder = path.join(root, 'node_modules', 'crosstab');
 const journal = path.join(root, 'journal');
 cpSync(path.join(__dirname, '..', 'src'), folder, { recursive: true });
+writeFileSync(path.join(folder, 'cache.json'), JSON.stringify({ folder: null }));
 process.env.CROSSTAB_PLAN = path.join(root, 'plan');
 writeFileSync(process.env.CROSSTAB_PLAN, JSON.stringify({ root, journal, only: null, done: [], coverage: true }));
 process.on('exit', () => rmSync(root, { recursive: true }));

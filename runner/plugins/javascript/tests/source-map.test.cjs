@@ -26,7 +26,8 @@ test('a stretch of the script is traced to its source', () => {
 });
 
 test('a map is moved along by insertions, and read back from its comment', () => {
-  const comment = SourceMap.of(FILE, CODE, MAP)?.commentAfter([{ at: 4, text: ' '.repeat(40) }]);
+  const map = SourceMap.of(FILE, CODE, MAP);
+  const comment = map?.commentWith(map.mappingsAfter([{ at: 4, text: ' '.repeat(40) }]));
   const moved = SourceMap.of(FILE, `a();${' '.repeat(40)}b();\nc();${comment}`);
   assert.deepEqual(
     [moved?.origin(1, 44), moved?.origin(1, 45), moved?.origin(2, 1)],

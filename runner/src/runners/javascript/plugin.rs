@@ -1,6 +1,7 @@
 //! Writes out the plugin, and has Node.js load it.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -28,6 +29,7 @@ pub(super) fn attach(driver: &Driver, command: &mut Command) -> Result<()> {
         FILES.extract(&folder).at(&folder)?;
         fs::write(folder.join("oldest.json"), super::versions::as_json().to_string())
             .at(&folder)?;
+        fs::write(folder.join("cache.json"), cache(driver).to_string()).at(&folder)?;
     }
     // Within quotes a backslash is an escape, and Windows takes forward slashes too.
     let path = folder.join("preload.cjs").to_string_lossy().into_owned();
@@ -45,6 +47,16 @@ pub(super) fn attach(driver: &Driver, command: &mut Command) -> Result<()> {
         command.env("CROSSTAB_JOBS", jobs.to_string());
     }
     Ok(())
+}
+
+/// Where `cache.cjs` keeps its entries, and what tells them from those of another plug-in.
+fn cache(driver: &Driver) -> serde_json::Value {
+    let folder = driver.settings.cache.as_ref().filter(|_| driver.sandbox().is_none());
+    let folder = folder.and_then(|folder| std::path::absolute(folder.join("javascript")).ok());
+    let mut version = DefaultHasher::new();
+    FILES.files().for_each(|file| file.contents().hash(&mut version));
+    let folder = folder.as_ref().and_then(|folder| folder.to_str());
+    serde_json::json!({ "folder": folder, "version": version.finish().to_string() })
 }
 
 /// Whether the command may have a step like `NODE_OPTIONS=--experimental-vm-modules jest`.
