@@ -117,7 +117,8 @@ impl Inquiry<'_> {
             data.set_experiments(found.clone());
             ranked = suspects(data, &self.query)?;
         }
-        let mutated = mutants::run(lab, reporter, (data, &ranked), self.is_thorough, found);
+        let mutated =
+            mutants::run(lab, reporter, (data, &ranked), (self.budget, self.is_thorough), found);
 
         // With no effect at all, it may be that the tests never saw the copy.
         let has_effect = has_culprit || found.mutations.iter().any(mutants::has_effect);

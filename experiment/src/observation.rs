@@ -7,8 +7,6 @@ use crosstab_analysis::experiments::Effect;
 use crosstab_runner::{Round, Status, Test};
 use regex_lite::Regex;
 
-use crate::lab::forks::ForkResult;
-
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns are constant")
 }
@@ -76,12 +74,6 @@ impl Observation {
         let prose = Vec::from_iter(test.message.lines().filter(is_prose).take(12)).join("\n");
         let said = VOLATILE.replace_all(&prose, "").into_owned();
         Self { status: test.status, shape, said: Some(said), seconds: 0.0 }
-    }
-
-    pub(crate) fn of_fork(test: &ForkResult) -> Self {
-        let (shape, said) = test.message.split_once('\n').unwrap_or((&test.message, ""));
-        let said = Some(VOLATILE.replace_all(said, "").into_owned());
-        Self { status: test.status, shape: shape.into(), said, seconds: test.seconds }
     }
 
     /// Keeps only what a second run of the unchanged program agrees with.

@@ -35,6 +35,7 @@ pub use driver::{Cancel, Driver, Observer, Sandbox, Scratch, Settings};
 pub use model::{At, Measure, Measured, Plan, Result, Round, Status, Stop, Test};
 pub use process::system::link;
 pub use project::project_files;
+pub use protocol::{Change, Start, Trial, Warm};
 pub use runners::needs::{Need, Standing};
 pub use runners::{Attach, RUNNERS, Runner, detect, supported, undetected};
 pub use suite::{Built, Judged, TestCommand, act_as_shim, needs};

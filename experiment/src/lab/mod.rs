@@ -1,12 +1,11 @@
 //! The one engine for variants, under `why --experiments` and `inject` alike.
 //!
 //! Only this folder knows where a variant's files are and how its processes are confined. `copy.rs`
-//! copies the project, `work_tree.rs` writes a variant into the copy, `guard.rs` limits its memory
-//! and processes, and `forks.rs` keeps a runner alive between variants. This file builds a variant,
+//! copies the project, `work_tree.rs` writes a variant into the copy, and `guard.rs` limits its
+//! memory and processes. This file builds a variant,
 //! runs tests on it, and derives its time limits from the first run.
 
 mod copy;
-pub(crate) mod forks;
 mod guard;
 mod work_tree;
 

@@ -3,27 +3,33 @@
 mod campaign;
 mod executors;
 mod queue;
+mod warm;
+mod warm_executor;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crosstab_analysis::experiments::{Effect, Experiments, Mutation};
 use crosstab_analysis::locate::Suspect;
 use crosstab_analysis::{Dataset, Problem};
-use crosstab_runner::{Result, Stop};
+use crosstab_runner::{Built, Result, Start};
 
 use self::campaign::{Campaign, State};
-use self::executors::{Executor, Forked, Rebuilt, Switched};
+use self::executors::{Executor, Rebuilt, Switched};
 use self::queue::switch_id;
-use crate::lab::{Lab, Variant, forks};
+use self::warm::Batch;
+use self::warm_executor::Loading;
+use crate::lab::{Lab, Variant};
 use crate::mutate;
 use crate::observation::PLACE;
 use crate::reporter::Reporter;
 
 /// The builds that may fail before the switch is given up.
 const BUILDS: usize = 6;
-/// How long a test may take in a fork of the unchanged program, before it counts as hung.
-const CONTROL_LIMIT: Duration = Duration::from_secs(5);
+/// With fewer mutants than this, and more of them left, the budget was too small.
+const FEW: usize = 20;
+/// The files whose changes a warm runner takes up: those of Python, JavaScript and TypeScript.
+const INTERPRETED: [&str; 9] = ["py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
 
 pub(crate) fn has_effect(mutation: &Mutation) -> bool {
     mutation.effects.values().any(|effect| !matches!(effect, Effect::Same | Effect::Unusable))
@@ -33,6 +39,7 @@ struct Work<'a> {
     lab: &'a Lab,
     reporter: &'a Reporter,
     campaign: Campaign<'a>,
+    budget: Duration,
     is_thorough: bool,
 }
 
@@ -49,39 +56,40 @@ impl Work<'_> {
         Ok(true)
     }
 
-    /// Python's runners can fork. One that the guard ends along with a mutant is started again.
-    fn in_forks(&mut self) -> Result<()> {
-        let lab = self.lab;
-        let is_python = |at: &usize| self.campaign.queue[*at].site.file.ends_with(".py");
-        let mut mutants = Vec::from_iter(self.campaign.waiting().into_iter().filter(is_python));
-        while cfg!(unix) && !mutants.is_empty() {
-            let sites = mutants.iter().map(|&at| &self.campaign.queue[at].site);
-            let tests = sites.flat_map(|site| site.failing.iter().chain(&site.passing).copied());
-            let (plan, began) = (lab.plan(BTreeSet::from_iter(tests)), Instant::now());
-            self.reporter.set_step("collecting the tests in a copy");
-            let Ok(suite) = lab.build(&Variant::new())? else { break };
-            let mut worked = Ok(true);
-            let served = forks::with_fork_server(&suite, &plan, |forks| {
-                lab.calibrate(began.elapsed());
-                let control_limit =
-                    lab.timeout().unwrap_or(Duration::MAX).min(CONTROL_LIMIT).as_secs_f64();
-                if worked.is_ok() {
-                    let executor = &mut Forked { lab, forks, control_limit };
-                    worked = self
-                        .on(executor, &mutants)
-                        .and(lab.tree().apply(&Variant::new()).map(|()| true));
-                }
-            });
-            lab.check_cancelled()?;
-            let before = mutants.len();
-            mutants.retain(|&at| self.campaign.states[at] == State::Waiting);
-            match worked {
-                Err(Stop::Interrupted) if mutants.len() < before => drop(served),
-                Err(Stop::Refused(problem)) => return Err(problem.into()),
-                _ => break,
-            }
+    /// The waiting mutants of files with one of these extensions.
+    fn waiting_in(&self, extensions: &[&str]) -> Vec<usize> {
+        let extension = |at: usize| self.campaign.queue[at].site.file.rsplit('.').next();
+        let mut mutants = self.campaign.waiting();
+        mutants.retain(|&at| extension(at).is_some_and(|it| extensions.contains(&it)));
+        mutants
+    }
+
+    fn warm(&mut self, suite: &Built<'_>, loading: Loading, left: Vec<usize>) -> Result<Start> {
+        let Self { lab, budget, is_thorough, .. } = *self;
+        Batch { lab, campaign: &mut self.campaign, loading, left, budget, is_thorough }.run(suite)
+    }
+
+    fn interpreted(&mut self) -> Result<()> {
+        let (lab, mutants) = (self.lab, self.waiting_in(&INTERPRETED));
+        if !mutants.is_empty()
+            && let Ok(suite) = lab.build(&Variant::new())?
+        {
+            self.reporter.set_step("starting the test runner");
+            self.warm(&suite, Loading::FromFile, mutants)?;
         }
         Ok(())
+    }
+
+    /// Runs the mutants that a program has built in. False if it turns out not to build.
+    fn built_in(&mut self, suite: &Built<'_>, mutants: &[usize]) -> Result<bool> {
+        let mut of_java = self.waiting_in(&["java"]);
+        of_java.retain(|at| mutants.contains(at));
+        if self.warm(suite, Loading::BySwitch, of_java)? == Start::NoTests {
+            return Ok(false);
+        }
+        let mut left = self.campaign.waiting();
+        left.retain(|at| mutants.contains(at));
+        Ok(left.is_empty() || self.on(&mut Switched { lab: self.lab, suite }, &left)?)
     }
 
     /// The files with these mutants behind a switch, and the mutants that could be put there.
@@ -113,7 +121,7 @@ impl Work<'_> {
             }
             self.reporter.set_step(&format!("building {} mutants into one program", mutants.len()));
             let said = match lab.build(&variant)? {
-                Ok(suite) => match self.on(&mut Switched { lab, suite }, &mutants)? {
+                Ok(suite) => match self.built_in(&suite, &mutants)? {
                     true => break,
                     false => String::new(),
                 },
@@ -175,7 +183,7 @@ pub(crate) fn run(
     lab: &Lab,
     reporter: &Reporter,
     (data, suspects): (&Dataset, &[Suspect]),
-    is_thorough: bool,
+    (budget, is_thorough): (Duration, bool),
     found: &mut Experiments,
 ) -> Result<()> {
     reporter.set_step("choosing mutants");
@@ -184,19 +192,46 @@ pub(crate) fn run(
         let cure = "Mutants are made of Python, JavaScript, TypeScript, Rust, Go, C, C++ and Java.";
         reporter.warn(Problem::new("no suspect line has a mutant", cure));
     }
-    let mut work = Work { lab, reporter, campaign: Campaign::new(reporter, queue), is_thorough };
+    let campaign = Campaign::new(reporter, queue);
+    let mut work = Work { lab, reporter, campaign, budget, is_thorough };
     let done =
-        work.in_forks().and_then(|()| work.behind_a_switch()).and_then(|()| work.one_by_one());
+        work.interpreted().and_then(|()| work.behind_a_switch()).and_then(|()| work.one_by_one());
     let with = |state| work.campaign.states.iter().filter(|&it| *it == state).count() as u32;
     found.mutations = work.campaign.mutations();
     found.passed_alone.clone_from(&work.campaign.passed_alone);
     found.unbuilt = with(State::Unbuilt);
     found.untried = if done.is_ok() { 0 } else { with(State::Waiting) };
+    if lab.time_since_first_trial() >= budget {
+        too_small(budget, found.mutations.len(), found.untried as usize)
+            .into_iter()
+            .for_each(|it| reporter.warn(it));
+    }
     done
+}
+
+/// The warning for a budget that has run out, if it had room for only a few of the mutants.
+fn too_small(budget: Duration, ran: usize, untried: usize) -> Option<Problem> {
+    let (seconds, all) = (budget.as_secs_f64(), ran + untried);
+    let more = (seconds * (FEW as f64 / ran.max(FEW / 4) as f64).max(2.0)).ceil();
+    (ran < FEW && ran < untried).then(|| {
+        Problem::new(
+            format!("{seconds} s is too little for this test runner: {ran} of {all} mutants ran"),
+            format!("Give them more time, as with `crosstab why --last --experiments={more}`."),
+        )
+    })
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_budget_is_too_small_if_it_ran_few_mutants_and_left_more() {
+        let warning = |ran, untried| super::too_small(super::Duration::from_secs(30), ran, untried);
+        let problem = warning(4, 96).unwrap();
+        assert_eq!(problem.cause, "30 s is too little for this test runner: 4 of 100 mutants ran");
+        assert!(problem.cure.contains("--experiments=120`"));
+        assert_eq!([warning(100, 200), warning(9, 2)], [None, None]);
+    }
+
     #[test]
     fn errors_are_told_from_warnings_in_each_compiler_s_form() {
         let said = "./a.go:1:5: undefined: x\nwarning: unused\n --> src/b.rs:2:1\n\

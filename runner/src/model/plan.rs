@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
@@ -39,6 +40,8 @@ pub struct Plan {
     pub is_rerun: bool,
     /// The limit on each test's time. If absent, only the runner's own limits hold.
     pub timeout: Option<Duration>,
+    /// The lobby of a [`Warm`](crate::Warm) runner, which sets this. The run ends when the file is gone.
+    pub warm: Option<PathBuf>,
 }
 
 impl Plan {

@@ -1,6 +1,7 @@
 //! What a plug-in or a nested runner reports.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use crosstab_analysis::{Coverage, Visit};
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,18 @@ pub(super) fn coverage_of(files: Files, default: u64) -> Coverage {
     coverage
 }
 
+/// What a warm runner says when it waits for orders. After a trial it says nothing more than that.
+#[derive(Serialize, Deserialize, Default)]
+#[serde(default)]
+pub(crate) struct Ready {
+    /// The file that it looks for.
+    pub(super) orders: PathBuf,
+    /// Those of the plan's tests that it can run.
+    pub(super) tests: BTreeSet<String>,
+    /// Whether it runs each trial in a fork.
+    pub(super) forks: bool,
+}
+
 /// One line of a journal.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
@@ -63,6 +76,8 @@ pub(crate) enum Event {
         /// Whether an earlier failure of this name stands, as when a script runs a suite twice.
         #[serde(default)]
         keep_failure: bool,
+        /// How long it took, in a trial.
+        seconds: Option<f64>,
     },
     /// More of a test's coverage, from a child process or from one that is dying.
     Ran {
@@ -104,6 +119,9 @@ pub(crate) enum Event {
     Nested {
         running: bool,
     },
+    Ready(Ready),
+    /// A warm runner cannot take up the trial's change.
+    Declined,
     /// Something could mislead, but fails nothing.
     Warning {
         message: String,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use crosstab_analysis::{Coverage, Visit};
 
-use super::events::{Event, coverage_of};
+use super::events::{Event, Ready, coverage_of};
 use crate::driver::Driver;
 use crate::model::{Measured, Status, Test};
 use crate::parallel::lock;
@@ -29,6 +29,9 @@ pub(super) struct Journal {
     /// Whether a test has reported its own death, which may have ended the runner too.
     pub(super) dying: bool,
     pub(super) nested_runners: i32,
+    pub(super) ready: Vec<Ready>,
+    pub(super) has_declined: bool,
+    pub(super) seconds: BTreeMap<String, f64>,
 }
 
 impl Journal {
@@ -60,7 +63,8 @@ impl Journal {
                 self.open.remove(&name);
                 self.parents.insert(name);
             }
-            Event::End { name, status, message, output, coverage, keep_failure } => {
+            Event::End { name, status, message, output, coverage, keep_failure, seconds } => {
+                self.seconds.extend(seconds.map(|seconds| (name.clone(), seconds.max(0.0))));
                 self.open.remove(&name);
                 if keep_failure && self.has_failed(&name) {
                     return;
@@ -85,6 +89,8 @@ impl Journal {
             Event::Selection(it) => drop(invocations().selections.insert(it.name.clone(), it)),
             Event::Rerun { name, command } => drop(invocations().commands.insert(name, command)),
             Event::Nested { running } => self.nested_runners += if running { 1 } else { -1 },
+            Event::Ready(ready) => self.ready.push(ready),
+            Event::Declined => self.has_declined = true,
             Event::Stack { name, stack } => drop(self.stacks.insert(name, stack)),
             Event::Outline { files } => self.outline.absorb(coverage_of(files, 0)),
             Event::Warning { message, cure } => driver.progress.warn(message, &cure),

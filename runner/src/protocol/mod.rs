@@ -6,7 +6,10 @@ mod journal;
 mod orders;
 mod reports;
 mod session;
+mod warm;
 
 pub(crate) use self::events::{Event, FileRecord, Files};
+pub use self::orders::{Change, Trial};
 pub(crate) use self::orders::{Orders, PLAN};
 pub(crate) use self::session::Session;
+pub use self::warm::{Start, Warm};

@@ -1,6 +1,6 @@
 //! What a plug-in or a nested runner is to do. It is a [`Plan`], with the files to answer in.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -33,6 +33,37 @@ pub(crate) struct Orders {
     timeout: Option<f64>,
     once: bool,
     only_on_failure: bool,
+    /// The lobby, in which a plug-in that can stay warm says that it is ready, and runs no test.
+    pub(super) warm: Option<PathBuf>,
+    pub(super) trial: Option<Trial>,
+}
+
+/// One run of some tests by a warm runner.
+#[derive(Serialize, Deserialize)]
+pub struct Trial {
+    /// How the program differs from the one that the runner was started on.
+    pub change: Option<Change>,
+    /// The tests, each with the seconds of processor time that it may take.
+    pub limits: BTreeMap<String, f64>,
+    /// Whether the tests after a failure may be left out.
+    pub until_failure: bool,
+}
+
+/// How a warm runner is to take up a mutant.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    /// A file has been changed on disk, at one statement.
+    File {
+        /// Its whole path.
+        path: PathBuf,
+        /// Its text when the runner was started. It has as many lines now.
+        before: String,
+        /// The line at which it differs.
+        line: u32,
+    },
+    /// The mutant with this number is built into the program, and is to be switched on.
+    Switch(u32),
 }
 
 impl Orders {
@@ -57,6 +88,8 @@ impl Orders {
             timeout: plan.timeout.map(|limit| limit.as_secs_f64()),
             once: plan.once,
             only_on_failure: plan.only_on_failure,
+            warm: plan.warm.clone(),
+            trial: None,
         }
     }
 

@@ -74,6 +74,9 @@ impl<'a> Session<'a> {
             let (started, mut interrupted_at) = (Instant::now(), None);
             let finished = driver.relay(command.env(PLAN, &plan_path), || {
                 journal.catch_up(&mut file, driver);
+                if self.plan.warm.as_ref().is_some_and(|lobby| !lobby.exists()) {
+                    return Next::Stop;
+                }
                 if driver.is_interrupted() {
                     let since = *interrupted_at.get_or_insert_with(|| {
                         let hanging = journal.older_than(HANGING);

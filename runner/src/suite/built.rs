@@ -9,6 +9,7 @@ use tracing::debug_span;
 
 use crate::driver::{Driver, NO_PROGRAM};
 use crate::model::{Measure, Plan, Result, Round, Stop, Suite, refuse};
+use crate::protocol::Warm;
 use crate::runners::{self, survey::Survey};
 
 /// How the user runs their tests.
@@ -118,6 +119,15 @@ impl Built<'_> {
             round.suite_failures.extend(self.driver.scratch.lack_of_room());
         }
         Ok(round)
+    }
+
+    /// Lends `work` a runner that stays alive between runs of the plan's tests.
+    pub fn keep_warm<T: Send>(
+        &self,
+        plan: &Plan,
+        work: impl FnOnce(&mut Warm<'_>) -> T + Send,
+    ) -> T {
+        Warm::with(self.driver, plan, |plan| self.run(plan), work)
     }
 
     /// Runs the plan this many times.

@@ -173,7 +173,15 @@ fn run(orders: &Orders, settings: Settings, words: Vec<String>) -> Result<Vec<Ev
         // A death would have the wrapper started again, but this runner has gone on by itself.
         let status = if status == Status::Died { Status::Failed } else { status };
         let coverage = data.lines_run_by(&name).map(by_file);
-        events.push(Event::End { name, status, message, output, coverage, keep_failure: true });
+        events.push(Event::End {
+            name,
+            status,
+            message,
+            output,
+            coverage,
+            keep_failure: true,
+            seconds: None,
+        });
     }
     events
         .extend(warnings.into_iter().map(|it| Event::Warning { message: it.cause, cure: it.cure }));

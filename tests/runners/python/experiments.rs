@@ -161,6 +161,20 @@ fn unittest_mutants_run_in_forks() {
 }
 
 #[test]
+fn a_process_with_threads_is_not_forked() {
+    let lib = "from concurrent.futures import ThreadPoolExecutor\n\
+               POOL = ThreadPoolExecutor(1)\nPOOL.submit(int).result()\n\
+               def fee(size):\n    return 8 if size > 10 else 5\n\
+               def quote(size):\n    return POOL.submit(fee, size).result()\n";
+    let tests = [("small", 1, 5), ("big", 11, 8), ("edge", 10, 8)].map(|(name, size, fee)| {
+        format!("    def test_{name}(self): assert lib.quote({size}) == {fee}\n")
+    });
+    let tests = format!("{CASE}{}", tests.concat());
+    let found = findings(&project(&[("lib.py", lib), ("test_lib.py", &tests)]), QUICK);
+    assert_eq!(found["leads"][0]["added"], json!(["    return 8 if size >= 10 else 5"]));
+}
+
+#[test]
 fn an_install_that_leads_to_the_project_leads_to_the_copy() {
     let project = project(&[("code/shop.py", SHOP), ("tests/test_shop.py", SHOP_TESTS)]);
     project.shell(

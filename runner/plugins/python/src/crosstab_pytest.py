@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import tempfile
 import time
@@ -204,7 +203,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     """Fit the options to a run of only some tests. Those of a whole run stay as they are."""
     option = config.option
     if ORDERS.only is not None:
-        is_alone = len(ORDERS.only) <= 1 or ORDERS.wants_order or "CROSSTAB_FORKS" in os.environ
+        is_alone = len(ORDERS.only) <= 1 or ORDERS.wants_order or ORDERS.lobby
         if is_alone and getattr(option, "numprocesses", None):
             option.numprocesses = 0
         if not ORDERS.only:
@@ -228,10 +227,10 @@ def pytest_configure(config: pytest.Config) -> None:
         # Nobody reads this run's summary, and pytest is slow to lay out a long message.
         config.option.no_summary = True
         config.pluginmanager.register(Tracing(ORDERS, settings_of(config.option)))
-    if "CROSSTAB_FORKS" in os.environ:
+    if ORDERS.lobby:
         from crosstab_trials import Trials
 
-        config.pluginmanager.register(Trials(recorder))
+        config.pluginmanager.register(Trials(ORDERS.lobby, recorder))
     if ORDERS.only is not None and getattr(pytest, "version_tuple", (0,))[:1] >= (7,):
         files = {config.rootpath / name.partition("::")[0] for name in ORDERS.only}
         if all(file.is_file() for file in files):

@@ -15,9 +15,9 @@ from crosstab_forks import Tell, failure, serve
 
 
 class Trials:
-    def __init__(self, recorder: object) -> None:
+    def __init__(self, lobby: str, recorder: object) -> None:
         """`recorder` is the plug-in that writes the journal, which a trial must not do."""
-        self.recorder = recorder
+        self.lobby, self.recorder = lobby, recorder
         self.reports: list[pytest.TestReport] = []
 
     @pytest.hookimpl(hookwrapper=True)
@@ -44,5 +44,5 @@ class Trials:
                 status = "failed" if failed else "passed" if passed else "skipped"
                 tell(name, status, "".join(failed[:1]))
 
-        serve(list(items), run)
+        serve(self.lobby, list(items), run)
         return True

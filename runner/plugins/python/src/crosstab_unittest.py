@@ -6,7 +6,6 @@ sets up the class. The first ends one test for us, and the second begins the nex
 
 from __future__ import annotations
 
-import os
 import traceback
 import unittest
 from collections import Counter
@@ -63,6 +62,7 @@ class Follower:
 
     def __init__(self, suite: Any, result: Any) -> None:
         orders = Orders()
+        self.lobby = orders.lobby
         self.tests, self.result = Tests(orders, Settings()), result
         self.test: Any = None
         self.passed = False
@@ -166,7 +166,7 @@ def _follow_steps() -> None:
     suite._handleClassSetUp = before_class
 
 
-def _serve_forks(run: Callable[[Any, Any], Any], tests: dict[str, Any]) -> None:
+def _serve_forks(lobby: str, run: Callable[[Any, Any], Any], tests: dict[str, Any]) -> None:
     from crosstab_forks import Tell, failure, serve
 
     class Result(unittest.TestResult):
@@ -182,7 +182,7 @@ def _serve_forks(run: Callable[[Any, Any], Any], tests: dict[str, Any]) -> None:
             status = "skipped" if was_skipped else "passed"
             tell(name, status if result.wasSuccessful() else "failed", "\n".join(messages[:1]))
 
-    serve(list(tests), run_some)
+    serve(lobby, list(tests), run_some)
 
 
 def run_suite(run: Callable[[Any, Any], Any], suite: Any, result: Any) -> Any:
@@ -191,8 +191,8 @@ def run_suite(run: Callable[[Any, Any], Any], suite: Any, result: Any) -> Any:
     if _current:
         return run(suite, result)
     _current = follower = Follower(suite, result)
-    if "CROSSTAB_FORKS" in os.environ:
-        _serve_forks(run, {follower.name(test): test for test in cases(suite)})
+    if follower.lobby:
+        _serve_forks(follower.lobby, run, {follower.name(test): test for test in cases(suite)})
         _current = None
         return result
     own = {method: vars(result).get(method) for method in VERDICTS if hasattr(result, method)}

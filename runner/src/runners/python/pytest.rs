@@ -100,7 +100,8 @@ impl Pytest<'_> {
 
 impl Suite for Pytest<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
-        let jobs = if plan.is_one_test() { 1 } else { self.driver.settings.jobs.unwrap_or(1) };
+        let is_alone = plan.is_one_test() || plan.warm.is_some();
+        let jobs = if is_alone { 1 } else { self.driver.settings.jobs.unwrap_or(1) };
         self.run_in_shares(plan, jobs)
     }
 
