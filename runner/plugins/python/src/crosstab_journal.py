@@ -55,7 +55,7 @@ class Orders:
         self.branches: bool = plan["branches"]
         self.wants_order: bool = plan["order"]
         self.is_rerun: bool = plan["rerun"]
-        self.lobby: str | None = plan["warm"]
+        self.lobby: str | None = plan.get("warm")
         self.scratch: str = os.path.dirname(self.journal.path)
 
     def keep_in_one_process(self) -> None:

@@ -15,6 +15,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 import crosstab_formatting
+import crosstab_threads
 from crosstab_journal import KEPT_OUTPUT, PLAN, Journal, Orders, abridged
 from crosstab_meters import (
     Database,
@@ -223,6 +224,7 @@ class Tests:
         global _measurement
         if self.orders.measures and not self.measurement:
             self.measurement = _measurement = _measurement or _start(self.orders, self.settings)
+        crosstab_threads.begin()
         crosstab_formatting.watch()
         self.orders.journal.note("start", name=name)
         # A test runner that this test starts is not part of the suite.

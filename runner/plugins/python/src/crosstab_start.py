@@ -56,6 +56,7 @@ def _hook_pytest(config: Any) -> None:
 
     def with_our_plugin(manager: Any) -> None:
         if _is_outside_tests():
+            _load("crosstab_threads").watch()
             manager.register(_load("crosstab_pytest"), "crosstab_pytest")
         consider_env(manager)
 
@@ -64,6 +65,8 @@ def _hook_pytest(config: Any) -> None:
 
 def _hook_unittest(suite: Any) -> None:
     run = suite.TestSuite.run
+    if _is_outside_tests():
+        _load("crosstab_threads").watch()
 
     def followed(tests: Any, result: Any, debug: bool = False) -> Any:
         if debug or not _is_outside_tests():
