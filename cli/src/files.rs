@@ -1,6 +1,6 @@
 //! The file system: paths, inputs, and outputs that are written whole or not at all.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
@@ -108,33 +108,33 @@ fn spool(name: &str, mut pipe: impl Read) -> io::Result<Input> {
     Ok(Input::new(name, size, Spool(std::sync::Arc::new(file.into()), 0)))
 }
 
-/// Links are followed, but to each real folder and file once, so that loops end.
+/// What Git ignores is found too, since reports usually are ignored. Links are followed, but to each
+/// real folder and file once, so that loops end.
 fn walk(root: &Path, seen: &mut HashSet<PathBuf>) -> Result<Vec<Input>, Problem> {
+    // Other people's files, another run and an output that a kill left would be taken for results.
+    let skipped = ["site-packages", KEPT_FOLDER, &format!("{PARTIAL}*")];
     let real_root = root.canonicalize().map_err(|error| unreadable(root, error))?;
-    let (mut inputs, mut links) = (Vec::new(), Vec::new());
-    let mut waiting = vec![(PathBuf::new(), real_root)];
+    let (mut inputs, mut starts) = (Vec::new(), BTreeSet::from([(PathBuf::new(), real_root)]));
     // Links come last, so that a file goes by its own name if it has one here.
-    while let Some((below, real)) = waiting.pop().or_else(|| links.pop()) {
-        let blame = |error: io::Error| unreadable(&root.join(&below), error);
-        let about = fs::metadata(&real).map_err(blame)?;
-        if !seen.insert(real.clone()) {
+    while let Some((start, real_start)) = starts.pop_last() {
+        let blame = |error| unreadable(&root.join(&start), error);
+        if seen.contains(&real_start) {
             continue;
-        } else if about.is_file() {
-            inputs.push(Input::new(slashed(&below), about.len(), OnDisk(real)));
-        } else if about.is_dir() {
-            for entry in fs::read_dir(&real).map_err(blame)? {
-                let entry = entry.map_err(blame)?;
-                let below = below.join(entry.file_name());
-                if entry.file_type().map_err(blame)?.is_symlink() {
-                    // A link to a folder above would bring in all that lies beside this one.
-                    let target =
-                        entry.path().canonicalize().ok().filter(|target| !real.starts_with(target));
-                    links.extend(target.map(|target| (below, target)));
-                } else if !is_foreign(&entry.file_name()) && !is_partial(&entry.file_name()) {
-                    waiting.push((below, entry.path()));
-                }
+        }
+        for entry in crosstab_runner::walk(&real_start, &skipped).build() {
+            let entry = entry.map_err(blame)?;
+            let real = entry.path();
+            let below = tidy(&start.join(relative(real, &real_start)));
+            if !seen.insert(real.into()) {
+                continue;
+            } else if entry.path_is_symlink() {
+                // A link to a folder above would bring in all that lies beside this one.
+                let target = real.canonicalize().ok().filter(|target| !real.starts_with(target));
+                starts.extend(target.map(|target| (below, target)));
+            } else if entry.file_type().is_some_and(|kind| kind.is_file()) {
+                let size = entry.metadata().map_err(blame)?.len();
+                inputs.push(Input::new(slashed(&below), size, OnDisk(entry.into_path())));
             }
-            links.sort_unstable();
         }
     }
     Ok(inputs)
@@ -154,20 +154,8 @@ pub(crate) fn kept_folder(root: &Path) -> Result<PathBuf, Problem> {
     Ok(folder)
 }
 
-/// Folders of other people's files or of another run, which would be taken for results.
-pub(crate) fn is_foreign(name: &std::ffi::OsStr) -> bool {
-    [".git", ".hg", "node_modules", "site-packages", KEPT_FOLDER]
-        .iter()
-        .any(|foreign| name == *foreign)
-}
-
 /// How the name of an output starts until it is whole.
 const PARTIAL: &str = ".crosstab-partial-";
-
-/// Whether it is an output that a kill left unfinished.
-fn is_partial(name: &std::ffi::OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(PARTIAL.as_bytes())
-}
 
 /// A file that replaces `path` only once all of it is on the disk.
 pub(crate) struct Output {

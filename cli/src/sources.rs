@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crosstab_analysis::{Input, Problem, SourceTree};
-use crosstab_runner::project_files;
+use crosstab_runner::walk;
 
-use crate::files::{OnDisk, is_foreign, relative, slashed, unreadable};
+use crate::files::{OnDisk, relative, slashed, unreadable};
 use crate::git;
 
 /// A folder of sources.
@@ -63,18 +63,14 @@ impl SourceTree for Sources {
     fn paths(&self) -> Vec<String> {
         /// The current folder may be a whole home or disk.
         const MOST: usize = 100_000;
-        let is_built =
-            |folder: &Path| folder.ends_with("target") || folder.join("CACHEDIR.TAG").exists();
         let is_folder = |kind: Option<fs::FileType>| kind.is_some_and(|kind| kind.is_dir());
-        let entries = project_files(&self.folder)
-            // What Git ignores stays in, since generated code is measured too.
-            .standard_filters(false)
+        // What Git ignores stays in, since generated code is measured too.
+        let entries = walk(&self.folder, &[".*", "site-packages", "target/"])
             .same_file_system(true)
             // The order of names, without parsing both paths for every comparison.
             .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
             .filter_entry(move |entry| {
-                !(is_foreign(entry.file_name())
-                    || is_folder(entry.file_type()) && is_built(entry.path()))
+                !(is_folder(entry.file_type()) && entry.path().join("CACHEDIR.TAG").exists())
             })
             .build();
         let files = entries.flatten().take(MOST).filter(|entry| !is_folder(entry.file_type()));

@@ -34,7 +34,7 @@ pub use coverage::decode;
 pub use driver::{Cancel, Driver, Observer, Sandbox, Scratch, Settings};
 pub use model::{At, Measure, Measured, Plan, Result, Round, Status, Stop, Test};
 pub use process::system::link;
-pub use project::project_files;
+pub use project::{project_files, walk};
 pub use protocol::{Change, Start, Trial, Warm};
 pub use runners::needs::{Need, Standing};
 pub use runners::{Attach, RUNNERS, Runner, detect, supported, undetected};

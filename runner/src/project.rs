@@ -13,7 +13,7 @@ const FOREIGN: [&str; 3] = [".git", ".hg", "node_modules"];
 
 /// A walk that leaves out the names in `skipped`, which are patterns as in `.gitignore`. It does
 /// enter what the project ignores, because that is where builds and reports lie.
-pub(crate) fn walk(root: &Path, skipped: &[&str]) -> WalkBuilder {
+pub fn walk(root: &Path, skipped: &[&str]) -> WalkBuilder {
     let mut patterns = OverrideBuilder::new(root);
     for pattern in FOREIGN.iter().chain(skipped) {
         patterns.add(&format!("!{pattern}")).expect("the patterns are constants");

@@ -29,12 +29,13 @@ mod locate;
 mod memo;
 mod methods;
 pub mod page;
+mod reports;
 mod session;
 mod study;
 mod syntax;
 mod window;
 
-use crosstab_analysis::{Input, Problem};
+use crosstab_analysis::Problem;
 
 pub use ask::{List, Question, Request};
 pub use compare::*;
@@ -48,15 +49,6 @@ pub use session::{Job, Opened, Session};
 pub use study::{CaseRow, Findings, StudyView};
 pub use syntax::{Colour, Pieces};
 pub use window::Window;
-
-/// The input at a path whose first folder is the one that the user gave. Cases and sources go by
-/// their paths below that, as they do for the command.
-pub fn input_at(path: &str, named: impl FnOnce(&str) -> Input) -> Input {
-    match path.split_once('/') {
-        Some((folder, rest)) => named(rest).in_folder(folder),
-        None => named(path),
-    }
-}
 
 /// A failure that is Crosstab's fault, and not the input's.
 pub fn bug(error: &dyn std::fmt::Display) -> Problem {

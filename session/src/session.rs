@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crosstab_analysis::{
-    Case, Code, Found, Input, Open, Problem, ProblemKind, ReadOptions, change,
+    Case, Code, Dataset, Found, Input, Open, Problem, ProblemKind, ReadOptions, change,
 };
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +61,11 @@ fn opened<T>(part: &mut Option<T>) -> Result<&mut T, Problem> {
     })
 }
 
+pub(crate) fn with_sources(mut data: Dataset) -> Dataset {
+    data.attach_sources_among_inputs();
+    data
+}
+
 impl Default for Session {
     fn default() -> Self {
         Self::new(Silent)
@@ -93,6 +98,10 @@ impl Session {
             folder => named(rest).in_folder(&folder),
         };
         self.files.push((label, input));
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<Input> {
+        self.files.iter().map(|file| file.1.clone()).collect()
     }
 
     /// As [`take_in`](Self::take_in), for a front end that cannot show the fate of each file.
@@ -154,9 +163,8 @@ impl Session {
                 [only] if only.input().head(1)? == b"{" => Pairs::saved(only.input())?,
                 _ => None,
             };
-            return Ok(
-                self.compare(saved.map_or_else(|| Pairs::read(&found, options, &*host), Ok)?)
-            );
+            return Ok(self
+                .compare(saved.map_or_else(|| Pairs::read(found.clone(), options, &*host), Ok)?));
         }
         let cases = Case::find(found.clone(), options)?;
         if job == Job::Evaluate || cases.iter().filter(|case| case.is_marked()).count() > 1 {
@@ -181,12 +189,11 @@ impl Session {
             parts.any(|part| part.to_lowercase().starts_with(side))
         };
         if SIDES.iter().all(names_a_side)
-            && let Ok(pairs) = Pairs::read(&found, options, &*host)
+            && let Ok(pairs) = Pairs::read(found.clone(), options, &*host)
         {
             return Ok(self.compare(pairs));
         }
-        let mut data = Found::read(&found, options)?;
-        data.attach_sources_among_inputs();
+        let mut data = with_sources(Dataset::read(found.clone(), options)?);
         let mut diffs = Vec::new();
         for file in self.intake.live.iter().filter(|file| file.found.format().is_none()) {
             // Deep in a project, a patch is part of the project and not the change under test.
@@ -257,8 +264,7 @@ impl Session {
             let found = found.ok_or_else(|| {
                 Problem::new(format!("there is no case {case}"), "Pick one in Evaluate.")
             })?;
-            let mut data = found.read(&study.reading)?;
-            data.attach_sources_among_inputs();
+            let mut data = with_sources(found.read(&study.reading)?);
             let place = Place::Case(case.clone());
             let own = self.intake.live.iter().filter(|file| file.label.place == place);
             data.attach_sources(&own.map(|file| file.found.input().clone()).collect::<Vec<_>>());

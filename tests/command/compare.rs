@@ -381,7 +381,9 @@ fn the_example_has_all_nine_kinds() {
         test(&report, "is_capped")["divergence"]["at"],
         json!({"file": "shipping.py", "before": 13, "after": 14})
     );
-    example(&[]).exits(0).prints("first parts at shipping.py:14: it took false, and now took true");
+    example(&[])
+        .exits(0)
+        .prints("first difference at shipping.py:14: before it took false, and now it took true");
     example(&["-f", "markdown", "--pairs"]).exits(0).prints("| BHS | BCS | 1 | 4 | 0 | 3 |");
 }
 

@@ -154,7 +154,7 @@ fn flitsr_lifts_its_basis_over_any_formula() {
     assert_eq!(cells(&op2, &["element"]), ["isbn.py:9", "loans.py:6", "loans.py:7"]);
     let path = fixture("faults/library.csv");
     crosstab(&["locate", &path, "-m", "flitsr:adaptive"]).exits(2).says("works over a formula");
-    crosstab(&["locate", &path, "-m", "flitsr:nothing"]).exits(2).says("no method \"nothing\"");
+    crosstab(&["locate", &path, "-m", "flitsr:nothing"]).exits(2).says("\"nothing\" is none");
 }
 
 #[test]

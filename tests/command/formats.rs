@@ -177,6 +177,29 @@ fn the_way_text_was_saved_changes_nothing() {
 }
 
 #[test]
+fn utf_16_without_its_mark_is_refused_by_name() {
+    let (folder, table) =
+        (Scratch::new(), "test,a.c:1,a.c:2,result\nsum,1,0,pass\nproduct,1,1,fail\n");
+    folder.write("in/first.csv", table);
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        folder.write("in/second.csv", Vec::from_iter(table.encode_utf16().flat_map(unit)));
+        folder.crosstab(&["locate", "in"]).exits(2).says("in/second.csv: it is in UTF-16");
+    }
+}
+
+#[test]
+fn what_git_ignores_in_a_folder_is_read_and_installed_packages_are_not() {
+    let folder = Scratch::new();
+    folder.write(".git/HEAD", "");
+    folder.write(".gitignore", "*\n");
+    folder.write("target/.runs.csv", "test,a.c:1,a.c:2,result\nsum,1,0,pass\nproduct,1,1,fail\n");
+    for other in ["node_modules/b/runs.csv", "env/site-packages/runs.csv", ".crosstab-partial-1"] {
+        folder.write(other, "test,b.c:1,b.c:2,result\none,1,0,fail\ntwo,1,1,pass\n");
+    }
+    folder.crosstab(&["locate", "."]).exits(0).prints("1 test failed, 1 passed");
+}
+
+#[test]
 fn archives_and_stray_files_change_nothing() {
     let strays: [(&str, &[u8]); 8] = [
         ("ranking.csv", b"rank,element,score,ef\n1,a.c:3,2.5,2\n2,a.c:4,0,1\n"),

@@ -1,15 +1,10 @@
 //! Files that JavaScript hands over in chunks, and the reports that can be made of them.
 
 use std::collections::BTreeMap;
-use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
-use crosstab_analysis::compare::{Comparison, Study, Version};
 use crosstab_analysis::why::{Answer, Request};
-use crosstab_analysis::{
-    Case, Dataset, FrontEnd, Input, Open, Pack, Problem, ReadOptions, Reword, evaluate,
-};
-use crosstab_session::input_at;
+use crosstab_analysis::{Dataset, FrontEnd, Pack, Problem, ReadOptions, Reword};
 use js_sys::{JSON, Object};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -40,7 +35,7 @@ extern "C" {
 /// Where they cannot give a report, a method throws an `Error` that is also a `Problem`.
 #[wasm_bindgen]
 pub struct Session {
-    files: BTreeMap<String, Bytes>,
+    files: BTreeMap<String, Arc<Vec<u8>>>,
     reading: ReadOptions,
     /// The files as one run, once they have been read.
     data: Option<Arc<Dataset>>,
@@ -62,7 +57,7 @@ impl Session {
     /// starts the file. Chunks of different files may come in any order.
     pub fn append(&mut self, path: String, chunk: &[u8]) -> Result<(), JsValue> {
         self.data = None;
-        let bytes = Arc::make_mut(&mut self.files.entry(path.clone()).or_default().0);
+        let bytes = Arc::make_mut(self.files.entry(path.clone()).or_default());
         bytes.try_reserve(chunk.len()).map_err(|_| {
             let cure = "The command has no such limit: run `crosstab locate FOLDER`.";
             throw(Problem::new("it is more than WebAssembly can hold", cure).in_file(path))
@@ -92,13 +87,7 @@ impl Session {
     pub fn evaluate(&self, options: Option<EvaluateOptions>) -> Result<JsValue, JsValue> {
         let options =
             serde_json::from_value(fields(options.map(Into::into))?.into()).map_err(bad_options)?;
-        let measure = |case: &Case| {
-            evaluate::measure(case.name(), case.read(&self.reading)?.into(), &options, None)
-        };
-        let cases = Case::find(self.inputs(), &self.reading).map_err(throw)?;
-        let outcomes: Vec<_> =
-            cases.iter().map(measure).collect::<Result<_, _>>().map_err(throw)?;
-        reworded(evaluate::Report::new(outcomes, &options).map_err(throw)?)
+        reworded(self.session().evaluation(&self.reading, &options).map_err(throw)?)
     }
 
     /// How the version in folders named `before…` differs from that in folders named `after…`, as
@@ -110,15 +99,11 @@ impl Session {
         let wants_pairs: Option<bool> = take(&mut fields, "pairs")?;
         refuse_the_rest(&fields)?;
         if wants_pairs != Some(true) {
-            let [before, after] = Version::pair(self.inputs(), &self.reading).map_err(throw)?;
-            return reworded(Comparison::new(&before, &after).map_err(throw)?);
+            return reworded(self.session().comparison(&self.reading).map_err(throw)?);
         }
-        let pairs = Version::pairs(self.inputs(), &self.reading).map_err(throw)?;
-        let compared =
-            pairs.map(|pair| pair.and_then(|[before, after]| Comparison::new(&before, &after)));
-        let mut comparisons: Vec<_> = compared.collect::<Result<_, _>>().map_err(throw)?;
-        comparisons.reword(FrontEnd::JavaScript);
-        plain(&Study::new(comparisons))
+        let mut study = self.session().comparisons(&self.reading).map_err(throw)?;
+        study.comparisons.reword(FrontEnd::JavaScript);
+        plain(&study)
     }
 
     /// The files as one `.xtab`, with the sources among them.
@@ -140,38 +125,21 @@ impl Session {
         request.answer(&self.data()?).map_err(throw)
     }
 
-    fn inputs(&self) -> Vec<Input> {
-        let input = |(path, bytes): (&String, &Bytes)| {
-            input_at(path, |name| Input::new(name, bytes.0.len() as u64, bytes.clone()))
-        };
-        self.files.iter().map(input).collect()
+    /// The chunks so far, as whole files.
+    fn session(&self) -> crosstab_session::Session {
+        let mut session = crosstab_session::Session::default();
+        for (path, bytes) in &self.files {
+            session.add(path, bytes.len() as u64, bytes.clone());
+        }
+        session
     }
 
     fn data(&mut self) -> Result<Arc<Dataset>, JsValue> {
         if let Some(data) = &self.data {
             return Ok(data.clone());
         }
-        let mut data = Dataset::read(self.inputs(), &self.reading).map_err(throw)?;
-        data.attach_sources_among_inputs();
+        let data = self.session().dataset(&self.reading).map_err(throw)?;
         Ok(self.data.insert(data.into()).clone())
-    }
-}
-
-/// A file's content, shared with its readers and never copied for them.
-#[derive(Clone, Default)]
-struct Bytes(Arc<Vec<u8>>);
-
-impl AsRef<[u8]> for Bytes {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
-impl Open for Bytes {
-    fn open(&self, offset: u64) -> io::Result<Box<dyn Read>> {
-        let mut cursor = Cursor::new(self.clone());
-        cursor.set_position(offset);
-        Ok(Box::new(cursor))
     }
 }
 

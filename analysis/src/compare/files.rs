@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use super::{
-    Both, ChangedPlace, Location, Row, SIDES, SideBySide, SourceLine, TestDifference, Version,
-};
+use super::version::{Both, SIDES, Version};
+use super::{ChangedPlace, Location, Row, SideBySide, SourceLine, TestDifference};
 use crate::base::codes::Code;
-use crate::base::input::decode_file;
+use crate::base::input::decode;
 use crate::base::path_index;
 use crate::base::paths;
 use crate::base::problem::{Problem, ProblemKind, Result, listed};
@@ -211,8 +210,7 @@ fn sources(version: &Version, families: &BTreeSet<&str>) -> Result<BTreeMap<Stri
     }
     if !found.is_empty() {
         for (path, input) in tree.iter().filter(|(path, _)| families.contains(family(path))) {
-            sources.entry(path.clone()).or_default().text =
-                Some(decode_file(&input.bytes()?).into());
+            sources.entry(path.clone()).or_default().text = Some(decode(&input.bytes()?).into());
         }
     }
     Ok(sources)

@@ -5,7 +5,8 @@ use crosstab_core::spectra::{Differences, Spectrum};
 use super::coverage::Coverage;
 use super::edits::Edits;
 use super::traced::Traced;
-use super::{Both, Divergence, Status, TestDifference};
+use super::version::Both;
+use super::{Divergence, Status, TestDifference};
 use crate::model::{Test, Verdict};
 
 /// One test on both versions.

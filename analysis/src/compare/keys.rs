@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::files::{Files, Place};
-use super::{Both, SIDES};
+use super::version::{Both, SIDES};
 use crate::change;
 use crate::model::{Dataset, Element, Kind};
 

@@ -28,78 +28,17 @@ mod sides;
 pub(crate) mod study;
 mod suite;
 mod traced;
-
-use std::collections::BTreeMap;
-use std::sync::Arc;
+mod version;
 
 pub use report::*;
 pub use study::{KindSpread, Quartiles, Study};
+use version::SIDES;
+pub use version::Version;
 
-use crate::base::input::Input;
-use crate::base::limits;
 use crate::base::problem::{Problem, Result, listed};
-use crate::model::{Dataset, SourceTree};
 
 /// The version of the reports' layout.
 const VERSION: u32 = 1;
-
-/// Something for the earlier version and for the later one, in that order.
-type Both<T> = [T; 2];
-const SIDES: Both<usize> = [0, 1];
-
-/// One version of a program, with a run of its tests.
-#[derive(Clone, Debug)]
-pub struct Version {
-    name: String,
-    data: Arc<Dataset>,
-    sources: BTreeMap<String, Input>,
-    outputs: Vec<Input>,
-    keeps_test_code: bool,
-}
-
-impl Version {
-    /// A version with the sources and outputs that the dataset holds. Read the dataset with
-    /// [`Keep::Counts`](crate::Keep::Counts), or the kinds that count will be unavailable.
-    pub fn new(name: impl Into<String>, data: impl Into<Arc<Dataset>>) -> Self {
-        Self {
-            name: name.into(),
-            data: data.into(),
-            sources: BTreeMap::new(),
-            outputs: Vec::new(),
-            keeps_test_code: false,
-        }
-    }
-
-    /// Adds the files of its source folder. Give them all: a header of macros has no coverage,
-    /// and a change to it matters.
-    #[must_use]
-    pub fn with_sources(self, tree: impl SourceTree) -> Self {
-        let small = |path: String| {
-            Some((tree.get(&path).filter(|input| input.size() <= limits::SOURCE_BYTES)?, path))
-        };
-        Self {
-            sources: tree
-                .paths()
-                .into_iter()
-                .filter_map(small)
-                .map(|(input, path)| (path, input))
-                .collect(),
-            ..self
-        }
-    }
-
-    /// Adds what the tests printed, in a file for each that is named after it.
-    #[must_use]
-    pub fn with_outputs(self, outputs: Vec<Input>) -> Self {
-        Self { outputs, ..self }
-    }
-
-    /// Says whether places in its test code are ranked. By default they are not.
-    #[must_use]
-    pub fn with_test_code(self, keeps_test_code: bool) -> Self {
-        Self { keeps_test_code, ..self }
-    }
-}
 
 impl Comparison {
     /// Compares two versions.

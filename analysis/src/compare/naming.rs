@@ -4,7 +4,7 @@ use crate::base::paths;
 use crate::lang::is_source;
 use crate::read::InputFile;
 
-use super::Both;
+use super::version::Both;
 
 pub(super) const NAMES: Both<&str> = ["before", "after"];
 /// These serve too, where the usual names do not give both sides.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::Version;
+use super::version::Version;
 use crate::base::problem::{Problem, Result, listed};
 use crate::read::join::{FileNames, Match, Target, Wanted, assign};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::naming::{NAMES, Naming, Sided};
-use super::{Both, SIDES, Version};
+use super::version::{Both, SIDES, Version};
 use crate::base::codes::Code;
 use crate::base::input::Input;
 use crate::base::limits;
@@ -136,7 +136,7 @@ impl Heap {
             let cause = format!("there is no coverage of the version {}", version.name);
             return Err(Problem::new(cause, CURE));
         }
-        let data = Dataset::from_files(run, Vec::new(), &self.options);
+        let data = Dataset::from_files(run, &self.options);
         version.data = data.map_err(|problem| problem.in_file(&version.name))?.into();
         Ok(version)
     }

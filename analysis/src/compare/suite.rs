@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Both, SIDES, Version};
+use super::version::{Both, SIDES, Version};
 use crate::base::problem::{Problem, ProblemKind, Result, count, quoted};
 use crate::model::{Test, Verdict};
 

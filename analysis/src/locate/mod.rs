@@ -253,7 +253,7 @@ impl Located {
     /// # Errors
     /// If the inputs hold only a tally.
     #[doc(hidden)]
-    pub fn clues(&self) -> Result<Vec<method::Heard<String>>> {
+    pub fn clues(&self) -> Result<Vec<method::Sampled<String>>> {
         let named = |(unit, clues)| (self.selection.name(unit), clues);
         let sampled = method::clues(&self.selection)?.into_iter();
         Ok(sampled

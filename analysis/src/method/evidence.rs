@@ -4,9 +4,10 @@ use crosstab_core::evidence::{self as weigh, Clues};
 use crosstab_core::study::nearest_neighbour;
 use foldhash::HashMap;
 
+use super::ranking::{Basis, Weighed};
 use super::{Entry, How, Ranking, several_faults};
 use crate::base::problem::Result;
-use crate::evidence::{Gatherer, Ranked, Reason, Table, Tried};
+use crate::evidence::{Gatherer, Ranked, Table, Tried};
 use crate::read::Keep;
 use crate::select::Selection;
 
@@ -32,21 +33,6 @@ const RESERVE: f64 = 0.01;
 const FLAKY_WEIGHT: f64 = 0.1;
 /// The suspects from the top that get reasons, beside those that changed.
 const EXPLAINED: usize = 200;
-
-/// What the shares of a ranking rest on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Basis {
-    /// The ranking is that of `adaptive`.
-    CoverageAlone,
-    Clues,
-}
-
-/// What a ranking has whose scores are shares of the suspicion.
-#[derive(Clone, Debug)]
-pub(crate) struct Weighed {
-    pub basis: Basis,
-    pub reasons: HashMap<usize, Vec<Reason>>,
-}
 
 /// A sample of the failing tests, each with its part of the suspicion. Every likely group gets the same,
 /// so that many failures of one kind do not drown a single failure of another.
@@ -101,10 +87,10 @@ fn gatherer<'a>(
 }
 
 /// A failing test's part of the suspicion, and its suspects with their clues.
-pub(crate) type Heard<T> = (f64, Vec<(T, Clues)>);
+pub(crate) type Sampled<T> = (f64, Vec<(T, Clues)>);
 
 /// What the weights are fitted to.
-pub(crate) fn clues(selection: &Selection) -> Result<Vec<Heard<usize>>> {
+pub(crate) fn clues(selection: &Selection) -> Result<Vec<Sampled<usize>>> {
     let scores = several_faults::adaptive(selection, NAME)?.scores.unwrap_or_default();
     let mutants = selection.mutants();
     let tables = tables(selection, &mut gatherer(selection, &scores, &mutants))?.into_iter();

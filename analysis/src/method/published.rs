@@ -1,10 +1,47 @@
-//! The other published methods for one fault: the classic formulas, and those that need more than a tally.
+//! The published methods for one fault: the formulas, and those that need more than a tally.
 
 use crosstab_core::{Classic, Formula, Power};
 
 use super::{Entry, How, neighbour, predicates};
 use crate::base::problem::{Problem, Result, quoted};
 use crate::read::Keep;
+
+pub(super) fn base_formulas() -> Vec<Entry> {
+    let formula = |name, formula, definition, paper| Entry {
+        name,
+        definition,
+        paper,
+        how: How::Formula(formula),
+    };
+    vec![
+        formula(
+            "crosstab",
+            Formula::Crosstab,
+            "chi-square of the crosstab, negative if the element goes with passing",
+            "Wong, Debroy and Xu 2012",
+        ),
+        formula(
+            "tarantula",
+            Formula::Tarantula,
+            "(ef/F) / (ef/F + ep/P)",
+            "Jones and Harrold 2005",
+        ),
+        formula(
+            "tarantula-star",
+            Formula::TarantulaStar,
+            "tarantula * max(ef/F, ep/P)",
+            "Steimann, Frenkel and Abreu 2013",
+        ),
+        formula(
+            "ochiai",
+            Formula::Ochiai,
+            "ef / sqrt(F * (ef + ep))",
+            "Abreu, Zoeteweij and van Gemund 2006",
+        ),
+        formula("dstar", Formula::DStar, "ef^2 / (ep + nf)", "Wong, Debroy, Gao and Li 2014"),
+        formula("op2", Formula::Op2, "ef - ep / (P + 1)", "Naish, Lee and Ramamohanarao 2011"),
+    ]
+}
 
 pub(super) fn entries() -> Vec<Entry> {
     let algorithm = |keep, rank| How::Algorithm { keep, takes_argument: false, rank };

@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 
+use crosstab_core::Rows;
 use crosstab_core::multi::{self, Classes, Flitsr};
-use crosstab_core::{Formula, Rows};
 
-use super::{Entry, How, Ranking};
+use super::{Entry, How, Ranking, entry, published};
 use crate::base::problem::{Problem, Result, quoted};
-use crate::method::Method;
 use crate::model::NONE;
 use crate::read::Keep;
 use crate::select::{FailingRows, Selection};
@@ -68,12 +67,11 @@ pub(super) fn adaptive(selection: &Selection, user: &str) -> Result<Ranking> {
 }
 
 fn flitsr(selection: &Selection, which: Flitsr, formula: &str) -> Result<Ranking> {
-    let formula = match formula {
-        "" => Formula::Ochiai,
-        name => Method::parse(name)?.formula().ok_or_else(|| {
-            let cause = format!("FLITSR works over a formula, and {} is none", quoted(name));
-            Problem::new(cause, "Name one after the colon, as in flitsr:dstar.")
-        })?,
+    let name = if formula.is_empty() { "ochiai" } else { formula.trim() };
+    let formulas = published::base_formulas().into_iter().chain(published::entries());
+    let Some(How::Formula(formula)) = entry::find(formulas.collect(), name)? else {
+        let cause = format!("FLITSR works over a formula, and {} is none", quoted(name));
+        return Err(Problem::new(cause, "Name one after the colon, as in flitsr:dstar."));
     };
     if !selection.has_all_rows() {
         return Err(Problem::new(

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::functions;
 use crate::base::codes::Code;
-use crate::base::input::{Input, decode_file};
+use crate::base::input::{Input, decode};
 use crate::base::path_index::{self, PathIndex};
 use crate::base::problem::{Problem, Result, listed};
 use crate::base::{limits, paths};
@@ -78,7 +78,7 @@ pub(crate) fn source_text(input: &Input) -> Result<String> {
             "this source file is over the limit of 16 MiB",
         ));
     }
-    Ok(decode_file(&input.bytes()?).into())
+    Ok(decode(&input.bytes()?).into())
 }
 
 /// Gives files their text from `tree`, and returns how many it found.

@@ -9,7 +9,8 @@ use crate::base::paths;
 use crate::base::problem::{Problem, Result, count, listed};
 use crate::model::{Dataset, Id, InputNote, NONE, OwnedTally, Test, Verdict};
 use crate::read::join;
-use crate::read::{pack, several_cases};
+use crate::read::known::several_cases;
+use crate::read::pack;
 
 pub(super) fn dataset(
     readers: Vec<Reader>,

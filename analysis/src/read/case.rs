@@ -102,7 +102,7 @@ impl Case {
     /// # Errors
     /// As [`Dataset::read`].
     pub fn read(&self, options: &ReadOptions) -> Result<Dataset> {
-        Dataset::from_files(self.files.clone(), Vec::new(), options)
+        Dataset::from_files(self.files.clone(), options)
             .map_err(|problem| problem.in_file(&self.name))
     }
 }

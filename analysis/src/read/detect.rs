@@ -1,8 +1,10 @@
 //! The table of formats, and how a file is recognised by its content.
 
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
 use super::{Format, Head, InputFile, Role, coverage, known, rig, trace, verdicts};
 use crate::base::input::{Budget, Input, expand};
-use crate::base::problem::Result;
+use crate::base::problem::{Problem, Result};
 use crate::base::{parallel, paths};
 use crate::read::pack;
 
@@ -46,7 +48,7 @@ pub(super) fn format_of(input: &Input, bytes: &[u8]) -> Result<Option<&'static F
     if name.starts_with("._") || input.name().contains("__MACOSX/") {
         return Ok(None);
     }
-    let by = |bytes| formats().find(|format| (format.recognise)(&Head { name, bytes }));
+    let by = |bytes: &[u8]| formats().find(|format| (format.recognise)(&Head { name, bytes }));
     // GZoltar's list of names fits no format, and trying them all is slow beside a small matrix.
     if name == "spectra.csv" && bytes.starts_with(b"name\n") {
         return Ok(None);
@@ -55,6 +57,16 @@ pub(super) fn format_of(input: &Input, bytes: &[u8]) -> Result<Option<&'static F
     if crate::lang::is_source(name) || DOCUMENTS.contains(&paths::extension(name)) {
         // A file named after a test can have such an extension, and prose rarely starts like coverage.
         return Ok(format.filter(|format| format.role != Role::Other));
+    }
+    // Else it would be passed over, and its tests lost in silence.
+    let is_utf_16 = |encoding: &&'static Encoding| {
+        by(encoding.decode_without_bom_handling(bytes).0.as_bytes()).is_some()
+    };
+    if matches!(bytes, [0, 1..=255, ..] | [1..=255, 0, ..])
+        && [UTF_16LE, UTF_16BE].iter().any(is_utf_16)
+    {
+        let cause = "it is in UTF-16, and has no byte-order mark";
+        return Err(input.blame(Problem::new(cause, "Save it as UTF-8.")));
     }
     // A serial line gives a few NULs when a board resets. Binary files have many.
     let may_be_long_text =

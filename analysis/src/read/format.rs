@@ -83,6 +83,9 @@ pub(crate) struct InputFile {
     pub run: Option<usize>,
 }
 
+/// A file that stands alone, and the function that reads it.
+pub(super) type Job<'a> = (&'a InputFile, fn(&Input, &mut Reader) -> Result<()>);
+
 impl InputFile {
     pub(crate) fn is(&self, format: &Format) -> bool {
         self.format.is_some_and(|ours| ours.name == format.name)

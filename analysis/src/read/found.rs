@@ -4,7 +4,6 @@ use super::detect::{format_of, recognise};
 use super::{InputFile, ReadOptions};
 use crate::base::input::{Budget, Input, expand_past_damage};
 use crate::base::problem::{Problem, Result};
-use crate::model::Dataset;
 
 /// A plain file: one that was given, or a member of an archive.
 #[derive(Clone)]
@@ -67,14 +66,6 @@ impl Found {
     /// Whether its format holds coverage.
     pub fn has_coverage(&self) -> bool {
         self.0.has_coverage()
-    }
-
-    /// As [`Dataset::read`].
-    ///
-    /// # Errors
-    /// As [`Dataset::read`].
-    pub fn read(files: &[Self], options: &ReadOptions) -> Result<Dataset> {
-        Dataset::from_files(Self::in_order(files), Vec::new(), options)
     }
 
     pub(crate) fn in_order(files: &[Self]) -> Vec<InputFile> {

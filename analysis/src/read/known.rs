@@ -2,6 +2,7 @@
 //! These files have no telling content, so their names decide.
 
 use super::{Format, InputFile, Read, Reader, Role};
+use crate::base::codes::Code;
 use crate::base::input::{Input, decode};
 use crate::base::paths;
 use crate::base::problem::{Problem, Result, quoted};
@@ -137,4 +138,11 @@ fn ranking(input: &Input, reader: &mut Reader) -> Result<()> {
     let name = name.strip_suffix(".csv").unwrap_or(name).into();
     reader.rankings.push(ForeignRanking { name, scores });
     Ok(())
+}
+
+pub(super) fn several_cases(cases: usize) -> Problem {
+    Problem::coded(
+        Code::SeveralCases,
+        format!("there are {cases} cases here, and one ranking cannot be made of them all"),
+    )
 }

@@ -18,6 +18,7 @@ mod json;
 mod known;
 mod nearby;
 mod numbers;
+mod options;
 mod pack;
 mod reader;
 mod rig;
@@ -30,96 +31,28 @@ use std::sync::Arc;
 
 pub use builder::DatasetBuilder;
 pub use case::Case;
+use format::Job;
 pub(crate) use format::{Format, Head, InputFile, Read};
 pub(crate) use format_tag::{FormatTag, Role};
 pub use found::{Found, Readable};
 pub(crate) use known::marks_a_case;
+pub use options::{Keep, ReadOptions, TestRun};
 pub use pack::Pack;
 pub(crate) use reader::{Reader, Record, RecordName, TestResult, check_tests};
 
-use crate::base::codes::Code;
 use crate::base::input::Input;
 use crate::base::parallel;
-use crate::base::problem::{Problem, Result};
-use crate::model::{Dataset, SourceTree, Verdict};
-
-fn several_cases(cases: usize) -> Problem {
-    Problem::coded(
-        Code::SeveralCases,
-        format!("there are {cases} cases here, and one ranking cannot be made of them all"),
-    )
-}
-
-/// How much of the coverage to hold on to. Each level includes those before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Keep {
-    /// The failing tests' rows, and of the passing tests perhaps only a tally.
-    Tally,
-    /// Every test's row.
-    Rows,
-    /// How often each test ran each element.
-    #[default]
-    Counts,
-}
-
-/// How to read inputs.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ReadOptions {
-    /// How much to hold on to; [`Query::keep`](crate::Query::keep) says what a query needs.
-    pub keep: Keep,
-    /// In a table whose verdicts are not words, the value that means failure.
-    pub fail_value: Option<String>,
-    /// The threads to read with. With 0 or 1 none is started.
-    pub threads: usize,
-    /// Whether a matrix's passing rows may go without a name such as "row 7", because none will be
-    /// shown. On a small program, making those names takes longer than parsing the rows.
-    pub(crate) nameless_passes: bool,
-    pub(crate) nearby: Arc<nearby::Nearby>,
-    pub(crate) homes: Arc<identity::Homes>,
-}
-
-impl ReadOptions {
-    /// Lets reading look in a source folder. V8's coverage needs the text of its scripts, which may
-    /// otherwise be among the inputs. This attaches nothing: see [`Dataset::attach_sources`].
-    pub fn look_in(&mut self, sources: impl SourceTree + Send + Sync + 'static) {
-        self.nearby = Arc::new(nearby::Nearby::of_tree(sources));
-    }
-}
-
-/// A test that the caller ran, so that its coverage needs no joining by name.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct TestRun {
-    /// The test's name.
-    pub name: String,
-    /// How it ended.
-    pub verdict: Verdict,
-    /// Why it failed, in a line.
-    pub message: String,
-    /// Its stack trace, or other text that names places in the source.
-    pub stack: String,
-    /// What it printed.
-    pub output: Option<Vec<u8>>,
-    /// Its coverage, in any format that holds one test a file.
-    pub coverage: Vec<Input>,
-}
-
-impl TestRun {
-    /// A test with no message, output or coverage yet.
-    pub fn new(name: impl Into<String>, verdict: Verdict) -> Self {
-        Self { name: name.into(), verdict, ..Self::default() }
-    }
-}
+use crate::base::problem::Result;
+use crate::model::Dataset;
 
 impl Dataset {
     /// Reads coverage and test results. Formats are told by content, and archives are opened.
     ///
     /// # Errors
     /// If a file is damaged, or the files hold no coverage of single tests.
-    pub fn read(inputs: Vec<Input>, options: &ReadOptions) -> Result<Self> {
-        Self::from_runs(Vec::new(), inputs, options)
+    pub fn read(inputs: Vec<impl Readable>, options: &ReadOptions) -> Result<Self> {
+        let found = Readable::plain_files(inputs, options)?;
+        Self::from_files(found.into_iter().map(|found| found.0).collect(), options)
     }
 
     /// As [`read`](Self::read), with tests that the caller ran. `inputs` join them by name.
@@ -144,12 +77,8 @@ impl Dataset {
         Self::read_files(detect::recognise(&given, first.options.threads)?, runs, first)
     }
 
-    pub(crate) fn from_files(
-        found: Vec<InputFile>,
-        runs: Vec<TestRun>,
-        options: &ReadOptions,
-    ) -> Result<Self> {
-        Self::read_files(found, runs, Reader::new(options))
+    pub(crate) fn from_files(found: Vec<InputFile>, options: &ReadOptions) -> Result<Self> {
+        Self::read_files(found, Vec::new(), Reader::new(options))
     }
 
     fn read_files(
@@ -183,9 +112,6 @@ impl Dataset {
         assemble::dataset(readers, runs, found)
     }
 }
-
-/// A file that stands alone, and the function that reads it.
-type Job<'a> = (&'a InputFile, fn(&Input, &mut Reader) -> Result<()>);
 
 fn read_each(jobs: &[Job<'_>], options: &ReadOptions) -> Result<Vec<Reader>> {
     parallel::fold(

@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 
 use crosstab_core::Verdict as Ended;
 
+use super::format::Job;
 use super::identity::Identities;
-use super::{Job, Keep, ReadOptions, Reader, Record, RecordName, coverage};
+use super::{Keep, ReadOptions, Reader, Record, RecordName, coverage};
 use crate::base::parallel;
 use crate::base::problem::{Problem, Result};
 use crate::model::{Hits, OwnedTally, Test};

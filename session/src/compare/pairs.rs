@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crosstab_analysis::chart::Chart;
 use crosstab_analysis::compare::{Comparison, KindPair, KindSpread, Status, Study, Version};
-use crosstab_analysis::{Found, Input, Problem, ReadOptions};
+use crosstab_analysis::{Input, Problem, ReadOptions, Readable};
 use serde::{Deserialize, Serialize};
 
 use super::versions::Versions;
@@ -37,11 +37,11 @@ pub(crate) struct Pairs {
 
 impl Pairs {
     pub(crate) fn read(
-        files: &[Found],
+        files: Vec<impl Readable>,
         options: &ReadOptions,
         host: &dyn Host,
     ) -> Result<Self, Problem> {
-        let pairs = Version::pairs(files.to_vec(), options)?;
+        let pairs = Version::pairs(files, options)?;
         let (all, mut comparisons, mut formats) = (pairs.len(), Vec::new(), BTreeMap::new());
         for pair in pairs {
             let pair = pair?;

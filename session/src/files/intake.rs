@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crosstab_analysis::compare::Version;
-use crosstab_analysis::{Code, Found, Input, InputNote, Problem, ReadOptions};
+use crosstab_analysis::{Code, Dataset, Found, Input, InputNote, Problem, ReadOptions};
 use serde::{Deserialize, Serialize};
 
 use super::{Choices, Label, Place, Plain, repeats, root, unpacked};
@@ -119,7 +119,7 @@ impl Intake {
     pub(crate) fn set_aside(&mut self, problem: &Problem, options: &ReadOptions) -> bool {
         let named = |file: &Plain| Some(file.name()) == problem.file.as_deref();
         let Some(culprit) = self.live.iter().position(named) else { return false };
-        let alone = || Found::read(std::slice::from_ref(&self.live[culprit].found), options).err();
+        let alone = || Dataset::read(vec![self.live[culprit].found.clone()], options).err();
         let is_own = match problem.code {
             Some(Code::WholeSuite | Code::SeveralCases | Code::DifferentBuilds) => false,
             Some(Code::Damaged | Code::Unreadable) => true,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crosstab_analysis::{Dataset, Located, Query, ReadOptions};
+use crosstab_analysis::{Located, Query, ReadOptions};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -41,12 +41,9 @@ fn step() -> impl Strategy<Value = Step> {
 
 /// What the command does with these files and verdicts.
 fn read_once(files: Vec<&File>, verdicts: BTreeMap<String, Verdict>) -> Option<serde_json::Value> {
-    let input = |one: &File| {
-        crosstab_session::input_at(&one.path, |name| Input::from_bytes(name, one.content.clone()))
-    };
-    let mut data =
-        Dataset::read(files.into_iter().map(input).collect(), &ReadOptions::default()).ok()?;
-    data.attach_sources_among_inputs();
+    let mut session = crosstab_session::Session::default();
+    files.iter().for_each(|one| session.add_bytes(&one.path, one.content.clone()));
+    let data = session.dataset(&ReadOptions::default()).ok()?;
     let mut query = Query::default();
     query.corrections.verdicts = verdicts;
     serde_json::to_value(Located::new(data.into(), &query).ok()?.report(None)).ok()

@@ -1,6 +1,7 @@
 //! What the page's worker runs: a [`Session`], behind the messages between the two.
 
 mod blob;
+mod messages;
 mod progress;
 mod stream;
 
@@ -8,69 +9,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crosstab_analysis::{Input, Problem};
-use crosstab_session::page::Saved;
-use crosstab_session::{Format, Job, Label, Request, Session, StudyView, View, bug};
+use crosstab_session::{Label, Session, bug};
 use js_sys::{Array, Uint8Array};
-use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+use web_sys::{Blob, MessageEvent};
 
 use blob::StoredBlob;
-pub use progress::Progress;
-
-/// What the page posts, apart from files.
-#[derive(Serialize, Deserialize)]
-pub enum Message {
-    /// It is answered with JSON text.
-    Ask(Request),
-    /// It is answered with a `Blob`.
-    Export(Job, Format, View, StudyView),
-    /// The case or pair on show, the page without data, and what goes beside the data. It is
-    /// answered with a `Blob`.
-    ExportPage(Job, String, String, Saved),
-}
-
-/// What the worker posts.
-pub enum Reply {
-    /// How far a long request has got, or that it is over.
-    Progress(Option<Progress>),
-    /// The answer to the oldest unanswered message: JSON text, or a `Blob`.
-    Answer(Result<JsValue, Problem>),
-    /// The worker has panicked, and will answer nothing more.
-    Crash(Problem),
-}
-
-impl Message {
-    pub fn encode(&self) -> JsValue {
-        json(self)
-    }
-}
-
-impl Reply {
-    fn send(self) {
-        let (tag, content) = match self {
-            Self::Progress(progress) => ("progress", json(&progress)),
-            Self::Answer(Ok(answer)) => ("answer", answer),
-            Self::Answer(Err(problem)) => ("problem", json(&problem)),
-            Self::Crash(problem) => ("crash", json(&problem)),
-        };
-        scope()
-            .post_message(&Array::of2(&tag.into(), &content))
-            .expect("text and blobs can be posted");
-    }
-
-    pub fn decode(message: JsValue) -> Self {
-        let message: Array = message.unchecked_into();
-        let text = || message.get(1).as_string().unwrap_or_default();
-        let problem = || serde_json::from_str(&text()).unwrap_or_else(|error| bug(&error));
-        match message.get(0).as_string().as_deref() {
-            Some("progress") => Self::Progress(serde_json::from_str(&text()).ok()),
-            Some("answer") => Self::Answer(Ok(message.get(1))),
-            Some("problem") => Self::Answer(Err(problem())),
-            _ => Self::Crash(problem()),
-        }
-    }
-}
+use messages::scope;
+pub use messages::{Message, Progress, Reply};
 
 /// Answers messages for as long as the worker lives. A message is a [`Message`] as JSON text, or
 /// an array of files, each as its label in JSON and its `Blob`. Files must be answered before the
@@ -127,12 +73,4 @@ fn answer(session: &mut Session, message: &str) -> Result<JsValue, Problem> {
 pub fn out_of_memory() -> Problem {
     let cure = "The command has no such limit: run `crosstab locate FOLDER`.";
     Problem::new("this is more than the browser can hold", cure)
-}
-
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
-}
-
-fn json(value: &impl Serialize) -> JsValue {
-    serde_json::to_string(value).expect("every map has text for keys").into()
 }

@@ -4,19 +4,10 @@ use std::cell::Cell;
 
 use crosstab_analysis::FrontEnd;
 use crosstab_session::Host;
-use serde::{Deserialize, Serialize};
 
-use super::Reply;
+use super::{Progress, Reply};
 
 const MILLISECONDS_BETWEEN: f64 = 100.0;
-
-/// How far a job has got.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Progress {
-    pub doing: String,
-    /// From 0 to 1, where that is known.
-    pub share: Option<f64>,
-}
 
 thread_local! {
     static LAST: Cell<f64> = const { Cell::new(0.0) };

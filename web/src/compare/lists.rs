@@ -7,9 +7,8 @@ use crosstab_analysis::compare::ChangedPlace;
 use crosstab_session::{Entry, PairFocus, ask};
 use yew::prelude::*;
 
-use super::to_test;
 use crate::browser::engine::Engine;
-use crate::state::{Handlers, Pane, Store, use_store};
+use crate::state::{Handlers, Pane, Route, Store, use_store};
 use crate::widgets::{TextBox, Windowed, verdict};
 use crate::words::{grouped, short, split_path};
 
@@ -93,4 +92,9 @@ fn place(store: &Store, (index, place): (usize, ChangedPlace)) -> Html {
             <span class="detail cut"><code>{ if place.text.is_empty() { &place.label } else { &place.text } }</code></span>
         </button>
     }
+}
+
+/// Selects a test, and lets the sources follow it.
+pub(super) fn to_test(route: &mut Route, name: String) {
+    (route.test, route.at, route.path) = (name, String::new(), String::new());
 }

@@ -13,6 +13,7 @@ use crate::shell::{DropZone, keys::use_keys_in_turn, sample_button};
 use crate::state::{Action, Handlers, Pane, Route, SessionProps, State, Target, use_store};
 use crate::widgets::{self, Icon, Picker, choice, segments, use_answer, verdict};
 use crate::words::{count, grouped};
+use lists::to_test;
 pub(crate) use survey::{AllPairs, is_survey};
 
 const TITLES: [&str; 2] = ["Before", "After"];
@@ -69,11 +70,6 @@ pub(crate) fn Start() -> Html {
             <div class="samples">{ sample_button(&store, "compare") }</div>
         </div>
     }
-}
-
-/// Selects a test, and lets the sources follow it.
-fn to_test(route: &mut Route, name: String) {
-    (route.test, route.at, route.path) = (name, String::new(), String::new());
 }
 
 #[component]

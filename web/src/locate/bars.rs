@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crosstab_session::{FaultChoice, Summary};
 use yew::prelude::*;
 
-use super::{ranks, select};
+use super::shown::{ranks, select};
 use crate::state::{Handlers, Modal, Store, Target, use_store};
 use crate::widgets::{Icon, Picker, check, choice, method_choice, segments, undo_buttons};
 use crate::words::{count, grouped};

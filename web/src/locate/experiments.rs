@@ -5,7 +5,7 @@ use crosstab_analysis::locate::Suspect;
 use crosstab_analysis::why::{Findings, PassingMutant};
 use yew::prelude::*;
 
-use super::select;
+use super::shown::select;
 use crate::state::Store;
 use crate::words::{count, grouped, split_path};
 

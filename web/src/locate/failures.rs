@@ -3,7 +3,8 @@
 use crosstab_analysis::why::{Cause, Failure, Lead};
 use yew::prelude::*;
 
-use super::{Shown, experiments, select};
+use super::experiments;
+use super::shown::{Shown, select};
 use crate::state::{Store, use_store};
 use crate::widgets::Icon;
 use crate::words::{count, grouped, split_path};

@@ -3,7 +3,7 @@
 use crosstab_session::{Row, ask};
 use yew::prelude::*;
 
-use super::{Shown, list_filter, select};
+use super::shown::{Shown, list_filter, select};
 use crate::state::{Action, Handlers, Store, use_store};
 use crate::widgets::{TextBox, Windowed, heat_bar, use_answer};
 use crate::words::{count, grouped, short};

@@ -3,7 +3,7 @@
 use crosstab_session::{Tile, ask};
 use yew::prelude::*;
 
-use super::{Shown, select};
+use super::shown::{Shown, select};
 use crate::layout::treemap::{Rect, tiles};
 use crate::state::{Store, use_store};
 use crate::widgets::{heat_class, use_answer, use_size};

@@ -4,7 +4,7 @@ use crosstab_session::ask;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::{Shown, list_filter, select};
+use super::shown::{Shown, list_filter, select};
 use crate::state::use_store;
 use crate::widgets::use_answer;
 use crate::words::count;

@@ -7,89 +7,21 @@ mod failures;
 mod list;
 mod map;
 mod matrix;
+mod shown;
 mod source;
 mod tests;
 mod why;
 
-use std::rc::Rc;
-
 use crosstab_analysis::ProblemKind;
-use crosstab_session::{Failures, Focus, ListFilter, Row, Summary, View, ask};
+use crosstab_session::{Focus, ask};
 use yew::prelude::*;
 
-use crate::browser::engine::Engine;
 use crate::shell::keys::use_keys_in_turn;
-use crate::state::{Action, Handlers, Modal, Pane, SessionProps, State, Store, use_store};
+use crate::state::{Action, Handlers, Modal, Pane, SessionProps, Store, use_store};
 use crate::widgets::{self, segments, use_answer};
-use crate::words::span;
+pub(crate) use shown::view;
+use shown::{Shown, list_filter, toggle_cleared};
 pub(crate) use tests::TestsDialog;
-
-/// The ranking that the route and the edits ask for.
-pub(crate) fn view(state: &State) -> View {
-    let route = &state.route;
-    View {
-        case: route.case.clone(),
-        method: route.method.clone(),
-        by: route.by.parse().ok(),
-        paths: route.path.clone(),
-        keep_test_code: route.keep_test_code,
-        stack_frames: route.stack_frames,
-        only_changed: route.only_changed,
-        fault: route.fault.clone(),
-        as_measured: route.as_measured,
-        drop_spurious: route.drop_spurious,
-        verdicts: state.edits().verdicts,
-    }
-}
-
-fn list_filter(state: &State) -> ListFilter {
-    ListFilter { search: state.route.search.clone(), cleared: state.edits().cleared }
-}
-
-/// What each of the three columns is given.
-#[derive(Clone, Properties, PartialEq)]
-struct Shown {
-    engine: Engine,
-    view: View,
-    summary: Rc<Summary>,
-    failures: Rc<Failures>,
-    /// None when the list is empty.
-    focus: Rc<Option<Focus>>,
-}
-
-impl Shown {
-    fn position(&self) -> Option<usize> {
-        self.focus.as_ref().as_ref().map(|focus| focus.own.positions.start)
-    }
-}
-
-/// `3`, or for a tie `3–6`.
-fn ranks(row: &Row) -> String {
-    span(row.rank, row.rank + row.tie - 1)
-}
-
-/// A handler that selects the element of this name.
-fn select<E: 'static>(store: &Store, name: &str) -> Callback<E> {
-    let name = name.to_owned();
-    store.go(move |route, _| route.at = name)
-}
-
-/// Takes the selected element or its whole row off the list and moves on, or puts it back.
-fn toggle_cleared(store: &Store, focus: &Focus, whole_row: bool) {
-    if !focus.cleared_as.is_empty() {
-        let keys = focus.cleared_as.clone();
-        return store
-            .dispatch(Action::edit(move |edits| edits.cleared.retain(|key| !keys.contains(key))));
-    }
-    let (gone, rest): (Vec<_>, Vec<_>) =
-        focus.row_keys.iter().cloned().partition(|(name, _)| whole_row || *name == focus.own.name);
-    let then =
-        rest.first().map(|(name, _)| name).or(focus.next.as_ref()).or(focus.previous.as_ref());
-    let then = then.cloned().unwrap_or_default();
-    store.dispatch(Action::refine(|route| route.at = then));
-    store
-        .dispatch(Action::edit(|edits| edits.cleared.extend(gone.into_iter().map(|(_, key)| key))));
-}
 
 const KEYS: &[&str] = &[
     "j",

@@ -3,7 +3,7 @@
 use crosstab_session::{Line, ask};
 use yew::prelude::*;
 
-use super::Shown;
+use super::shown::Shown;
 use crate::state::{Action, Store, use_store};
 use crate::widgets::{Windowed, code, heat_bar, heat_class};
 

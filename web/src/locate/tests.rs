@@ -6,7 +6,7 @@ use crosstab_analysis::{Problem, ProblemKind, Verdict};
 use crosstab_session::{TestRow, ask};
 use yew::prelude::*;
 
-use super::view;
+use super::shown::view;
 use crate::browser;
 use crate::shell::keys::use_window_event;
 use crate::state::{Action, Handlers, OpenSession, SessionProps, Store, Target, use_store};

@@ -5,8 +5,9 @@ use crosstab_analysis::locate::Class;
 use crosstab_session::{Focus, TestRow};
 use yew::prelude::*;
 
+use super::shown::{Shown, ranks, select, toggle_cleared};
 use super::tests::{judge, test_name};
-use super::{Shown, crosstab, experiments, ranks, select, toggle_cleared};
+use super::{crosstab, experiments};
 use crate::state::{Store, use_store};
 use crate::widgets::Icon;
 use crate::words::{count, grouped};

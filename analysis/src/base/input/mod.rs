@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(crate) use archive::{Budget, expand, expand_past_damage};
 pub use condensed::Condensed;
-pub(crate) use text::{decode, decode_file};
+pub(crate) use text::decode;
 
 use crate::base::limits;
 use crate::base::problem::{Problem, Result};
@@ -52,7 +52,7 @@ impl Input {
     /// An input that is held in memory.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
-        Self::new(name, bytes.len() as u64, Memory(Arc::new(bytes)))
+        Self::new(name, bytes.len() as u64, Arc::new(bytes))
     }
 
     /// Puts the input in a folder that the user gave. Cases are named by their paths below it.
@@ -155,7 +155,6 @@ impl fmt::Debug for Input {
     }
 }
 
-#[derive(Clone)]
 struct Memory(Arc<Vec<u8>>);
 
 impl AsRef<[u8]> for Memory {
@@ -164,9 +163,10 @@ impl AsRef<[u8]> for Memory {
     }
 }
 
-impl Open for Memory {
+/// Bytes that are shared with their readers, and never copied for them.
+impl Open for Arc<Vec<u8>> {
     fn open(&self, offset: u64) -> io::Result<Box<dyn Read>> {
-        let mut cursor = Cursor::new(self.clone());
+        let mut cursor = Cursor::new(Memory(self.clone()));
         cursor.set_position(offset);
         Ok(Box::new(cursor))
     }

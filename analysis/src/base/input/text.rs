@@ -1,37 +1,23 @@
-//! Text however it was saved: a byte-order mark, UTF-16, Latin-1, CRLF or bare CR.
+//! Text however it was saved: in any encoding, and with any line ends.
 
 use std::borrow::Cow;
 use std::io::Read;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::Input;
 use crate::base::limits;
 use crate::base::problem::{Problem, Result};
 
-/// Reads UTF-8, and any byte that is not UTF-8 as Latin-1. Readers call this on single names, so it
-/// must not guess: a test's name has to read the same in its coverage and in its result.
+/// Text in the encoding that its byte-order mark names, in UTF-8, or else in the likeliest encoding.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(_) => {
-            let mut text = String::with_capacity(bytes.len());
-            for chunk in bytes.utf8_chunks() {
-                text.push_str(chunk.valid());
-                text.push_str(&encoding_rs::mem::decode_latin1(chunk.invalid()));
-            }
-            text.into()
-        }
-    }
-}
-
-/// As [`decode`], for a whole file, whose byte-order mark may name another encoding.
-pub(crate) fn decode_file(bytes: &[u8]) -> Cow<'_, str> {
-    match Encoding::for_bom(bytes) {
-        Some((encoding, mark)) if encoding == UTF_8 => decode(&bytes[mark..]),
-        Some((encoding, _)) => encoding.decode_with_bom_removal(bytes).0,
-        None => decode(bytes),
-    }
+    let guessed = |_| {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        detector.guess(None, Utf8Detection::Deny).decode(bytes).0
+    };
+    str::from_utf8(bytes).map_or_else(guessed, |text| text.trim_start_matches('\u{feff}').into())
 }
 
 impl Input {
@@ -41,7 +27,7 @@ impl Input {
             // UTF-8 needs no conversion, so it is still streamed.
             Ok(Some(match encoding == UTF_8 {
                 true => self.slice(mark as u64, u64::MAX),
-                false => self.with_bytes(decode_file(&self.bytes()?).into_owned()),
+                false => self.with_bytes(decode(&self.bytes()?).into_owned()),
             }))
         } else if memchr::memchr2(b'\n', 0, head).is_none()
             && head.split_last().is_some_and(|(_, rest)| rest.contains(&b'\r'))
@@ -58,9 +44,12 @@ impl Input {
         self.recoded(&self.bytes()?)?.as_ref().unwrap_or(self).text()
     }
 
-    /// All the text.
+    /// All the text. Each line is decoded alone, as when it is streamed, so that stray bytes in what
+    /// one test printed spoil no other test's name.
     pub(crate) fn text(&self) -> Result<String> {
-        Ok(String::from_utf8(self.bytes()?).unwrap_or_else(|other| decode(other.as_bytes()).into()))
+        Ok(String::from_utf8(self.bytes()?).unwrap_or_else(|other| {
+            other.as_bytes().split_inclusive(|&byte| byte == b'\n').map(decode).collect()
+        }))
     }
 
     /// Streams the text in blocks of whole lines. Only the last may lack its line feed.
@@ -127,19 +116,28 @@ mod tests {
     }
 
     #[test]
-    fn latin_1_is_kept() {
-        assert_eq!(decode(b"f\xfcnf"), "fünf");
+    fn a_name_reads_the_same_alone_and_in_its_line() {
+        use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+        let western =
+            ["fünf", "test_größe", "test_año", "café_crème", "preço", "blåbær", "it’s 5 €"];
+        let others = [(WINDOWS_1251, "тест_скидки"), (SHIFT_JIS, "割引を計算する")];
+        for (encoding, name) in western.map(|name| (WINDOWS_1252, name)).into_iter().chain(others) {
+            for text in [name.into(), format!("<testcase name=\"{name}\" time=\"0.1\"/>")] {
+                assert_eq!(decode(&encoding.encode(&text).0), text);
+            }
+        }
+    }
+
+    #[test]
+    fn a_stray_byte_spoils_no_other_line() {
+        let text = Input::from_bytes("a", b"f\xc3\xbcnf\nprinted \xff\n").text().unwrap();
+        assert!(text.starts_with("fünf\nprinted "), "{text}");
     }
 
     #[test]
     fn a_byte_order_mark_names_the_encoding() {
-        for bytes in [
-            &b"\xef\xbb\xbf\xc3\xbc"[..],
-            b"\xef\xbb\xbf\xfc",
-            b"\xff\xfe\xfc\0",
-            b"\xfe\xff\0\xfc",
-        ] {
-            assert_eq!(decode_file(bytes), "ü");
+        for bytes in [&b"\xef\xbb\xbf\xc3\xbc"[..], b"\xff\xfe\xfc\0", b"\xfe\xff\0\xfc"] {
+            assert_eq!(decode(bytes), "ü");
             assert_eq!(Input::from_bytes("a", bytes).decoded().unwrap(), "ü");
         }
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::packages::{holds_packages, is_among_packages};
 use super::sightings::is_installed;
-use super::{Identities, Known, Lines, Survey};
+use super::survey::{Identities, Known, Lines, Survey};
 use crate::base::path_index::PathIndex;
 use crate::base::paths;
 use crate::base::problem::{Problem, ProblemKind, listed, quoted};

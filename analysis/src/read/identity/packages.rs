@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Home, Identities, Key, Known, Lines, Survey};
+use super::survey::{Identities, Key, Known, Lines, Survey};
+use super::{Home, Homes};
 use crate::base::paths;
 use crate::base::problem::{Problem, ProblemKind, listed};
 use crate::lang;
@@ -33,10 +34,6 @@ pub(super) fn holds_packages(name: &str) -> bool {
 pub(super) fn is_among_packages(folder: &str) -> bool {
     holds_packages(paths::file_name(paths::folder(folder)))
 }
-
-/// The package of each folder that holds coverage. It is empty unless there are several packages.
-#[derive(Debug, Default)]
-pub(crate) struct Homes(BTreeMap<String, Home>);
 
 impl Homes {
     pub(crate) fn of(files: &[InputFile], nearby: &Nearby) -> Self {
@@ -74,10 +71,6 @@ impl Homes {
         let homes: BTreeMap<String, Home> =
             folders.into_iter().map(String::from).zip(normal.iter().map(home)).collect();
         if BTreeSet::from_iter(homes.values()).len() > 1 { Self(homes) } else { Self::default() }
-    }
-
-    pub(crate) fn of_input(&self, name: &str) -> Home {
-        self.0.get(paths::folder(name)).cloned().unwrap_or_default()
     }
 }
 

@@ -1,7 +1,9 @@
 //! What a reader notes of each file as it goes: its package, and the files listed with it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::base::paths;
 use crate::base::sets::Sets;
 use crate::model::Id;
 use crate::read::FormatTag;
@@ -86,4 +88,14 @@ pub(super) fn is_installed(path: &str) -> bool {
         ["/.cargo/", "/.rustup/", "/site-packages/", "/include/c++/", "/.conan", ":/Program Files"];
     ROOTS.iter().any(|root| path.starts_with(root))
         || FOLDERS.iter().any(|folder| path.contains(folder))
+}
+
+/// The package of each folder that holds coverage. It is empty unless there are several packages.
+#[derive(Debug, Default)]
+pub(crate) struct Homes(pub(super) BTreeMap<String, Home>);
+
+impl Homes {
+    pub(crate) fn of_input(&self, name: &str) -> Home {
+        self.0.get(paths::folder(name)).cloned().unwrap_or_default()
+    }
 }

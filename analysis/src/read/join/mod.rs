@@ -283,16 +283,6 @@ fn collision<'a>(name: &str, tests: impl Iterator<Item = &'a String>, is_used: b
     )
 }
 
-fn twice(names: BTreeSet<String>) -> Problem {
-    Problem::new(
-        format!(
-            "these tests appear twice, and each counts once, with all that it ran: {}",
-            listed(names)
-        ),
-        "Give each test's coverage once, from one run.",
-    )
-}
-
 /// What the user must be told of the joins that were made.
 #[derive(Default)]
 struct JoinNotes {
@@ -331,7 +321,7 @@ impl JoinNotes {
                 "To rank by each case, collect its coverage apart, as pytest-cov's --cov-context=test does.",
             )
         });
-        [guesses, families, (!self.twice.is_empty()).then(|| twice(self.twice))]
+        [guesses, families, (!self.twice.is_empty()).then(|| results::given_twice(self.twice))]
             .into_iter()
             .flatten()
     }

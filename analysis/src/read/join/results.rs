@@ -70,7 +70,7 @@ pub(super) fn of_shards(
         }
     }
     if !twice.is_empty() {
-        warnings.push(super::twice(twice));
+        warnings.push(given_twice(twice));
     }
     all
 }
@@ -144,4 +144,14 @@ pub(super) fn add(
         );
         warnings.push(Problem::coded(Code::SeveralResults, cause));
     }
+}
+
+pub(super) fn given_twice(names: BTreeSet<String>) -> Problem {
+    Problem::new(
+        format!(
+            "these tests appear twice, and each counts once, with all that it ran: {}",
+            listed(names)
+        ),
+        "Give each test's coverage once, from one run.",
+    )
 }

@@ -1,7 +1,7 @@
 //! Reads one case's sections.
 
+use super::experiments;
 use super::wire::{Cursor, unsound};
-use super::{experiments, newer};
 use crate::base::codes::Code;
 use crate::base::limits;
 use crate::base::problem::{Problem, ProblemKind, Result, quoted};
@@ -245,4 +245,8 @@ fn warning(body: &mut Cursor<'_>) -> Result<Problem> {
     let mut warning = Problem::new(body.text()?, body.text()?).of_kind(kind);
     (warning.file, warning.line) = (file, line);
     Ok(warning)
+}
+
+pub(super) fn newer(cause: String) -> Problem {
+    Problem::new(cause, "A newer Crosstab wrote it: upgrade to read it.")
 }

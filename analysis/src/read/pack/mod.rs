@@ -16,7 +16,8 @@ use crate::base::limits;
 use crate::base::problem::{Problem, Result};
 use crate::model::Dataset;
 use crate::read::format_tag::PACK;
-use crate::read::{Format, Read, Reader, several_cases};
+use crate::read::known::several_cases;
+use crate::read::{Format, Read, Reader};
 
 const MAGIC: &[u8; 8] = b"\x89XTAB\r\n\x1a";
 const VERSION: u8 = 1;
@@ -111,7 +112,7 @@ fn unframed(input: &Input) -> Result<Vec<u8>> {
         return Err(Problem::damaged("the pack ends inside its header"));
     };
     if covered.starts_with(MAGIC) && *version > VERSION {
-        return Err(newer(format!(
+        return Err(decode::newer(format!(
             "the pack has version {version}, and this Crosstab reads up to {VERSION}"
         )));
     }
@@ -131,12 +132,8 @@ fn unframed(input: &Input) -> Result<Vec<u8>> {
             let fits = sections.len() as u64 <= limits::HELD_BYTES;
             fits.then_some(sections).ok_or_else(|| Problem::too_large("the unpacked size", "2 GiB"))
         }
-        _ => Err(newer(format!("the pack is compressed by method {method}"))),
+        _ => Err(decode::newer(format!("the pack is compressed by method {method}"))),
     }
-}
-
-fn newer(cause: String) -> Problem {
-    Problem::new(cause, "A newer Crosstab wrote it: upgrade to read it.")
 }
 
 /// Each case's name, and its sections after the one that names it.

@@ -62,22 +62,22 @@ pub(super) fn all(
 }
 
 fn add_log(log: Log, elements: &Elements, names: &mut Names, reader: &mut Reader) -> Result<()> {
-    let Log { entries, mut outcomes, warnings, harness_warnings, .. } = log;
+    let Log { entries, mut reported, warnings, harness_warnings, .. } = log;
     let ran = |entry: &Entry, probes: &Hits| {
         let of_build = elements.get(&entry.origin)?;
         Some(probes.ids().flat_map(|probe| &of_build[probe as usize]).copied().collect::<Vec<_>>())
     };
     let mut tests = Vec::new();
-    let mut told = Told::of(&outcomes);
+    let mut told = Told::of(&reported);
     let mut unclaimed: BTreeMap<usize, (&str, Vec<Id>)> = BTreeMap::new();
     let mut other_builds = HashSet::default();
     for (at, entry) in entries.iter().enumerate() {
         match &entry.content {
             _ if !elements.contains_key(&entry.origin) => _ = other_builds.insert(at),
             Content::Row { name, ending, probes } => {
-                let outcome = told.take(name).map(|at| std::mem::take(&mut outcomes[at]));
+                let report = told.take(name).map(|at| std::mem::take(&mut reported[at]));
                 let hits = Hits::from_ids(ran(entry, probes).unwrap_or_default());
-                tests.push(of_row(names.unique(name.clone()), *ending, hits, outcome));
+                tests.push(of_row(names.unique(name.clone()), *ending, hits, report));
             }
             Content::Hits { name, probes } => {
                 unclaimed.insert(at, (name, ran(entry, probes).unwrap_or_default()));
@@ -96,14 +96,14 @@ fn add_log(log: Log, elements: &Elements, names: &mut Names, reader: &mut Reader
     }
 
     // Rows under names of their own are the same tests as the harness's, which must not count again.
-    let (has_hits, has_harness) = (!unclaimed.is_empty(), !outcomes.is_empty());
+    let (has_hits, has_harness) = (!unclaimed.is_empty(), !reported.is_empty());
     if has_hits || told.is_matched {
         harness_warnings.into_iter().for_each(|warning| reader.warn(warning));
-        for outcome in outcomes.into_iter().filter(|outcome| outcome.verdict != Verdict::Unknown) {
-            let is_lost_row = !has_hits && outcome.verdict == Verdict::Passed;
-            if !is_lost_row && !outcome.entries.iter().any(|at| other_builds.contains(at)) {
-                let frames = outcome.entries.iter().filter_map(|at| unclaimed.remove(at)).collect();
-                tests.push(of_outcome(outcome, frames, tests.len(), names));
+        for report in reported.into_iter().filter(|report| report.verdict != Verdict::Unknown) {
+            let is_lost_row = !has_hits && report.verdict == Verdict::Passed;
+            if !is_lost_row && !report.entries.iter().any(|at| other_builds.contains(at)) {
+                let frames = report.entries.iter().filter_map(|at| unclaimed.remove(at)).collect();
+                tests.push(of_outcome(report, frames, tests.len(), names));
             }
         }
     }
@@ -164,11 +164,11 @@ fn declare_lines(probe: &Probe, paths: &[String], reader: &mut Reader) -> Result
 }
 
 /// A row has its own verdict. The harness adds why it failed, and may fail what the board passed.
-fn of_row(name: String, ending: Ending, hits: Hits, outcome: Option<ReportedTest>) -> Test {
+fn of_row(name: String, ending: Ending, hits: Hits, report: Option<ReportedTest>) -> Test {
     let verdict = if ending == Ending::Passed { Verdict::Passed } else { Verdict::Failed };
     let mut test = Test::new(name, verdict, hits);
-    if let Some(outcome) = outcome.filter(|outcome| outcome.verdict == Verdict::Failed) {
-        (test.verdict, test.message, test.stack) = (outcome.verdict, outcome.message, outcome.text);
+    if let Some(report) = report.filter(|report| report.verdict == Verdict::Failed) {
+        (test.verdict, test.message, test.stack) = (report.verdict, report.message, report.text);
     }
     if ending == Ending::Crashed {
         test.message = "It crashed: the board was reset while it ran.".into();
@@ -177,18 +177,18 @@ fn of_row(name: String, ending: Ending, hits: Hits, outcome: Option<ReportedTest
 }
 
 fn of_outcome(
-    outcome: ReportedTest,
+    report: ReportedTest,
     frames: Vec<(&str, Vec<Id>)>,
     earlier: usize,
     names: &mut Names,
 ) -> Test {
-    let mut known = std::iter::once(&*outcome.name).chain(frames.iter().map(|frame| frame.0));
+    let mut known = std::iter::once(&*report.name).chain(frames.iter().map(|frame| frame.0));
     let name = known.find(|name| !name.is_empty());
     let name = names.unique(name.map_or_else(|| format!("test {}", earlier + 1), Into::into));
     let recorded = !frames.is_empty();
     let hits = Hits::from_ids(frames.into_iter().flat_map(|frame| frame.1).collect());
-    let (message, stack) = (outcome.message, outcome.text);
-    Test { recorded, message, stack, ..Test::new(name, outcome.verdict, hits) }
+    let (message, stack) = (report.message, report.text);
+    Test { recorded, message, stack, ..Test::new(name, report.verdict, hits) }
 }
 
 /// The harness's tests that have run, by as much of their names as a row holds.
@@ -198,9 +198,9 @@ struct Told {
 }
 
 impl Told {
-    fn of(outcomes: &[ReportedTest]) -> Self {
+    fn of(reported: &[ReportedTest]) -> Self {
         let mut waiting: HashMap<String, VecDeque<usize>> = HashMap::default();
-        for (at, ReportedTest { name, verdict, .. }) in outcomes.iter().enumerate() {
+        for (at, ReportedTest { name, verdict, .. }) in reported.iter().enumerate() {
             if *verdict != Verdict::Skipped {
                 let kept = &name[..name.floor_char_boundary(NAME_BYTES)];
                 waiting.entry(kept.into()).or_default().push_back(at);

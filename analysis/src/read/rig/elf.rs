@@ -11,7 +11,6 @@ use object::{Architecture, File, Object, ObjectSection, ObjectSymbol, SectionKin
 use super::blocks::Code;
 use super::dwarf::{Debug, Place, Probe};
 use super::section::{section, unsound};
-use super::{describe, hex};
 use crate::base::limits;
 use crate::base::problem::{Problem, Result, count};
 use crate::read::InputFile;
@@ -224,4 +223,12 @@ fn placed_by_hand(elf: &File<'_>, origin: Origin) -> Result<(Vec<String>, Vec<Pr
 fn number(elf: &File<'_>, bytes: &[u8]) -> u64 {
     let next = |number, &byte| number << 8 | u64::from(byte);
     if elf.is_little_endian() { bytes.iter().rfold(0, next) } else { bytes.iter().fold(0, next) }
+}
+
+pub(super) fn describe(origin: Origin) -> String {
+    format!("build {} with {}", hex(origin.build), count(origin.count as usize, "probe"))
+}
+
+fn hex(build: [u8; 8]) -> String {
+    format!("{:016x}", u64::from_be_bytes(build))
 }

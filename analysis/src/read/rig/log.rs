@@ -34,7 +34,7 @@ pub(super) struct Log {
     pub entries: Vec<Entry>,
     pub warnings: Vec<Problem>,
     /// The tests that the harness tells of, and what is amiss with its lines.
-    pub outcomes: Vec<ReportedTest>,
+    pub reported: Vec<ReportedTest>,
     pub harness_warnings: Vec<Problem>,
     transcript: Transcript,
     /// Whether a frame of hits has said that a hit named no probe.
@@ -66,7 +66,7 @@ impl Log {
         let mut transcript = std::mem::take(&mut log.transcript);
         transcript.feed(&rest).and_then(|()| transcript.finish())?;
         transcript.warnings.truncate(MOST_WARNINGS);
-        (log.outcomes, log.harness_warnings) = (transcript.outcomes, transcript.warnings);
+        (log.reported, log.harness_warnings) = (transcript.reported, transcript.warnings);
         for run in std::mem::take(&mut log.runs).into_values() {
             log.unfinished(&run);
         }

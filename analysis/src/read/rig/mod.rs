@@ -26,6 +26,7 @@ use super::{Format, Head, InputFile, Read, Reader, Role};
 use crate::base::codes::Code;
 use crate::base::problem::{Problem, ProblemKind, Result, count};
 use crate::base::{limits, paths};
+use elf::describe;
 use log::Log;
 
 const LOG: &Format = &FORMATS[0];
@@ -158,12 +159,4 @@ fn check_builds(log: &mut Log, kept: &[Origin], has_elf: bool) -> Result<()> {
     warning.code = Some(Code::IncompleteLog);
     log.warnings.push(warning);
     Ok(())
-}
-
-fn describe(origin: Origin) -> String {
-    format!("build {} with {}", hex(origin.build), count(origin.count as usize, "probe"))
-}
-
-fn hex(build: [u8; 8]) -> String {
-    format!("{:016x}", u64::from_be_bytes(build))
 }

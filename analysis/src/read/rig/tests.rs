@@ -180,7 +180,7 @@ fn what_terminals_and_people_do_to_a_log_costs_nothing() {
 fn each_kind_of_loss_is_reported_once_and_in_its_place() {
     let log = rows(1);
     let lines: Vec<&str> = log.lines().collect();
-    let outcome = |lines: &[&str]| {
+    let report = |lines: &[&str]| {
         let data = read(&[lines.join("\n").as_bytes()]).unwrap();
         let [(line, cause)] = warnings(&data)[..] else { panic!("{:?}", data.warnings) };
         format!("{} tests; {line}: {cause}", data.tests.len())
@@ -188,24 +188,24 @@ fn each_kind_of_loss_is_reported_once_and_in_its_place() {
     let [boot, a, b, c, end] = lines[..] else { panic!() };
     let cases = [
         (
-            outcome(&[boot, a, c, end]),
+            report(&[boot, a, c, end]),
             "2 tests; 3: this is frame 2 of its run, which lacks the 1 frame before it",
         ),
         (
-            outcome(&[a, &b[..30], c, end]),
+            report(&[a, &b[..30], c, end]),
             "2 tests; 2: a frame was not read because it is cut short",
         ),
         (
-            outcome(&[a, &b.replace("AAA", "ABA"), c, end]),
+            report(&[a, &b.replace("AAA", "ABA"), c, end]),
             "2 tests; 2: a frame was not read because its checksum",
         ),
         (
-            outcome(&[a, &b.replace("XT1", "XT2"), c, end]),
+            report(&[a, &b.replace("XT1", "XT2"), c, end]),
             "2 tests; 2: a frame was not read because it is of version 2",
         ),
-        (outcome(&[a, b, b, c, end]), "3 tests; 3: this frame repeats the one before it"),
-        (outcome(&[a, b, c]), "3 tests; 3: a run stops after frame 2"),
-        (outcome(&[a, b, boot, a, b, c, end]), "5 tests; 2: a run stops after frame 1"),
+        (report(&[a, b, b, c, end]), "3 tests; 3: this frame repeats the one before it"),
+        (report(&[a, b, c]), "3 tests; 3: a run stops after frame 2"),
+        (report(&[a, b, boot, a, b, c, end]), "5 tests; 2: a run stops after frame 1"),
     ];
     for (found, expected) in cases {
         assert!(found.starts_with(expected), "{found}");

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use crosstab_core::spectra::{Entity, Step};
 
-use super::{Declared, MAGIC, Paths, Trace, outcome_name, repeated};
+use super::parse::MAGIC;
+use super::{Declared, Paths, Trace, outcome_name, repeated};
 use crate::base::input::Input;
 use crate::base::problem::{Problem, Result, quoted};
 use crate::model::{Id, Kind, Test, Verdict};

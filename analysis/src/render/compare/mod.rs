@@ -205,7 +205,7 @@ fn details(test: &TestDifference) -> Vec<String> {
         let place = at.as_ref().map_or("at the start".into(), |at| format!("at {at}"));
         let edit = last_edit.as_ref().filter(|&edit| Some(edit) != at.as_ref());
         let edit = edit.map(|edit| format!(", after the edit at {edit}")).unwrap_or_default();
-        format!("first parts {place}{edit}: it {before}, and now {after}")
+        format!("first difference {place}{edit}: before it {before}, and now it {after}")
     };
     std::iter::once(kinds).chain(test.divergence.as_ref().map(parting)).collect()
 }

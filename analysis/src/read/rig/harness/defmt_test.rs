@@ -3,7 +3,7 @@
 //! It names each test as ``(1/4) running `NAME`...`` and prints no verdict. A test has passed when
 //! the next begins, since the first failure ends the run.
 
-use super::{Harness, Transcript, number_before};
+use super::transcript::{Harness, Transcript, number_before};
 use crate::model::Verdict;
 
 pub(super) fn read(log: &mut Transcript, line: &str) -> bool {

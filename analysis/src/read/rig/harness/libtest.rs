@@ -3,7 +3,7 @@
 //! The board's output comes between `test NAME ... ` and the verdict. After the last test, each
 //! failure is named again as `---- NAME ----`, with its reason.
 
-use super::{Harness, Transcript};
+use super::transcript::{Harness, Transcript};
 use crate::lang::libtest;
 use crate::model::Verdict;
 

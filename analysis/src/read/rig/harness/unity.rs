@@ -4,7 +4,7 @@
 //! they happen, and `tearDown` writes on the same line. Fixtures name a test before it runs with
 //! `-v`, and without it name only those that fail.
 
-use super::{Harness, Transcript, number_before};
+use super::transcript::{Harness, Transcript, is_unity_fixture, number_before};
 use crate::model::Verdict;
 
 const WORDS: [(&str, Verdict); 3] =
@@ -33,7 +33,7 @@ pub(super) fn read(log: &mut Transcript, line: &str) -> bool {
         let since = log.earlier;
         log.begin(name);
         // Before a fixture's failure come the frames of passes that it did not name.
-        let own = log.sightings[since..].last_mut().filter(|_| !is_fixture(name));
+        let own = log.sightings[since..].last_mut().filter(|_| !is_unity_fixture(name));
         own.into_iter().for_each(|seen| seen.owner = seen.owner.or(log.open));
     }
     log.judge(verdict);
@@ -41,10 +41,6 @@ pub(super) fn read(log: &mut Transcript, line: &str) -> bool {
     log.open_test().into_iter().for_each(|test| test.message = message.into());
     log.closes_with_line = true;
     true
-}
-
-pub(super) fn is_fixture(name: &str) -> bool {
-    name.starts_with("TEST(")
 }
 
 /// Begins the fixture's test that the line opens with, and gives the rest of the line.
@@ -96,7 +92,7 @@ fn result(line: &str) -> Option<(&str, &str, Verdict, &str)> {
 fn end(log: &mut Transcript, passed: usize, failed: usize) {
     log.harness = Some(Harness::Unity);
     let named = log.suite().iter().filter(|test| test.verdict == Verdict::Passed).count();
-    let unowned = unowned(log);
+    let unowned = log.unowned();
     if named == 0 && unowned.len() == passed {
         // The tests are no longer in the order of their frames, so the places decide.
         for at in unowned {
@@ -107,20 +103,4 @@ fn end(log: &mut Transcript, passed: usize, failed: usize) {
         log.give_out_frames();
     }
     log.end_suite_with(passed, failed);
-}
-
-/// A last frame with no result is from the handler of the fault that ended the suite.
-pub(super) fn abandon(log: &mut Transcript) {
-    if let [at] = unowned(log)[..]
-        && at + 1 == log.sightings.len()
-        && at >= log.earlier
-        && log.sightings[at].entry.is_some()
-    {
-        log.begin("");
-        log.sightings[at].owner = log.open;
-    }
-}
-
-fn unowned(log: &Transcript) -> Vec<usize> {
-    (0..log.sightings.len()).filter(|&at| log.sightings[at].owner.is_none()).collect()
 }

@@ -3,7 +3,7 @@
 //! A test's rules run between its `START - NAME` and its `PASS - NAME in 0.001 seconds`.
 //! The summary names each test again, in brackets.
 
-use super::{Harness, Transcript};
+use super::transcript::{Harness, Transcript};
 use crate::model::Verdict;
 
 const WORDS: [(&str, Verdict); 3] =
