@@ -12,6 +12,7 @@ pub(crate) mod test_files;
 mod tokens;
 pub(crate) mod words;
 
+pub use source::{Piece, Source};
 pub use stack::is_same_failure;
 pub use syntax::{Language, is_source};
 pub(crate) use syntax::{family, is_script};

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::{Lexer, Token, code};
 
 /// A token and its text.
-pub(crate) type Piece<'a> = (Token, &'a str);
+pub type Piece<'a> = (Token, &'a str);
 
+/// A file's tokens and statements. Lines count from 1.
 #[derive(Debug)]
-pub(crate) struct Source<'a> {
+pub struct Source<'a> {
     texts: Vec<&'a str>,
     /// Without white space and comments.
     tokens: Vec<Vec<Piece<'a>>>,
@@ -33,7 +34,7 @@ const LONGEST_STATEMENT: usize = 40;
 
 impl<'a> Source<'a> {
     /// A language that is not known is read as C, which finds most of its names and literals.
-    pub(crate) fn new(path: &str, text: &'a str) -> Self {
+    pub fn new(path: &str, text: &'a str) -> Self {
         let mut tokens = Vec::new();
         let mut keep_code = |line: &str, mut pieces: Vec<Piece<'a>>| {
             let is_code = |&(token, _): &Piece<'_>| !matches!(token, Token::Space | Token::Comment);
@@ -56,7 +57,8 @@ impl<'a> Source<'a> {
         self.texts.get((line as usize).wrapping_sub(1)).copied().unwrap_or_default()
     }
 
-    pub(crate) fn tokens(&self, line: u32) -> &[Piece<'a>] {
+    /// The tokens of a line, without white space and comments.
+    pub fn tokens(&self, line: u32) -> &[Piece<'a>] {
         self.tokens.get((line as usize).wrapping_sub(1)).map_or(&[], Vec::as_slice)
     }
 
@@ -66,7 +68,7 @@ impl<'a> Source<'a> {
     }
 
     /// The lines of the statement that this one belongs to.
-    pub(crate) fn statement(&self, line: u32) -> RangeInclusive<u32> {
+    pub fn statement(&self, line: u32) -> RangeInclusive<u32> {
         let lines =
             self.statements.get((line as usize).wrapping_sub(1)).map(|line| &line.statement);
         let lines = lines.filter(|lines| lines.len() <= LONGEST_STATEMENT);

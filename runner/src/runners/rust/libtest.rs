@@ -2,80 +2,36 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crosstab_analysis::lang::libtest::{self, Ended, test_line};
+use crosstab_analysis::lang::libtest::{Ended, Run};
 pub(super) use crosstab_analysis::lang::libtest::{planned, uncoloured};
-use serde_json::Value;
 
 use crate::model::{Status, ends};
 
-/// What one run of a test program has said so far, in the pretty, terse or JSON format.
-#[derive(Default)]
+/// What one run of a test program has said so far.
 pub(super) struct Report {
-    /// How many tests it set out to run.
-    pub(super) planned: Option<usize>,
-    pub(super) shuffled: bool,
+    pub(super) run: Run,
     /// The tests that have ended, in order. The terse format names only those that fail.
     pub(super) ended: Vec<(Option<String>, Status)>,
     /// How many passed, failed and were ignored, if it came to its end.
     pub(super) totals: Option<[usize; 3]>,
-    /// The failing tests that it listed at its end, each with what it printed.
-    pub(super) failures: HashMap<String, String>,
 }
 
 impl Report {
     pub(super) fn read(stdout: &str) -> Self {
-        let (stdout, mut report) = (uncoloured(stdout), Self::default());
-        // A test that runs by itself is named before its output, and judged after it.
-        let (mut open, mut last_line) = (None::<&str>, "");
-        let totals = summary(&stdout).and_then(totals);
-        let is_pretty = stdout.lines().any(|line| test_line(line).is_some());
-        for line in stdout.lines().filter(|line| !line.is_empty()) {
-            if line.starts_with("{ \"type\": ") {
-                report.take_event(&serde_json::from_str(line).unwrap_or_default());
-            } else if report.planned.is_none() {
-                report.planned = planned(line);
-                report.shuffled = line.contains("shuffle seed");
-            } else if ["failures:", "successes:"].contains(&line) && totals.is_some() {
-                break;
-            } else if let Some((name, rest)) = test_line(line) {
-                let earlier = if last_line.ends_with("FAILED") { "FAILED" } else { "ok" };
-                let earlier = open.take().zip(status(earlier));
-                let ended = earlier.into_iter().chain(status(rest).map(|status| (name, status)));
-                report.ended.extend(ended.map(|(name, status)| (Some(name.into()), status)));
-                open = status(rest).is_none().then_some(name);
-            } else if let Some(name) = libtest::terse_failure(line) {
-                report.ended.push((Some(name.into()), Status::Failed));
-            } else if !is_pretty {
-                report.ended.extend(marks(line).into_iter().flatten().map(|it| (None, it)));
-            }
-            last_line = line;
-        }
-        if let Some(totals) = totals.filter(|it| Some(it.iter().sum()) == report.planned) {
-            report.totals = Some(totals);
-            report.failures = if totals[1] > 0 { failures(&stdout) } else { HashMap::new() };
-        }
-        report
-    }
-
-    fn take_event(&mut self, event: &Value) {
-        let number = |key: &str| event[key].as_u64().map(|number| number as usize);
-        let word = event["event"].as_str().unwrap_or_default();
-        match (event["name"].as_str(), word) {
-            (None, "started") => {
-                self.planned = number("test_count");
-                self.shuffled = number("shuffle_seed").is_some();
-            }
-            (None, _) => {
-                self.totals =
-                    Some(["passed", "failed", "ignored"].map(|it| number(it).unwrap_or(0)));
-            }
-            (Some(name), "failed") => {
-                let said = ["stdout", "message"].map(|key| event[key].as_str().unwrap_or_default());
-                self.failures.insert(name.into(), said.concat());
-                self.ended.push((Some(name.into()), Status::Failed));
-            }
-            (Some(name), _) => self.ended.extend(status(word).map(|it| (Some(name.into()), it))),
-        }
+        let run = Run::of(stdout);
+        // A test that is still running may have printed what looks like its verdict.
+        let over = run.cases.iter().enumerate().filter(|&(at, _)| run.open != Some(at));
+        let ended = over.filter_map(|(_, case)| {
+            let status = match case.ended? {
+                Ended::Passed | Ended::Measured => Status::Passed,
+                Ended::Failed => Status::Failed,
+                Ended::Ignored => Status::Skipped,
+            };
+            Some((Some(case.name.clone()).filter(|name| !name.is_empty()), status))
+        });
+        let totals = run.summary.map(|it| [it.passed + it.measured, it.failed, it.ignored]);
+        let totals = totals.filter(|it| Some(it.iter().sum()) == run.planned);
+        Self { ended: ended.collect(), totals, run }
     }
 
     /// Every test with its verdict, if all are named and they add up to the totals. Output that is
@@ -91,55 +47,10 @@ impl Report {
             .then_some(named)
     }
 
-    /// What the test printed, if it is listed as failing. libtest-mimic lists it without its kind.
+    /// What the test printed, if it is listed as failing.
     pub(super) fn said(&self, name: &str) -> Option<&str> {
-        let bare = || self.failures.get(name.strip_prefix('[')?.split_once("] ")?.1.trim_start());
-        self.failures.get(name).or_else(bare).map(String::as_str)
+        self.run.shown(name)
     }
-}
-
-fn status(text: &str) -> Option<Status> {
-    libtest::ended(text).map(|ended| match ended {
-        Ended::Passed => Status::Passed,
-        Ended::Failed => Status::Failed,
-        Ended::Ignored => Status::Skipped,
-    })
-}
-
-/// The verdicts in a line of the terse format, such as `..i. 87/90`.
-fn marks(line: &str) -> Option<Vec<Status>> {
-    let (marks, progress) = line.split_once(' ').unwrap_or((line, ""));
-    progress.chars().all(|it| it.is_ascii_digit() || it == '/').then_some(())?;
-    let verdict = |mark| match mark {
-        '.' => Some(Status::Passed),
-        'F' => Some(Status::Failed),
-        'i' => Some(Status::Skipped),
-        _ => None,
-    };
-    marks.chars().map(verdict).collect()
-}
-
-/// The passed, failed and ignored tests of a summary. A benchmark that was measured has passed.
-fn totals(summary: &str) -> Option<[usize; 3]> {
-    libtest::summary(summary).map(|it| [it.passed + it.measured, it.failed, it.ignored])
-}
-
-/// The tests in the list before the last summary, each with the output that is shown for it.
-fn failures(stdout: &str) -> HashMap<String, String> {
-    let before = stdout.rsplit_once("\ntest result: ").unwrap_or_default().0;
-    let (shown, list) = before.rsplit_once("\nfailures:\n").unwrap_or_default();
-    let names = list.lines().filter_map(|line| line.strip_prefix("    "));
-    let mut failures: HashMap<_, _> = names.map(|name| (name.to_owned(), String::new())).collect();
-    let mut current = None;
-    for line in shown.lines() {
-        let name = libtest::heading(line);
-        if name.is_some_and(|name| failures.contains_key(name)) {
-            current = name;
-        } else if let Some(said) = current.and_then(|name| failures.get_mut(name)) {
-            said.extend([line, "\n"]);
-        }
-    }
-    failures
 }
 
 /// Why a test failed, and then what it printed before.
@@ -216,7 +127,7 @@ mod tests {
         let expected = [("a", Status::Passed), ("b", Status::Failed), ("c", Status::Skipped)];
         assert_eq!(report.verdicts().unwrap(), expected);
         assert_eq!(report.said("b").unwrap().trim(), "test d ... ok\nwhy");
-        assert!(Report::read(&run.replace("test a", "noise test a")).verdicts().is_none());
+        assert!(Report::read(&run.replace("test a", "test z ... ok\ntest a")).verdicts().is_none());
     }
 
     #[test]

@@ -14,7 +14,7 @@ use crate::model::{Plan, Result, Status, Test, refuse};
 use crate::parallel::cores;
 use crate::process::words::{option, without};
 use crate::process::{Ending, Finished, Limit};
-use crate::shims::launch::Launch;
+use crate::protocol::Launch;
 
 /// libtest's options about what it prints and writes, which a listing must not have.
 const PRINTING_SWITCHES: [&str; 5] =
@@ -167,7 +167,7 @@ impl<'a> Program<'a> {
 
     /// The names of the tests that have ended. One thread takes them in the order of the list.
     fn ended<'r>(&self, report: &'r Report, all: &'r [String]) -> HashMap<&'r str, Status> {
-        let in_order = self.threads() == 1 && !report.shuffled;
+        let in_order = self.threads() == 1 && !report.run.shuffled;
         let named = report.ended.iter().enumerate().filter_map(|(at, (name, status))| {
             Some((name.as_ref().or(all.get(at).filter(|_| in_order))?.as_str(), *status))
         });
@@ -179,13 +179,13 @@ impl<'a> Program<'a> {
     pub(super) fn busy(&self, then: &str, now: &str) -> Result<Option<Busy>> {
         let Some(all) = self.listed()? else { return Ok(Some(Busy::default())) };
         let (before, report) = (Report::read(then), Report::read(now));
-        if before.planned.is_none() || report.totals.is_some() {
-            let names = if report.planned.is_none() { all.to_vec() } else { Vec::new() };
+        if before.run.planned.is_none() || report.totals.is_some() {
+            let names = if report.run.planned.is_none() { all.to_vec() } else { Vec::new() };
             return Ok((then.len() == now.len()).then_some(Busy { names, certain: false }));
         }
         let (ended, started) = (self.ended(&report, all), before.ended.len() + self.threads());
-        let certain = ended.len() == report.ended.len() && !report.shuffled;
-        let candidates = all.iter().take(if report.shuffled { all.len() } else { started });
+        let certain = ended.len() == report.ended.len() && !report.run.shuffled;
+        let candidates = all.iter().take(if report.run.shuffled { all.len() } else { started });
         let names =
             Vec::from_iter(candidates.filter(|it| !ended.contains_key(it.as_str())).cloned());
         let is_any = certain || started.min(all.len()) > report.ended.len();
@@ -195,7 +195,7 @@ impl<'a> Program<'a> {
     /// The verdicts of Cargo's run. `hanging` is what was running too long, if the run was ended.
     pub(super) fn judge(self, run: &Finished, hanging: Option<Busy>) -> Result<Ran<'a>> {
         let report = Report::read(&run.stdout);
-        let cut_short = report.planned.is_some() && report.totals.is_none();
+        let cut_short = report.run.planned.is_some() && report.totals.is_none();
         let judged = |(inner, status)| Case::new(Some(inner), status, Standing::Judged);
         let mut cases = if self.launch.arguments.iter().any(|word| word == "--list") {
             Vec::new()

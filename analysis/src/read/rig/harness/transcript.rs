@@ -2,6 +2,7 @@
 
 use crate::base::codes::Code;
 use crate::base::problem::{Problem, count};
+use crate::lang::libtest::Run;
 use crate::model::Verdict;
 
 /// The bytes that are kept of a line, and of all that a test prints.
@@ -43,6 +44,7 @@ pub(crate) struct Transcript {
     pub(super) line: u64,
     pub(super) unread: Vec<u8>,
     pub(super) harness: Option<Harness>,
+    pub libtest: Run,
     /// The first test of the current suite.
     pub(super) first: usize,
     /// What ztest puts before its tests' names.
