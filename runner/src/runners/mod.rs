@@ -29,7 +29,8 @@ pub use self::supported::supported;
 pub use self::table::RUNNERS;
 pub(crate) use self::table::how_to_install;
 use self::table::{is_wrapper, recognise};
-use crate::model::{Result, refuse};
+use crate::driver::Driver;
+use crate::model::{Result, Suite, refuse};
 
 pub(crate) fn choose(words: &[String], root: &Path) -> Result<(&'static Runner, Call)> {
     if words.is_empty() {
@@ -38,6 +39,25 @@ pub(crate) fn choose(words: &[String], root: &Path) -> Result<(&'static Runner, 
     let known = recognise(words, root).filter(|_| !is_wrapper(words));
     let (runner, at) = known.unwrap_or((&wrapper::RUNNER, words.len()));
     Ok((runner, Call { head: words[..at].to_vec(), arguments: words[at..].to_vec() }))
+}
+
+/// Builds the suite of a command.
+pub(crate) fn build<'a>(driver: &'a Driver, words: &[String]) -> Result<Box<dyn Suite + 'a>> {
+    let (runner, call) = choose(words, &driver.root)?;
+    if may_replace_node_options(words, &driver.root) {
+        javascript::guard_options(driver)?;
+    }
+    (runner.build)(driver, &call.head, &call.arguments)
+}
+
+/// Whether the command may have a step like `NODE_OPTIONS=--experimental-vm-modules jest`.
+fn may_replace_node_options(words: &[String], root: &Path) -> bool {
+    const SIGN: &str = "NODE_OPTIONS";
+    let survey = survey::Survey::of(words, root);
+    let is_in_workspace = survey.is_open && root.join("package.json").exists();
+    let is_in_makefile = survey.is_open && mentions(&root.join("Makefile"), SIGN);
+    let is_named = survey.mentions(SIGN) || words.iter().any(|word| word.contains(SIGN));
+    is_named || is_in_workspace || is_in_makefile
 }
 
 /// The runners that the files in `root` point to, each with the command that runs its tests.

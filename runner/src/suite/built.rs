@@ -65,8 +65,7 @@ impl TestCommand {
         Ok(match self {
             Self::Words(words) => {
                 let words: Vec<_> = words.iter().map(|word| driver.relocated(word)).collect();
-                let (runner, call) = runners::choose(&words, &driver.root)?;
-                (runner.build)(driver, &call.head, &call.arguments)?
+                runners::build(driver, &words)?
             }
             Self::ListAndEach { list, each } => Box::new(runners::Generic::list(
                 driver,

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use include_dir::{Dir, File, include_dir};
-use walkdir::{DirEntry, WalkDir};
 
-use super::{is_module, jacoco};
+use super::jacoco;
 use crate::driver::Driver;
 use crate::model::{At, Result, refuse};
 use crate::process::system;
@@ -23,33 +22,6 @@ const NEEDS_JDK: &str =
 const SYSTEM_JARS: &str = "/usr/share/java";
 /// The part of `JAVA_TOOL_OPTIONS` that is ours, which the agent keeps from a test's children.
 const OUR_OPTIONS: &str = "CROSSTAB_JAVA_OPTIONS";
-
-/// The source files below `root`, without those that a build generated.
-pub(super) fn sources(root: &Path) -> Vec<String> {
-    let is_passed_over = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        // A package may be called `build` too, so such a folder must lie beside a build's file.
-        let is_built = ["target", "build"].contains(&&*name)
-            && !is_module(entry.path())
-            && entry.path().parent().is_some_and(is_module);
-        entry.depth() > 0 && (name.starts_with('.') || name == "node_modules" || is_built)
-    };
-    let files = WalkDir::new(root).sort_by_file_name().into_iter();
-    let is_source = |path: &String| {
-        [".java", ".kt", ".groovy", ".scala"].iter().any(|end| path.ends_with(end))
-            && !path.contains(['\n', '\r'])
-    };
-    let below = |entry: DirEntry| {
-        let path = entry.path().strip_prefix(root).ok()?.to_str()?;
-        Some(path.replace(std::path::MAIN_SEPARATOR, "/"))
-    };
-    files
-        .filter_entry(|entry| !is_passed_over(entry))
-        .flatten()
-        .filter_map(below)
-        .filter(is_source)
-        .collect()
-}
 
 pub(crate) fn is_attached(command: &Command) -> bool {
     command.get_envs().any(|(name, _)| name == OUR_OPTIONS)
@@ -179,20 +151,4 @@ fn compile(driver: &Driver, jdk: Option<OsString>, jacoco: &Path, home: &Path) -
     let bridge = ["crosstab/Bridge.class", "crosstab/Bridge$Target.class"];
     driver.ask(tool("jar", &classes).arg("cfm").args([jar, manifest]).args(bridge), NEEDS_JDK)?;
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn generated_sources_are_left_out_but_a_package_called_build_is_not() {
-        let root = tempfile::tempdir().unwrap();
-        for file in ["pom.xml", "target/gen/A.java", ".git/B.java", "src/build/C.java", "src/d.txt"]
-        {
-            let path = root.path().join(file);
-            fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, "")).unwrap();
-        }
-        assert_eq!(sources(root.path()), ["src/build/C.java"]);
-    }
 }

@@ -6,6 +6,7 @@
 mod agent;
 mod jacoco;
 mod rerun;
+mod sources;
 
 use std::path::Path;
 use std::process::Command;
@@ -14,6 +15,7 @@ use std::time::Duration;
 use crosstab_analysis::Problem;
 
 pub(super) use self::agent::is_attached;
+use self::sources::{GRADLE_FILES, has_any, sources};
 use crate::driver::Driver;
 use crate::model::{Plan, Result, Round, Stop, Suite};
 use crate::process::words::{command, program, typed};
@@ -46,18 +48,6 @@ pub(crate) const GRADLE: Runner = Runner {
     install: &[("gradle", "Install Gradle, or use the project's ./gradlew.")],
 };
 
-const GRADLE_FILES: [&str; 4] =
-    ["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
-
-fn has_any(folder: &Path, names: &[&str]) -> bool {
-    names.iter().any(|name| folder.join(name).is_file())
-}
-
-/// Whether Maven or Gradle builds what is in this folder.
-fn is_module(folder: &Path) -> bool {
-    folder.join("pom.xml").is_file() || has_any(folder, &GRADLE_FILES)
-}
-
 /// The project's wrapper script has the version that it was written for.
 fn usual_command(root: &Path, program: &str) -> String {
     let wrapper = format!("{program}w");
@@ -71,7 +61,7 @@ fn usual_command(root: &Path, program: &str) -> String {
 /// A wrapper may well be running tests in another language, so it does not stop for lack of a JDK
 /// or of JaCoCo.
 fn attach_in_a_java_project(driver: &Driver, command: &mut Command) -> Result<()> {
-    let sources = agent::sources(&driver.root);
+    let sources = sources(&driver.root);
     if sources.is_empty() {
         return Ok(());
     }
@@ -117,7 +107,7 @@ impl<'a> Build<'a> {
 impl Suite for Build<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
         let mut build = command(&[&self.head[..], &self.arguments].concat());
-        agent::attach(self.driver, &mut build, &agent::sources(&self.driver.root))?;
+        agent::attach(self.driver, &mut build, &sources(&self.driver.root))?;
         let runner = match self.tool {
             Tool::Maven => MAVEN.name,
             Tool::Gradle => GRADLE.name,

@@ -11,6 +11,7 @@ mod versions;
 use std::time::Duration;
 
 pub(crate) use self::package::scripts;
+pub(crate) use self::plugin::guard_options;
 pub(crate) use self::rerun::rerun_command;
 pub(crate) use self::versions::too_old;
 use crate::driver::Driver;

@@ -10,8 +10,6 @@ use include_dir::{Dir, include_dir};
 use crate::driver::Driver;
 use crate::model::{At, Result};
 use crate::process::words::typed;
-use crate::runners::mentions;
-use crate::runners::survey::Survey;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/plugins/javascript/src");
 
@@ -39,7 +37,7 @@ pub(super) fn attach(driver: &Driver, command: &mut Command) -> Result<()> {
     let theirs = theirs.to_string_lossy();
     if !theirs.contains(&ours) {
         command.env("NODE_OPTIONS", format!("{ours} {theirs}").trim_end());
-        if cfg!(unix) && may_replace_options(driver, command) {
+        if scripts(driver).exists() {
             restore_options(driver, command, &ours)?;
         }
     }
@@ -59,22 +57,20 @@ fn cache(driver: &Driver) -> serde_json::Value {
     serde_json::json!({ "folder": folder, "version": version.finish().to_string() })
 }
 
-/// Whether the command may have a step like `NODE_OPTIONS=--experimental-vm-modules jest`.
-fn may_replace_options(driver: &Driver, command: &Command) -> bool {
-    const SIGN: &str = "NODE_OPTIONS";
-    let words = [command.get_program()].into_iter().chain(command.get_args());
-    let words: Vec<_> = words.map(|word| word.to_string_lossy().into_owned()).collect();
-    let survey = Survey::of(&words, &driver.root);
-    let is_in_workspace = survey.is_open && driver.root.join("package.json").exists();
-    let is_in_makefile = survey.is_open && mentions(&driver.root.join("Makefile"), SIGN);
-    let is_named = survey.mentions(SIGN) || words.iter().any(|word| word.contains(SIGN));
-    (is_named || is_in_workspace || is_in_makefile) && driver.program("node").is_some()
+fn scripts(driver: &Driver) -> PathBuf {
+    driver.scratch.root().join("node-scripts")
+}
+
+/// Has [`attach`] guard against a step that replaces `NODE_OPTIONS`.
+pub(crate) fn guard_options(driver: &Driver) -> Result<()> {
+    let is_needed = cfg!(unix) && driver.program("node").is_some();
+    if is_needed { fs::create_dir_all(scripts(driver)).at(&scripts(driver)) } else { Ok(()) }
 }
 
 /// Puts a script before Node.js on the `PATH`, which gives `ours` back to `NODE_OPTIONS`. It leaves
 /// alone what a test starts.
 fn restore_options(driver: &Driver, command: &mut Command, ours: &str) -> Result<()> {
-    let scripts = driver.scratch.folder()?;
+    let scripts = scripts(driver);
     let [here, ours] = [&*scripts.to_string_lossy(), ours].map(|text| typed([text]));
     let text = format!(
         r#"#!/bin/sh

@@ -10,6 +10,7 @@ use crate::driver::Driver;
 use crate::model::{At, Result, refuse};
 use crate::process::system;
 use crate::process::words::{command, option, typed};
+use crate::project::{self, HIDDEN};
 use crate::runners::Call;
 use crate::runners::needs::Need;
 
@@ -21,20 +22,16 @@ const PROJECT: &str = "Test project ";
 pub(super) fn detect(root: &Path) -> Option<String> {
     let signs = ["CMakeLists.txt", TESTS, "build/CTestTestfile.cmake"];
     signs.iter().find(|sign| root.join(sign).exists())?;
-    let mut folders = walkdir::WalkDir::new(root).max_depth(3).into_iter();
-    let mut builds = Vec::new();
-    while let Some(entry) = folders.next() {
-        let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
-        let tests = fs::metadata(entry.path().join(TESTS));
-        let is_hidden = entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with('.');
-        if tests.is_ok() || is_hidden {
-            folders.skip_current_dir();
-        }
+    let mut walk = project::walk(root, &[HIDDEN]);
+    // The folders within a build have lists of tests too.
+    walk.max_depth(Some(3)).filter_entry(|it| !it.path().with_file_name(TESTS).exists());
+    let builds = walk.build().flatten().filter_map(|entry| {
+        let tests = fs::metadata(entry.path().join(TESTS)).ok()?;
         let cache = fs::read_to_string(entry.path().join("CMakeCache.txt")).unwrap_or_default();
         let is_measured = ["--coverage", "-fprofile-"].iter().any(|flag| cache.contains(flag));
-        builds.extend(tests.map(|it| (is_measured, it.modified().ok(), entry.into_path())));
-    }
-    let (.., build) = builds.into_iter().max()?;
+        Some((is_measured, tests.modified().ok(), entry.into_path()))
+    });
+    let (.., build) = builds.max()?;
     Some(typed(["ctest", "--test-dir", &from_root(&build, root).to_string_lossy()]))
 }
 

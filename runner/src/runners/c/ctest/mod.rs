@@ -7,15 +7,16 @@ mod log;
 mod outer;
 mod run;
 mod split;
+mod suite;
 mod words;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use self::case::{Case, Listing};
 use self::outer::Outer;
 use self::run::{Purpose, Ran};
+use self::suite::Ctest;
 use super::framework::Framework;
 use crate::coverage::native::{Collector, Compiler};
 use crate::driver::Driver;
@@ -38,18 +39,6 @@ pub(crate) const RUNNER: Runner = Runner {
 
 /// CTest's regular expressions cannot be much longer than this.
 const LONGEST_PATTERN: usize = 8000;
-
-struct Ctest<'a> {
-    driver: &'a Driver,
-    head: Vec<String>,
-    arguments: Vec<String>,
-    /// From the root.
-    build: PathBuf,
-    /// Whether the command or its preset keeps CTest from printing.
-    is_quiet: bool,
-    cases: Vec<Case>,
-    collector: Collector<'a>,
-}
 
 impl<'a> Ctest<'a> {
     fn new(driver: &'a Driver, head: &[String], arguments: &[String]) -> Result<Self> {

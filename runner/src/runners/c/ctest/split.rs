@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::Ctest;
 use super::case::Case;
 use super::run::{Purpose, Ran};
+use super::suite::Ctest;
 use crate::model::{Plan, Result, Round, Status, Test, ends};
 use crate::process::words::exactly;
 use crate::runners::c::framework::{Account, Framework, Program, announce};
