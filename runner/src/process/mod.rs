@@ -14,6 +14,8 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use self::watchdog::Watchdog;
 
 /// How long a process has to write its coverage once it is asked to end.
@@ -59,7 +61,7 @@ impl From<bool> for Next {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Ending {
     Exited(i32),
     Signalled(i32),

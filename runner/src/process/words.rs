@@ -12,8 +12,12 @@ pub(crate) fn command(words: &[String]) -> Command {
 
 /// Words as they would be typed in a shell.
 pub(crate) fn typed<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let quoted = words.into_iter().map(|word| shlex::try_quote(word).unwrap_or(word.into()));
-    quoted.collect::<Vec<_>>().join(" ")
+    let quoted = |word: &'a str| match word.contains('^') && !word.contains('\'') {
+        // shlex would open new quotes at each caret, which makes a pattern hard to read.
+        true => format!("'{word}'").into(),
+        false => shlex::try_quote(word).unwrap_or(word.into()),
+    };
+    Vec::from_iter(words.into_iter().map(quoted)).join(" ")
 }
 
 /// The name of the program that the first word calls, without its folder or extension.
@@ -35,7 +39,10 @@ pub(crate) fn exactly<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let escape = |c: char| "\\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c]);
     let escaped: Vec<String> =
         names.into_iter().map(|name| name.chars().flat_map(escape).collect()).collect();
-    format!("^({})$", escaped.join("|"))
+    match &escaped[..] {
+        [one] => format!("^{one}$"),
+        all => format!("^({})$", all.join("|")),
+    }
 }
 
 /// The value of the last of these options, written as `NAME VALUE` or `NAME=VALUE`.

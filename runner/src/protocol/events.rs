@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use crosstab_analysis::{Coverage, Visit};
 use serde::{Deserialize, Serialize};
 
+use super::launch::Launch;
 use crate::model::{PytestCall, Selection, Status};
+use crate::process::Ending;
 
 /// One source file's coverage.
 #[derive(Serialize, Deserialize, Default)]
@@ -49,6 +51,47 @@ pub(crate) struct Ready {
     pub(super) tests: BTreeSet<String>,
     /// Whether it runs each trial in a fork.
     pub(super) forks: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum StepKind {
+    Start,
+    /// The test calls `t.Parallel`, so its parent goes on.
+    Parallel,
+    Pause,
+    Resume,
+    Log,
+    /// The test is about to fail, and has not yet worded its message.
+    Error,
+    Panic,
+    Hang,
+    Pass,
+    Fail,
+    Skip,
+    /// Nothing has happened to any test.
+    Counts,
+}
+
+/// Go's tests share their process and its counters, so the hook reports what moved between steps.
+#[derive(Deserialize)]
+pub(crate) struct Step {
+    pub(crate) kind: StepKind,
+    /// Tests are numbered from 1 as they start.
+    pub(crate) test: usize,
+    pub(crate) parent: usize,
+    pub(crate) text: String,
+    /// Milliseconds since the process began.
+    #[serde(default)]
+    pub(crate) time: u64,
+    /// The sizes of standard output and standard error so far.
+    pub(crate) printed: Option<[u64; 2]>,
+    /// The files that describe the packages which are new since the last step.
+    #[serde(default)]
+    pub(crate) packages: Vec<PathBuf>,
+    /// For each block whose counter has moved: its package, function, place and count.
+    #[serde(default)]
+    pub(crate) counts: Vec<u32>,
 }
 
 /// One line of a journal.
@@ -115,6 +158,16 @@ pub(crate) enum Event {
         name: String,
         command: String,
     },
+    /// A build tool has started a shim in the place of a test program.
+    Launch(Launch),
+    /// The program of the launch with this folder has ended under the shim's watch.
+    Finish {
+        record: PathBuf,
+        ending: Ending,
+    },
+    /// Something has happened to a test of Go.
+    #[serde(skip_serializing)]
+    Step(Step),
     /// A runner with a driver of its own has begun or ended. It heeds Ctrl-C by itself.
     Nested {
         running: bool,

@@ -1,20 +1,18 @@
 //! Reads a journal as it grows, and keeps what it has told of the tests.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
 use std::time::{Duration, Instant};
 
 use crosstab_analysis::{Coverage, Visit};
 
 use super::events::{Event, Ready, coverage_of};
+use super::lines::Reader;
 use crate::driver::Driver;
 use crate::model::{Measured, Status, Test};
 use crate::parallel::lock;
 
 #[derive(Default)]
 pub(super) struct Journal {
-    pub(super) unread: Vec<u8>,
     pub(super) groups: Vec<String>,
     pub(super) open: BTreeMap<String, Instant>,
     pub(super) parents: BTreeSet<String>,
@@ -35,19 +33,10 @@ pub(super) struct Journal {
 }
 
 impl Journal {
-    pub(super) fn catch_up(&mut self, file: &mut File, driver: &Driver) {
-        if let Err(error) = file.read_to_end(&mut self.unread) {
-            self.errors.push(format!("the journal of the tests cannot be read: {error}"));
-        }
-        let whole = self.unread.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
-        let lines: Vec<u8> = self.unread.drain(..whole).collect();
-        for line in lines.split_inclusive(|&byte| byte == b'\n') {
-            match serde_json::from_slice(line) {
-                Ok(event) => self.apply(event, driver),
-                Err(error) => {
-                    self.errors.push(format!("the journal of the tests is damaged: {error}"))
-                }
-            }
+    pub(super) fn catch_up(&mut self, reader: &mut Reader, driver: &Driver) {
+        let applied = reader.try_for_each(|event| event.map(|event| self.apply(event, driver)));
+        if let Err(error) = applied {
+            self.errors.push(format!("the journal of the tests is damaged: {error}"));
         }
     }
 
@@ -100,6 +89,8 @@ impl Journal {
                 self.errors.push(message)
             }
             Event::Found { .. } | Event::Error { .. } => {}
+            // These go to the journals of shims and of Go's hook.
+            Event::Launch(_) | Event::Finish { .. } | Event::Step(_) => {}
         }
     }
 

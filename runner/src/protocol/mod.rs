@@ -3,12 +3,16 @@
 
 mod events;
 mod journal;
+mod launch;
+mod lines;
 mod orders;
 mod reports;
 mod session;
 mod warm;
 
-pub(crate) use self::events::{Event, FileRecord, Files};
+pub(crate) use self::events::{Event, FileRecord, Files, Step, StepKind};
+pub(crate) use self::launch::{Launch, ShimAction, ShimOrders};
+pub(crate) use self::lines::{Reader, append};
 pub use self::orders::{Change, Trial};
 pub(crate) use self::orders::{Orders, PLAN};
 pub(crate) use self::session::Session;

@@ -1,13 +1,15 @@
 //! What a plug-in or a nested runner is to do. It is a [`Plan`], with the files to answer in.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::launch::ShimOrders;
 use crate::driver::Driver;
-use crate::model::{Measure, Plan};
+use crate::model::{At, Measure, Plan, Result};
 
 /// The variable that names the file of the orders.
 pub(crate) const PLAN: &str = "CROSSTAB_PLAN";
@@ -33,6 +35,9 @@ pub(crate) struct Orders {
     timeout: Option<f64>,
     once: bool,
     only_on_failure: bool,
+    /// The folder in which Go's hook describes the packages that it measures.
+    pub(crate) packages: Option<PathBuf>,
+    pub(crate) shim: Option<ShimOrders>,
     /// The lobby, in which a plug-in that can stay warm says that it is ready, and runs no test.
     pub(super) warm: Option<PathBuf>,
     pub(super) trial: Option<Trial>,
@@ -68,7 +73,7 @@ pub enum Change {
 
 impl Orders {
     /// Orders with new files in the driver's scratch folder.
-    pub(super) fn new(
+    pub(crate) fn new(
         driver: &Driver,
         plan: &Plan,
         share: (usize, usize),
@@ -88,9 +93,21 @@ impl Orders {
             timeout: plan.timeout.map(|limit| limit.as_secs_f64()),
             once: plan.once,
             only_on_failure: plan.only_on_failure,
+            packages: None,
+            shim: None,
             warm: plan.warm.clone(),
             trial: None,
         }
+    }
+
+    /// Writes them to a new file, for [`PLAN`] to name.
+    pub(crate) fn write(&self, driver: &Driver) -> Result<PathBuf> {
+        let path = driver.scratch.path();
+        fs::write(&path, serde_json::to_vec(self).at(&path)?).at(&path).map(|()| path)
+    }
+
+    pub(crate) fn read(path: &Path) -> io::Result<Self> {
+        Ok(serde_json::from_slice(&fs::read(path)?)?)
     }
 
     /// The plan for a nested runner, which inherits the variables and measures only lines.

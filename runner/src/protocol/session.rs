@@ -3,13 +3,14 @@
 //! A test that started and never ended has crashed or hung. The runner is then started again for
 //! the tests that are left.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crosstab_analysis::Problem;
 
 use super::journal::Journal;
+use super::lines::Reader;
 use super::orders::{Orders, PLAN};
 use super::reports::KeptReports;
 use crate::driver::Driver;
@@ -66,9 +67,8 @@ impl<'a> Session<'a> {
             }
             let done = journal.tests.keys().chain(&journal.parents).cloned().collect();
             let orders = Orders::new(driver, self.plan, self.share, done);
-            let (path, plan_path) = (&orders.journal, driver.scratch.path());
-            let mut file = File::create(path).and_then(|_| File::open(path)).at(path)?;
-            fs::write(&plan_path, serde_json::to_vec(&orders).at(&plan_path)?).at(&plan_path)?;
+            let mut file = Reader::open(&orders.journal).at(&orders.journal)?;
+            let plan_path = orders.write(driver)?;
 
             let (before, mut hung) = (journal.tests.len(), Vec::new());
             let (started, mut interrupted_at) = (Instant::now(), None);
@@ -109,7 +109,6 @@ impl<'a> Session<'a> {
                 Next::from(hung.is_empty())
             })?;
             journal.catch_up(&mut file, driver);
-            journal.unread.clear();
             if !journal.errors.is_empty() {
                 journal.errors.sort();
                 let cause =

@@ -5,13 +5,14 @@
 //! lobby ends the runner.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
 use super::events::Ready;
 use super::journal::Journal;
+use super::lines::Reader;
 use super::orders::{Orders, Trial};
 use crate::driver::Driver;
 use crate::model::{At, Measure, Plan, Result, Round, Status, Stop, Test};
@@ -72,7 +73,7 @@ impl<'a> Warm<'a> {
     pub fn start(&mut self, test: &str) -> Result<Start> {
         self.stop();
         let lobby = self.driver.scratch.path();
-        let mut file = create(&lobby)?;
+        let mut file = Reader::open(&lobby).at(&lobby)?;
         let plan = Plan { warm: Some(lobby.clone()), ..self.plan.clone() };
         self.starts.send(plan).map_err(|_| Stop::Interrupted)?;
         let (mut journal, began, mut has_answered) = (Journal::default(), Instant::now(), false);
@@ -127,7 +128,7 @@ impl<'a> Warm<'a> {
         let plan = Plan { only: Some(limits.keys().cloned().collect()), ..self.plan.clone() };
         let mut orders = Orders::new(self.driver, &plan, (0, 1), Vec::new());
         (orders.warm, orders.trial) = (Some(runner.lobby.clone()), Some(trial));
-        let mut file = create(&orders.journal)?;
+        let mut file = Reader::open(&orders.journal).at(&orders.journal)?;
         send(&orders, &runner.ready.orders)?;
 
         // A fork has timers of its own, which cost less than a restart and so come first.
@@ -188,11 +189,6 @@ impl Drop for Warm<'_> {
     fn drop(&mut self) {
         self.stop();
     }
-}
-
-/// Makes an empty journal, and opens it to be read.
-fn create(path: &Path) -> Result<File> {
-    File::create(path).and_then(|_| File::open(path)).at(path)
 }
 
 /// The plug-in looks for the file, so it appears whole.

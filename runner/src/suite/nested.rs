@@ -2,7 +2,7 @@
 //! test. Then it runs the suite with a driver of its own, and copies the results to the wrapper's journal.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -13,7 +13,7 @@ use super::built::TestCommand;
 use crate::driver::{Driver, Observer, Settings};
 use crate::model::{Measured, Result, Status, Stop, Test};
 use crate::process::words::typed;
-use crate::protocol::{Event, FileRecord, Files, Orders, PLAN};
+use crate::protocol::{Event, FileRecord, Files, Orders, PLAN, append};
 use crate::runners::RUNNERS;
 use crate::runners::wrapper::divert;
 use crate::runners::wrapper::nested::{OuterSettings, SETTINGS, programs};
@@ -77,15 +77,8 @@ impl Observer for Printer {
     }
 }
 
-fn append(path: &Path, lines: &[Event]) -> io::Result<()> {
-    let mut file = File::options().create(true).append(true).open(path)?;
-    lines
-        .iter()
-        .try_for_each(|line| file.write_all((serde_json::to_string(line)? + "\n").as_bytes()))
-}
-
 fn test(orders: &Path, folder: &Path, words: Vec<String>, path: OsString) -> io::Result<ExitCode> {
-    let orders: Orders = serde_json::from_slice(&fs::read(orders)?)?;
+    let orders = Orders::read(orders)?;
     let OuterSettings { jobs, compiler_tools } =
         serde_json::from_slice(&fs::read(folder.join(SETTINGS))?)?;
     // What the runner starts must find the real programs, and keep out of the wrapper's journal.

@@ -4,12 +4,12 @@
 package testing
 
 import (
+	"encoding/json"
 	"fmt"
 	"internal/coverage"
 	"internal/coverage/decodemeta"
 	"internal/coverage/rtcov"
 	"os"
-	"strconv"
 	"unsafe"
 )
 
@@ -18,23 +18,11 @@ var (
 	crosstabDescribed int
 )
 
-// crosstabCounts appends the blocks whose counters have moved, as four numbers each: the package,
+// crosstabCounts gives the blocks whose counters have moved, as four numbers each: the package,
 // the function, the block and the count. Other goroutines may be counting meanwhile.
 //
 //go:norace
-func crosstabCounts(line []byte) []byte {
-	if crosstab.descriptions == "" {
-		return line
-	}
-	packages := crosstabPackages()
-	if len(packages) > crosstabDescribed && !crosstab.isChild {
-		line = append(line, `,"packages":[`...)
-		for _, blob := range packages[crosstabDescribed:] {
-			line = append(crosstabQuote(line, crosstabDescribe(blob)), ',')
-		}
-		line[len(line)-1], crosstabDescribed = ']', len(packages)
-	}
-	line = append(line, `,"counts":[`...)
+func crosstabCounts() (counts []uint32) {
 	for index, blob := range crosstabCounters() {
 		now := unsafe.Slice(blob.Counters, blob.Len)
 		if index == len(crosstabBefore) {
@@ -52,26 +40,29 @@ func crosstabCounts(line []byte) []byte {
 			// The runtime's own packages have negative numbers.
 			for block := first; block < end && end <= len(now) && pkg > 0; block++ {
 				if count := now[block]; count != before[block] {
-					moved := count - before[block]
-					for _, n := range [...]uint32{uint32(pkg - 1), function, uint32(block - first), moved} {
-						line = append(strconv.AppendUint(line, uint64(n), 10), ',')
-					}
+					counts = append(counts, uint32(pkg-1), function, uint32(block-first), count-before[block])
 					before[block] = count
 				}
 			}
 			at = end - 1
 		}
 	}
-	if line[len(line)-1] == ',' {
-		line = line[:len(line)-1]
+	return counts
+}
+
+// crosstabNewPackages describes the packages that it has not yet, and gives the files.
+func crosstabNewPackages(folder string) (paths []string) {
+	for _, blob := range crosstabPackages()[crosstabDescribed:] {
+		paths = append(paths, crosstabDescribe(folder, blob))
 	}
-	return append(line, ']')
+	crosstabDescribed += len(paths)
+	return paths
 }
 
 // crosstabDescribe writes a package's functions and the lines of their blocks to a file that all
 // test programs share, and returns its path.
-func crosstabDescribe(blob rtcov.CovMetaBlob) string {
-	path := fmt.Sprintf("%s/%x", crosstab.descriptions, blob.Hash)
+func crosstabDescribe(folder string, blob rtcov.CovMetaBlob) string {
+	path := fmt.Sprintf("%s/%x", folder, blob.Hash)
 	if _, err := os.Stat(path); err == nil {
 		return path
 	}
@@ -85,18 +76,14 @@ func crosstabDescribe(blob rtcov.CovMetaBlob) string {
 		if decoder.ReadFunc(index, &function) != nil {
 			return path
 		}
-		text = crosstabQuote(append(text, `{"file":`...), function.Srcfile)
-		text = crosstabQuote(append(text, `,"name":`...), function.Funcname)
-		text = append(text, `,"blocks":[`...)
-		for at, unit := range function.Units {
-			if at > 0 {
-				text = append(text, ',')
-			}
-			text = fmt.Appendf(text, "[%d,%d]", unit.StLine, unit.EnLine)
+		blocks := [][2]uint32{}
+		for _, unit := range function.Units {
+			blocks = append(blocks, [2]uint32{unit.StLine, unit.EnLine})
 		}
-		text = append(text, "]}\n"...)
+		line, _ := json.Marshal(map[string]any{"file": function.Srcfile, "name": function.Funcname, "blocks": blocks})
+		text = append(text, line...)
 	}
-	if draft := crosstab.folder + "/package"; os.WriteFile(draft, text, 0o600) == nil {
+	if draft := fmt.Sprintf("%s.%d", path, os.Getpid()); os.WriteFile(draft, text, 0o600) == nil {
 		os.Rename(draft, path)
 	}
 	return path

@@ -1,12 +1,14 @@
-// Added to Go's testing package by an overlay, for one build. It keeps a journal of the tests:
-// a line of JSON for each event, with the counters that have moved since the line before.
-// ../journal.rs reads it, and ../overlay.rs lists the calls that lead here.
+// Added to Go's testing package by an overlay, for one build. It follows Crosstab's orders, and
+// notes each step of each test in the journal, with the counters that have moved since the last.
+// runner/src/runners/go/overlay.rs lists the calls that lead here.
 
 package testing
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -15,92 +17,124 @@ import (
 	"time"
 )
 
+// crosstabOrders is the part of the orders that the hook needs.
+type crosstabOrders struct {
+	Journal string
+	// The folder in which the packages are described. Without one, no counters are read.
+	Packages   string
+	Only, Done []string
+	Timeout    float64
+}
+
+type crosstabEvent struct {
+	Event    string    `json:"event"`
+	Kind     string    `json:"kind"`
+	Test     int       `json:"test"`
+	Parent   int       `json:"parent"`
+	Text     string    `json:"text"`
+	Time     int64     `json:"time,omitempty"`
+	Printed  *[2]int64 `json:"printed,omitempty"`
+	Packages []string  `json:"packages,omitempty"`
+	Counts   []uint32  `json:"counts,omitempty"`
+}
+
+type crosstabChoice int
+
+const (
+	crosstabUnnamed crosstabChoice = iota
+	// It runs only for the sake of a subtest.
+	crosstabParent
+	// It runs with all its subtests.
+	crosstabWhole
+	crosstabDone
+)
+
 type crosstabTest struct {
-	id int
-	// Whether the plan asks for it with all its subtests.
+	id    int
 	whole bool
 }
 
 var crosstab struct {
 	sync.Mutex
-	folder  string
+	orders  crosstabOrders
 	journal *os.File
 	streams [2]*os.File
-	// The folder in which the packages are described. Without one, no counters are read.
-	descriptions string
 	// A copy of the test program that a test has started reports its counters and nothing else.
-	isChild bool
-	// By name: '-' to skip a test, '+' to run it, '*' to run it with all its subtests.
-	plan      map[string]byte
-	selective bool
-	open      map[*common]crosstabTest
-	started   int
-	line      []byte
-	began     time.Time
-	limit     time.Duration
-	watchdog  *time.Timer
+	isChild  bool
+	choices  map[string]crosstabChoice
+	open     map[*common]crosstabTest
+	started  int
+	began    time.Time
+	watchdog *time.Timer
 }
 
 func init() {
-	folder, program := os.Getenv("CROSSTAB_GO"), os.Getenv("CROSSTAB_GO_PROGRAM")
+	const plan, inherited = "CROSSTAB_PLAN", "CROSSTAB_GO_PARENT"
 	own, _ := os.Executable()
-	ours, err := os.Stat(own)
-	theirs, _ := os.Stat(program)
-	if folder == "" || err != nil || !os.SameFile(ours, theirs) {
-		return
-	}
-	const appending = os.O_WRONLY | os.O_APPEND
-	journal, err := os.OpenFile(folder+"/journal", appending|os.O_CREATE|os.O_EXCL, 0o600)
-	if crosstab.isChild = err != nil; crosstab.isChild {
-		if journal, err = os.OpenFile(folder+"/journal", appending, 0); err != nil {
+	path := os.Getenv(plan)
+	if crosstab.isChild = path == ""; crosstab.isChild {
+		// Another test program has other counters, so it keeps no journal.
+		var program string
+		path, program, _ = strings.Cut(os.Getenv(inherited), "\n")
+		ours, _ := os.Stat(own)
+		if theirs, _ := os.Stat(program); !os.SameFile(ours, theirs) {
 			return
 		}
 	}
-	crosstab.folder, crosstab.journal, crosstab.streams = folder, journal, [2]*os.File{os.Stdout, os.Stderr}
-	crosstab.descriptions, crosstab.began = os.Getenv("CROSSTAB_GO_PACKAGES"), time.Now()
-	crosstabOnExit(crosstabFlush)
-	if crosstab.isChild {
+	os.Unsetenv(plan)
+	os.Setenv(inherited, path+"\n"+own)
+	text, _ := os.ReadFile(path)
+	if json.Unmarshal(text, &crosstab.orders) != nil {
 		return
 	}
-	crosstab.open, crosstab.plan = map[*common]crosstabTest{}, map[string]byte{}
-	crosstab.limit, _ = time.ParseDuration(os.Getenv("CROSSTAB_GO_TIMEOUT"))
-	plan, _ := os.ReadFile(folder + "/plan")
-	for _, line := range strings.Split(string(plan), "\n") {
-		if line != "" {
-			crosstab.plan[line[1:]] = line[0]
-			crosstab.selective = crosstab.selective || line[0] != '-'
-		}
+	journal, err := os.OpenFile(crosstab.orders.Journal, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return
 	}
+	// A launcher may start the program twice, and a test may pass on the variables that it began with.
+	if size, _ := journal.Seek(0, io.SeekEnd); size > 0 {
+		crosstab.isChild = true
+	}
+	crosstab.journal, crosstab.streams, crosstab.began = journal, [2]*os.File{os.Stdout, os.Stderr}, time.Now()
+	crosstabOnExit(crosstabFlush)
+	if !crosstab.isChild {
+		crosstab.open, crosstab.choices = map[*common]crosstabTest{}, crosstabChoices(crosstab.orders)
+	}
+}
+
+// crosstabChoices says by name what the orders ask of each test.
+func crosstabChoices(orders crosstabOrders) map[string]crosstabChoice {
+	choices := map[string]crosstabChoice{}
+	for _, name := range orders.Only {
+		// Any slash may be the one that parts a parent from its subtest.
+		for at, letter := range name {
+			if letter == '/' && choices[name[:at]] == crosstabUnnamed {
+				choices[name[:at]] = crosstabParent
+			}
+		}
+		choices[name] = crosstabWhole
+	}
+	for _, name := range orders.Done {
+		choices[name] = crosstabDone
+	}
+	return choices
 }
 
 // crosstabWrite needs the lock.
-func crosstabWrite(event string, id, parent int, text string) {
-	line := append(append(append(crosstab.line[:0], `{"event":"`...), event...), `","test":`...)
-	line = append(strconv.AppendInt(line, int64(id), 10), `,"parent":`...)
-	line = append(strconv.AppendInt(line, int64(parent), 10), `,"text":`...)
-	line = crosstabQuote(line, text)
+func crosstabWrite(kind string, id, parent int, text string) {
+	event := crosstabEvent{Event: "step", Kind: kind, Test: id, Parent: parent, Text: text}
 	if !crosstab.isChild {
-		line = strconv.AppendInt(append(line, `,"time":`...), time.Since(crosstab.began).Milliseconds(), 10)
 		stdout, _ := crosstab.streams[0].Seek(0, io.SeekEnd)
 		stderr, _ := crosstab.streams[1].Seek(0, io.SeekEnd)
-		line = strconv.AppendInt(append(line, `,"printed":[`...), stdout, 10)
-		line = append(strconv.AppendInt(append(line, ','), stderr, 10), ']')
+		event.Time, event.Printed = time.Since(crosstab.began).Milliseconds(), &[2]int64{stdout, stderr}
 	}
-	crosstab.line = append(crosstabCounts(line), "}\n"...)
-	crosstab.journal.Write(crosstab.line)
-}
-
-// crosstabQuote appends text as a JSON string.
-func crosstabQuote(line []byte, text string) []byte {
-	line = append(line, '"')
-	for _, r := range text {
-		if r < ' ' || r == '"' || r == '\\' {
-			line = fmt.Appendf(line, `\u%04x`, r)
-		} else {
-			line = append(line, string(r)...)
+	if crosstab.orders.Packages != "" {
+		if !crosstab.isChild {
+			event.Packages = crosstabNewPackages(crosstab.orders.Packages)
 		}
+		event.Counts = crosstabCounts()
 	}
-	return append(line, '"')
+	json.NewEncoder(crosstab.journal).Encode(event)
 }
 
 func crosstabFlush() {
@@ -116,18 +150,20 @@ func crosstabWatch() {
 	if crosstab.watchdog != nil {
 		crosstab.watchdog.Stop()
 	}
-	if len(crosstab.open) == 0 || crosstab.limit <= 0 {
+	// A longer limit than this would overflow.
+	limit := time.Duration(math.Min(crosstab.orders.Timeout, 1e9) * float64(time.Second))
+	if len(crosstab.open) == 0 || limit <= 0 {
 		return
 	}
-	crosstab.watchdog = time.AfterFunc(crosstab.limit, func() {
+	crosstab.watchdog = time.AfterFunc(limit, func() {
 		crosstab.Lock()
 		crosstabWrite("hang", 0, 0, "")
 		debug.SetTraceback("all")
-		panic(fmt.Sprintf("test timed out after %v", crosstab.limit))
+		panic(fmt.Sprintf("test timed out after %v", limit))
 	})
 }
 
-// crosstabStart returns whether the plan lets the test run.
+// crosstabStart returns whether the orders let the test run.
 func crosstabStart(c *common) bool {
 	// The root has no name, and a synctest bubble has that of its test.
 	if crosstab.open == nil || c.name == "" || c.parent != nil && c.parent.name == c.name {
@@ -135,9 +171,9 @@ func crosstabStart(c *common) bool {
 	}
 	crosstab.Lock()
 	defer crosstab.Unlock()
-	parent, order := crosstab.open[c.parent], crosstab.plan[c.name]
-	whole := parent.whole || order == '*' || !crosstab.selective
-	if order == '-' || !whole && order != '+' {
+	parent, choice := crosstab.open[c.parent], crosstab.choices[c.name]
+	whole := parent.whole || choice == crosstabWhole || crosstab.orders.Only == nil
+	if choice == crosstabDone || !whole && choice != crosstabParent {
 		return false
 	}
 	crosstab.started++
@@ -148,17 +184,17 @@ func crosstabStart(c *common) bool {
 }
 
 // crosstabStep notes that a test turns parallel, pauses, resumes or ends.
-func crosstabStep(c *common, event string) {
+func crosstabStep(c *common, kind string) {
 	if crosstab.open == nil {
 		return
 	}
 	crosstab.Lock()
 	defer crosstab.Unlock()
 	if test, known := crosstab.open[c]; known {
-		if event == "pass" || event == "fail" || event == "skip" {
+		if kind == "pass" || kind == "fail" || kind == "skip" {
 			delete(crosstab.open, c)
 		}
-		crosstabWrite(event, test.id, 0, "")
+		crosstabWrite(kind, test.id, 0, "")
 		crosstabWatch()
 	}
 }
@@ -172,18 +208,18 @@ func crosstabReturn(c *common) {
 
 func crosstabEnd(c *common) {
 	c.mu.RLock()
-	event := "pass"
+	kind := "pass"
 	if c.failed {
-		event = "fail"
+		kind = "fail"
 	} else if c.skipped {
-		event = "skip"
+		kind = "skip"
 	}
 	c.mu.RUnlock()
-	crosstabStep(c, event)
+	crosstabStep(c, kind)
 }
 
 // crosstabNote notes what a test says, or that it is about to fail.
-func crosstabNote(c *common, event, text string) {
+func crosstabNote(c *common, kind, text string) {
 	if crosstab.open == nil {
 		return
 	}
@@ -193,7 +229,7 @@ func crosstabNote(c *common, event, text string) {
 		c = c.parent
 	}
 	if test, known := crosstab.open[c]; known {
-		crosstabWrite(event, test.id, 0, text)
+		crosstabWrite(kind, test.id, 0, text)
 	}
 }
 

@@ -1,5 +1,5 @@
 //! Turns the counts of Go's blocks into those of lines, by the descriptions of the packages that
-//! `hook/counters.go` writes.
+//! the hook writes.
 
 use std::collections::HashMap;
 use std::fs;
@@ -31,15 +31,17 @@ pub(super) struct Blocks {
     /// Each module's import path and its folder, the longest path first.
     modules: Vec<(String, PathBuf)>,
     root: PathBuf,
+    /// Where the hook describes the packages.
+    pub(super) folder: PathBuf,
     packages: Mutex<HashMap<PathBuf, Package>>,
     outline: Mutex<Coverage>,
 }
 
 impl Blocks {
-    pub(super) fn new(mut modules: Vec<(String, PathBuf)>, root: &Path) -> Self {
+    pub(super) fn new(mut modules: Vec<(String, PathBuf)>, root: &Path, folder: PathBuf) -> Self {
         modules.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
         let (packages, outline) = Default::default();
-        Self { modules, root: root.to_owned(), packages, outline }
+        Self { modules, root: root.to_owned(), folder, packages, outline }
     }
 
     /// A pattern for all the packages of each module.

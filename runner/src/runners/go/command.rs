@@ -5,11 +5,12 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use super::blocks::Blocks;
-use super::{overlay, package};
+use super::overlay;
 use crate::driver::Driver;
 use crate::model::{At, Measured, Plan, Result, refuse};
 use crate::process::words::{command, option, typed, without};
-use crate::shims::launch::{self, Build, Orders, ShimAction};
+use crate::protocol::{Orders, ShimAction, ShimOrders};
+use crate::shims::launch::{Build, Launches};
 
 /// The options whose place we take, and whose work we do too.
 const WRAPPED: [&str; 4] = ["-exec", "--exec", "-overlay", "--overlay"];
@@ -36,7 +37,6 @@ pub(super) struct GoTest<'a> {
     linked_root: Option<PathBuf>,
     overlay: PathBuf,
     blocks: OnceLock<Blocks>,
-    descriptions: PathBuf,
 }
 
 /// `-C`, which has to come first, and the other arguments.
@@ -88,7 +88,6 @@ impl<'a> GoTest<'a> {
         Ok(Self {
             overlay: overlay::write(driver, goroot, users)?,
             blocks: OnceLock::new(),
-            descriptions: driver.scratch.folder()?,
             go: go.to_vec(),
             arguments: arguments.to_vec(),
             driver,
@@ -129,47 +128,45 @@ impl<'a> GoTest<'a> {
         let listed = self.driver.ask(&mut list, "Run it inside a Go module.")?;
         let modules = listed.lines().filter_map(|line| line.split_once('\t'));
         let modules = modules.map(|(path, at)| (path.to_owned(), at.into())).collect();
-        Ok(self.blocks.get_or_init(|| Blocks::new(modules, &self.driver.root)))
+        let folder = self.driver.scratch.folder()?;
+        Ok(self.blocks.get_or_init(|| Blocks::new(modules, &self.driver.root, folder)))
     }
 
     pub(super) fn outline(&self) -> Option<Measured> {
         self.blocks.get()?.outline()
     }
 
-    /// The user's command with our hook, and the folder in which it records its programs.
+    /// The user's command with our hook and our shim.
     pub(super) fn command(
         &self,
         plan: &Plan,
         build: Build,
         action: ShimAction,
-    ) -> Result<(Command, PathBuf)> {
+    ) -> Result<(Command, Launches)> {
         let mut words = self.go.clone();
         if let Some((go, root)) = words.last_mut().zip(self.linked_root.as_ref()) {
             *go = root.join("bin/go").to_string_lossy().into_owned();
         }
         let mut go = command(&words);
         go.envs(self.linked_root.iter().map(|root| ("GOROOT", root)));
-        let described =
-            Some(self.descriptions.to_string_lossy()).filter(|_| build == Build::Covered);
         let flags =
             self.driver.variable(&go, "GOFLAGS").map(|it| it.to_string_lossy().into_owned());
-        let variables = [
-            (package::FOLDER, Some(launch::RECORD.to_owned())),
-            (package::PROGRAM, Some(launch::PROGRAM.to_owned())),
-            (package::PACKAGES, described.map(Into::into)),
-            (package::TIMEOUT, Some(package::duration(plan.timeout))),
-            ("GOFLAGS", flags),
-        ];
         let launcher = option(&self.options, &["-exec"]).and_then(shlex::split);
-        let orders = Orders {
+        let limit = Plan { timeout: plan.timeout, ..Plan::default() };
+        let mut orders = Orders::new(self.driver, &limit, (0, 1), Vec::new());
+        if build == Build::Covered {
+            orders.packages = Some(self.blocks()?.folder.clone());
+        }
+        orders.shim = Some(ShimOrders {
             action,
             launcher: launcher.into_iter().flatten().map(Into::into).collect(),
-            variables: variables.map(|(name, value)| (name.to_owned(), value)).into(),
+            variables: vec![("GOFLAGS".into(), flags)],
             keep_program: true,
             // Go joins them too, but a measured test's output is to be kept without its errors.
             join_streams: build == Build::Plain,
-        };
-        let (shim, records) = orders.give(self.driver)?;
+            has_plugin: true,
+        });
+        let launches = Launches::new(self.driver, &orders)?;
 
         let (moved, arguments) = change_of_folder(&self.arguments);
         let (own, passed_on) = own_and_passed_on(arguments);
@@ -192,10 +189,11 @@ impl<'a> GoTest<'a> {
             let patterns = Vec::from_iter(self.blocks()?.patterns().chain(users));
             go.arg(format!("-coverpkg={}", patterns.join(",")));
         }
-        go.arg(format!("-exec='{}' '{}'", shim.display(), records.display()));
+        let [shim, orders] = &launches.shim;
+        go.arg(format!("-exec='{}' '{}'", shim.display(), orders.display()));
         go.arg(format!("-overlay={}", self.overlay.display()));
         go.args(own).args(passed_on);
-        Ok((go, records))
+        Ok((go, launches))
     }
 
     /// The user's command as it would be typed, for these tests of these packages.

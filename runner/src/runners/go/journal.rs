@@ -1,56 +1,17 @@
-//! Reads the journal that `hook/journal.go` keeps of one process, and works out what each test ran.
+//! Reads the journal that the hook keeps of one process, and works out what each test ran.
 //!
 //! The counters that move between two events belong to the tests that were running then. A test
 //! is credited with those, with what ran before the first test, and with its parents' own code.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
-use std::io::{self, BufRead};
+use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Deserialize;
-
 use crate::model::Status;
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Start,
-    /// The test calls `t.Parallel`, so its parent goes on.
-    Parallel,
-    Pause,
-    Resume,
-    Log,
-    /// The test is about to fail, and has not yet worded its message.
-    Error,
-    Panic,
-    Hang,
-    Pass,
-    Fail,
-    Skip,
-    /// Nothing has happened to any test.
-    Counts,
-}
-
-#[derive(Deserialize)]
-struct Event {
-    event: Kind,
-    /// Tests are numbered from 1 as they start.
-    test: usize,
-    parent: usize,
-    text: String,
-    /// Milliseconds since the process began.
-    #[serde(default)]
-    time: u64,
-    /// The sizes of standard output and standard error so far.
-    printed: Option<[u64; 2]>,
-    #[serde(default)]
-    packages: Vec<PathBuf>,
-    #[serde(default)]
-    counts: Vec<u32>,
-}
+use crate::protocol::{Event, Reader, Step, StepKind as Kind};
 
 /// A block's package, function and place in the function.
 type Block = [u32; 3];
@@ -114,20 +75,17 @@ pub(super) struct Journal {
     printed: [u64; 2],
     /// The sizes of the two streams when a test last started, paused, resumed or ended.
     pub(super) settled: [u64; 2],
-    /// A line that is not yet whole.
-    pending: Vec<u8>,
 }
 
 impl Journal {
-    /// Takes in the next lines. A last line that its process has not finished is kept for later.
-    pub(super) fn read(&mut self, mut lines: impl BufRead, with_counts: bool) -> io::Result<()> {
-        while lines.read_until(b'\n', &mut self.pending)? > 0 && self.pending.ends_with(b"\n") {
-            let mut event: Event = serde_json::from_slice(&self.pending)?;
-            self.pending.clear();
-            self.packages.append(&mut event.packages);
-            let counts = Some(std::mem::take(&mut event.counts)).filter(|_| with_counts);
-            self.credit(counts.unwrap_or_default(), event.printed.unwrap_or(self.printed));
-            self.apply(event);
+    /// Takes in the steps that are new in a journal.
+    pub(super) fn read(&mut self, reader: &mut Reader, with_counts: bool) -> io::Result<()> {
+        for event in reader {
+            let Event::Step(mut step) = event? else { continue };
+            self.packages.append(&mut step.packages);
+            let counts = Some(std::mem::take(&mut step.counts)).filter(|_| with_counts);
+            self.credit(counts.unwrap_or_default(), step.printed.unwrap_or(self.printed));
+            self.apply(step);
         }
         Ok(())
     }
@@ -153,11 +111,11 @@ impl Journal {
         self.printed = printed;
     }
 
-    fn apply(&mut self, Event { event, test, parent, text, time, .. }: Event) {
+    fn apply(&mut self, Step { kind, test, parent, text, time, .. }: Step) {
         let (now, time) = (self.stretches.len(), Duration::from_millis(time));
         self.time = self.time.max(time);
-        self.hung |= event == Kind::Hang;
-        if event == Kind::Start {
+        self.hung |= kind == Kind::Hang;
+        if kind == Kind::Start {
             let (test, parent) = (self.entries.len(), parent.checked_sub(1));
             let parent = parent.filter(|&parent| parent < test);
             self.entries.push(Entry { name: text, parent, start: now, ..Entry::default() });
@@ -170,9 +128,9 @@ impl Journal {
         let test = test.wrapping_sub(1);
         let Some(entry) = self.entries.get_mut(test) else { return };
         let held_parent = !entry.parallel && entry.status.is_none();
-        match event {
+        match kind {
             Kind::Parallel => (entry.parallel, entry.paused) = (true, true),
-            Kind::Pause | Kind::Resume => entry.paused = event == Kind::Pause,
+            Kind::Pause | Kind::Resume => entry.paused = kind == Kind::Pause,
             Kind::Log => entry.log.push(text),
             Kind::Error | Kind::Panic if entry.failure.is_none() => {
                 (entry.failure, entry.logged_before) = (Some(now), entry.log.len());
@@ -186,7 +144,7 @@ impl Journal {
         if let Some(parent) = entry.parent.filter(|_| held_parent && !holds_parent) {
             self.entries[parent].waits_for -= 1;
         }
-        self.panicked = self.panicked.or((event == Kind::Panic).then_some(test));
+        self.panicked = self.panicked.or((kind == Kind::Panic).then_some(test));
         self.update(test, time);
     }
 
@@ -213,7 +171,7 @@ impl Journal {
     }
 
     /// The test's parent, that one's parent, and so on.
-    pub(super) fn parents(&self, test: usize) -> impl Iterator<Item = &Entry> {
+    fn parents(&self, test: usize) -> impl Iterator<Item = &Entry> {
         let parent = |entry: &Entry| entry.parent.map(|parent| &self.entries[parent]);
         std::iter::successors(parent(&self.entries[test]), move |entry| parent(entry))
     }
@@ -274,13 +232,14 @@ mod tests {
         let line = |&(event, test, parent, block): &(&str, usize, usize, u32)| {
             let counts = if block == 0 { vec![] } else { vec![0, 0, block, 1] };
             let event = serde_json::json!(
-                { "event": event, "test": test, "parent": parent, "text": "", "counts": counts }
+                { "event": "step", "kind": event, "test": test, "parent": parent, "text": "",
+                  "counts": counts }
             );
             format!("{event}\n")
         };
-        let (text, mut journal) = (steps.iter().map(line).collect::<String>(), Journal::default());
-        // The lines may come in any pieces.
-        text.as_bytes().chunks(7).for_each(|piece| journal.read(piece, true).unwrap());
+        let (file, mut journal) = (tempfile::NamedTempFile::new().unwrap(), Journal::default());
+        std::fs::write(&file, steps.iter().map(line).collect::<String>()).unwrap();
+        journal.read(&mut Reader::open(file.path()).unwrap(), true).unwrap();
         journal
     }
 

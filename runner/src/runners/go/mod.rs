@@ -9,10 +9,7 @@ mod overlay;
 mod package;
 mod reruns;
 
-use std::collections::{BTreeSet, HashSet};
-use std::fs::File;
-use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::Mutex;
 use std::time::{Instant, SystemTime};
@@ -30,7 +27,8 @@ use crate::model::{HANGING, Measure, Plan, Result, Round, Stop, Suite, refuse};
 use crate::parallel::{self, cores, lock};
 use crate::process::words::{exactly, program, subcommand};
 use crate::process::{Ending, Limit};
-use crate::shims::launch::{Build, Launch, ShimAction, patience};
+use crate::protocol::{Launch, Reader, ShimAction};
+use crate::shims::launch::{Build, Launches, patience};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "go test",
@@ -58,9 +56,9 @@ pub(super) struct Go<'a> {
 
 /// Follows the journals of the programs that run for long, to name the tests that do.
 struct Watch {
-    records: PathBuf,
-    known: HashSet<PathBuf>,
-    running: Vec<(Launch, Option<File>, Journal)>,
+    launches: Launches,
+    all: Vec<Launch>,
+    running: Vec<(Launch, Option<Reader>, Journal)>,
     last_look: Instant,
 }
 
@@ -70,18 +68,18 @@ impl Watch {
             return Ok(());
         }
         self.last_look = Instant::now();
-        for launch in Launch::recorded_besides(&self.records, &self.known)? {
-            self.known.insert(launch.record.clone());
+        for launch in self.launches.catch_up()? {
+            self.all.push(launch.clone());
             self.running.push((launch, None, Journal::default()));
         }
-        self.running.retain(|(launch, ..)| launch.ending().is_none());
-        for (launch, file, journal) in &mut self.running {
+        self.running.retain(|(launch, ..)| self.launches.ending(launch).is_none());
+        for (launch, reader, journal) in &mut self.running {
             let age = launch.age_at(SystemTime::now());
-            if age >= LONG && file.is_none() {
-                *file = File::open(launch.record.join("journal")).ok();
+            if age >= LONG && reader.is_none() {
+                *reader = Reader::open(&launch.journal()).ok();
             }
             // A damaged journal is reported when it is read for its verdicts.
-            let _ = file.as_ref().map(|file| journal.read(BufReader::new(file), false));
+            let _ = reader.as_mut().map(|reader| journal.read(reader, false));
             for test in journal.running().filter(|test| test.since + LONG <= age) {
                 let name = format!("{}.{}", import_path(&launch.folder), test.name);
                 driver.progress.still_running(&name, age - test.since);
@@ -102,11 +100,11 @@ impl<'a> Go<'a> {
     }
 
     /// Keeps and gives the programs that a build's command has recorded.
-    fn recorded(&self, build: Build, records: &Path) -> Result<Programs> {
+    fn recorded(&self, build: Build, launches: Vec<Launch>) -> Programs {
         let named = |launch: Launch| (import_path(&launch.folder), launch);
-        let mut programs: Programs = Launch::recorded(records)?.into_iter().map(named).collect();
+        let mut programs: Programs = launches.into_iter().map(named).collect();
         programs.sort_by(|a, b| a.0.cmp(&b.0));
-        Ok(lock(&self.programs[build as usize]).insert(programs).clone())
+        lock(&self.programs[build as usize]).insert(programs).clone()
     }
 
     /// The programs of a build, which is made if need be, and not run. A run that stopped early may
@@ -120,7 +118,7 @@ impl<'a> Go<'a> {
         if let Some(known) = lock(&self.programs[build as usize]).clone().filter(are_enough) {
             return Ok(known);
         }
-        let (mut go, records) = self.go_test.command(plan, build, ShimAction::Skip)?;
+        let (mut go, mut launches) = self.go_test.command(plan, build, ShimAction::Skip)?;
         let finished = self.driver.read(&mut go, Limit::None)?;
         if let Ending::Interrupted(_) = finished.ending {
             return Err(Stop::Interrupted);
@@ -128,7 +126,7 @@ impl<'a> Go<'a> {
             self.driver.progress.echo(&finished.stderr);
             return unbuilt();
         }
-        self.recorded(build, &records)
+        Ok(self.recorded(build, launches.catch_up()?))
     }
 
     /// Runs the user's command. Gives its programs with their endings, and a failure if it failed
@@ -138,9 +136,9 @@ impl<'a> Go<'a> {
         plan: &Plan,
         build: Build,
     ) -> Result<(Programs, Vec<Ending>, Option<Problem>)> {
-        let (mut go, records) = self.go_test.command(plan, build, ShimAction::Watch)?;
-        let (known, running, mut interrupted, mut is_unbuilt) = Default::default();
-        let mut watch = Watch { records, known, running, last_look: Instant::now() };
+        let (mut go, launches) = self.go_test.command(plan, build, ShimAction::Watch)?;
+        let (all, running, mut interrupted, mut is_unbuilt) = Default::default();
+        let mut watch = Watch { launches, all, running, last_look: Instant::now() };
         let finished = self.driver.follow(plan.apply(&mut go), |text| {
             let signs = [" [build failed]", " [setup failed]"];
             is_unbuilt = is_unbuilt || signs.iter().any(|sign| text.contains(sign));
@@ -149,8 +147,11 @@ impl<'a> Go<'a> {
             }
             watch.look(self.driver).map(|()| true)
         })?;
-        let programs = self.recorded(build, &watch.records)?;
-        let endings = Vec::from_iter(programs.iter().map(|(_, it)| it.last_ending(interrupted)));
+        let Watch { mut launches, mut all, .. } = watch;
+        all.extend(launches.catch_up()?);
+        let programs = self.recorded(build, all);
+        let endings = programs.iter().map(|(_, it)| launches.last_ending(it, interrupted));
+        let endings = Vec::from_iter(endings);
         let has_failed = !finished.succeeded() && interrupted.is_none();
         if has_failed && (is_unbuilt || programs.is_empty()) {
             return unbuilt();
@@ -185,15 +186,13 @@ impl<'a> Go<'a> {
     ) -> Result<Vec<Package<'p>>> {
         let mut wanted = vec![Vec::new(); programs.len()];
         for (at, inner) in names.iter().filter_map(|name| Self::split(programs, name)) {
-            // Any slash may be the one that parts a parent from its subtest.
-            let parents = inner.match_indices('/').map(|(end, _)| inner[..end].to_owned());
-            wanted[at].push((inner.to_owned(), parents.collect()));
+            wanted[at].push(inner.to_owned());
         }
         let work: Vec<_> = programs.iter().zip(wanted).filter(|(_, it)| !it.is_empty()).collect();
         parallel::each(self.jobs(), &work, |&((path, launch), ref wanted)| {
             let mut package = Package::new(self.driver, plan, blocks, (path, launch));
             package.serial = true;
-            package.run(wanted)?;
+            package.run(Some(wanted))?;
             Ok(package)
         })
     }

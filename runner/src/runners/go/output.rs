@@ -9,7 +9,7 @@ use super::journal::{Entry, Journal};
 use crate::driver::KEPT_OUTPUT;
 use crate::model::ends;
 use crate::process::Finished;
-use crate::shims::launch::Launch;
+use crate::protocol::Launch;
 
 const PANICS: [&str; 2] = ["panic: ", "fatal error: "];
 

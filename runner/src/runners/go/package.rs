@@ -2,8 +2,7 @@
 //! a crash kept from running, or that a plan names.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::BufReader;
+use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -16,15 +15,7 @@ use crate::driver::Driver;
 use crate::model::{At, HANGING, Plan, Result, Status, Test};
 use crate::process::words::{option, without};
 use crate::process::{Ending, Limit};
-use crate::shims::launch::Launch;
-
-/// Where the hook keeps its journal and finds its plan.
-pub(super) const FOLDER: &str = "CROSSTAB_GO";
-/// The test program. Another that a test starts keeps no journal.
-pub(super) const PROGRAM: &str = "CROSSTAB_GO_PROGRAM";
-/// Where the hook describes the packages. If it is empty, the hook reads no counters.
-pub(super) const PACKAGES: &str = "CROSSTAB_GO_PACKAGES";
-pub(super) const TIMEOUT: &str = "CROSSTAB_GO_TIMEOUT";
+use crate::protocol::{Launch, Orders, PLAN, Reader};
 
 /// The test program's flags that only its first run needs.
 const FIRST_RUN_ONLY: [&str; 12] = [
@@ -42,11 +33,6 @@ const FIRST_RUN_ONLY: [&str; 12] = [
     "-test.trace",
 ];
 
-/// A time limit as the hook reads it.
-pub(super) fn duration(limit: Option<Duration>) -> String {
-    limit.map(|limit| format!("{}ms", limit.as_millis().clamp(1, 1 << 40))).unwrap_or_default()
-}
-
 /// Each package's import path, and how its program is started.
 pub(super) type Programs = Vec<(String, Launch)>;
 
@@ -56,11 +42,7 @@ pub(super) struct Found {
     pub(super) shared: bool,
     /// How long it had been running, if a time limit or Ctrl-C ended it.
     pub(super) hung: Option<Duration>,
-    pub(super) parents: Vec<String>,
 }
-
-/// Some tests with their subtests, each beside its parents. An empty list stands for all.
-pub(super) type Wanted = [(String, Vec<String>)];
 
 /// The results of one package, gathered from its processes.
 pub(super) struct Package<'a> {
@@ -117,7 +99,7 @@ impl<'a> Package<'a> {
     pub(super) fn finish(&mut self, ending: Ending, once: bool) -> Result<()> {
         let printed = Printed::of(self.launch);
         self.seed = printed.seed();
-        let (crashed, failure) = self.take_in(&self.launch.record, ending, &printed)?;
+        let (crashed, failure) = self.take_in(&self.launch.journal(), ending, &printed)?;
         let is_on = |word: &String| ["-test.failfast", "-test.failfast=true"].contains(&&**word);
         if crashed && !once && !self.launch.arguments.iter().any(is_on) {
             self.driver.progress.note_once(format!(
@@ -125,21 +107,23 @@ impl<'a> Package<'a> {
                  forbids that.",
                 self.path
             ));
-            self.run(&[])?;
+            self.run(None)?;
         }
         self.account_for(failure);
         Ok(())
     }
 
-    /// Runs these tests, in as many processes as their crashes make necessary.
-    pub(super) fn run(&mut self, wanted: &Wanted) -> Result<()> {
+    /// Runs these tests with their subtests, or all, in as many processes as their crashes make
+    /// necessary.
+    pub(super) fn run(&mut self, wanted: Option<&[String]>) -> Result<()> {
+        let only = wanted.map(|names| names.iter().cloned().collect());
+        let plan = Plan { only, timeout: self.timeout, ..Plan::default() };
         loop {
             let folder = self.driver.scratch.folder()?;
-            let parents = wanted.iter().flat_map(|(_, parents)| parents).map(|name| ('+', name));
-            let orders = parents.chain(wanted.iter().map(|(name, _)| ('*', name)));
-            let orders = orders.chain(self.done.iter().map(|name| ('-', name)));
-            let plan: String = orders.map(|(order, name)| format!("{order}{name}\n")).collect();
-            fs::write(folder.join("plan"), plan).at(&folder)?;
+            let done = self.done.iter().cloned().collect();
+            let mut orders = Orders::new(self.driver, &plan, (0, 1), done);
+            orders.journal = folder.join("journal");
+            orders.packages = self.blocks.map(|blocks| blocks.folder.clone());
 
             let mut program = self.launch.command(self.plan);
             let mut dropped = FIRST_RUN_ONLY.to_vec();
@@ -156,12 +140,10 @@ impl<'a> Package<'a> {
                 program.arg(format!("-test.gocoverdir={}", folder.display()));
             }
             program.args(without(&self.launch.arguments, &dropped, &[]));
-            program.env("GOCOVERDIR", &folder).env(FOLDER, &folder);
-            program.env(PROGRAM, &self.launch.program).env(TIMEOUT, duration(self.timeout));
-            program.envs(self.blocks.is_none().then_some((PACKAGES, "")));
+            program.env("GOCOVERDIR", &folder).env(PLAN, orders.write(self.driver)?);
             let finished = self.driver.read(&mut program, Limit::total(self.allowance))?;
             let (crashed, failure) =
-                self.take_in(&folder, finished.ending, &Printed::from(finished))?;
+                self.take_in(&orders.journal, finished.ending, &Printed::from(finished))?;
             let _ = fs::remove_dir_all(&folder);
             if !crashed {
                 self.account_for(failure);
@@ -182,14 +164,12 @@ impl<'a> Package<'a> {
     /// case no test accounts for it.
     fn take_in(
         &mut self,
-        folder: &Path,
+        path: &Path,
         ending: Ending,
         printed: &Printed,
     ) -> Result<(bool, Option<Problem>)> {
-        let (path, mut journal) = (folder.join("journal"), Journal::default());
-        if let Ok(file) = File::open(&path) {
-            journal.read(BufReader::new(file), self.blocks.is_some()).at(&path)?;
-        }
+        let mut journal = Journal::default();
+        journal.read(&mut Reader::open(path).at(path)?, self.blocks.is_some()).at(path)?;
         journal.close();
         let described =
             self.blocks.iter().flat_map(|all| journal.packages.iter().map(|it| all.package(it)));
@@ -267,9 +247,8 @@ impl<'a> Package<'a> {
                 });
                 test.message = message(entry, death, &test.output);
             }
-            let parents = journal.parents(index).map(|parent| parent.name.clone()).collect();
             let shared = journal.is_shared(index);
-            self.tests.insert(entry.name.clone(), Found { test, shared, hung, parents });
+            self.tests.insert(entry.name.clone(), Found { test, shared, hung });
         }
         let failure = (!matches!(ending, Ending::Exited(0) | Ending::Interrupted(_))).then(|| {
             Problem::new(

@@ -75,7 +75,7 @@ impl Reruns<'_> {
                 };
                 let due = package.tests.iter().filter(|(_, found)| self.turn(found) == Some(turn));
                 let hung = due.clone().filter_map(|(_, found)| found.hung).max();
-                let due = Vec::from_iter(due.map(|(name, it)| (name.clone(), it.parents.clone())));
+                let due = Vec::from_iter(due.map(|(name, _)| name.clone()));
                 let shares = if turn == Turn::Spread { self.jobs } else { 1 };
                 let shares = due.chunks(due.len().div_ceil(shares).max(1));
                 work.extend(shares.map(|share| (at, launch, hung, share.to_vec())));
@@ -93,12 +93,12 @@ impl Reruns<'_> {
                 };
                 again.allowance = Some(allowance);
                 if !allowance.is_zero() {
-                    again.run(share)?;
+                    again.run(Some(share))?;
                 }
                 Ok(again.tests)
             })?;
             for ((at, _, _, share), mut measured) in work.into_iter().zip(measured) {
-                for (name, _) in share {
+                for name in share {
                     if let Some(first) = packages[at].tests.get_mut(&name) {
                         self.take(&mut first.test, &name, &mut measured);
                     }

@@ -1,7 +1,7 @@
 //! `cargo test`: the real command runs, with the user's own build, and gives the verdicts. Its tests
 //! share a process, so for coverage each then runs in a process of its own, from a build of ours.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::sync::Mutex;
 use std::time::Instant;
@@ -10,6 +10,7 @@ use crosstab_analysis::Problem;
 
 use super::program::{Case, KEPT_SWITCHES, Program, Ran, Standing};
 use super::reruns::Reruns;
+use super::targets::Origin;
 use super::watch::Watch;
 use super::workspace::{COVERAGE_CURE, Workspace, own_and_passed_on};
 use crate::driver::Driver;
@@ -17,8 +18,9 @@ use crate::model::{Names, Plan, Result, Round, Status, Stop, Suite, refuse};
 use crate::parallel::{self, lock};
 use crate::process::words::{command, program, subcommand, typed, without};
 use crate::process::{Ending, Limit};
+use crate::protocol::{Launch, ShimAction};
 use crate::runners::{Attach, Runner};
-use crate::shims::launch::{Build, Launch, ShimAction, patience};
+use crate::shims::launch::{Build, patience};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "cargo test",
@@ -48,8 +50,8 @@ struct Cargo<'a> {
     workspace: Workspace<'a>,
     /// For each kind of build, once it has been asked for.
     programs: [Mutex<Option<Programs>>; 2],
-    /// Each test seen so far that its program can run alone, with its name there.
-    known: Mutex<BTreeSet<(String, String)>>,
+    /// Each test seen so far, with its program and its name there.
+    known: Mutex<BTreeMap<String, (Origin, Option<String>)>>,
 }
 
 impl<'a> Cargo<'a> {
@@ -69,7 +71,7 @@ impl<'a> Cargo<'a> {
         let mut cargo = command(&self.head);
         let (own, passed_on) = own_and_passed_on(&self.arguments);
         let arguments = [&without(own, &["-q", "--quiet", "--timings"], &[]), passed_on].concat();
-        let records =
+        let mut launches =
             self.workspace.hook(&mut cargo, &arguments, (build, ShimAction::Skip), &[])?;
         // This spares the compiling of doctests, which would not be run.
         let finished = self.driver.read(cargo.env("RUSTDOC", "true"), Limit::None)?;
@@ -80,7 +82,7 @@ impl<'a> Cargo<'a> {
             return unbuilt();
         }
         let documented = finished.stderr.contains("Doc-tests");
-        let programs = Programs { launches: Launch::recorded(&records)?, documented };
+        let programs = Programs { launches: launches.catch_up()?, documented };
         Ok(lock(&self.programs[build as usize]).insert(programs).clone())
     }
 
@@ -89,7 +91,7 @@ impl<'a> Cargo<'a> {
         let mut known = lock(&self.known);
         for Case { inner, test, .. } in cases {
             test.name = names.unique(program.name_of(inner.as_deref()));
-            known.extend(inner.clone().map(|inner| (test.name.clone(), inner)));
+            known.insert(test.name.clone(), ((&program.launch).into(), inner.clone()));
         }
     }
 
@@ -101,9 +103,9 @@ impl<'a> Cargo<'a> {
         let mut cargo = command(&self.head);
         let arguments =
             without(&self.arguments, &[], if plan.is_rerun { &["--logfile"] } else { &[] });
-        let records =
+        let launches =
             self.workspace.hook(&mut cargo, &arguments, (build, ShimAction::Watch), &[])?;
-        let mut watch = Watch::new(driver, plan, records);
+        let mut watch = Watch::new(driver, plan, launches);
         let finished =
             driver.follow(plan.apply(&mut cargo), |text| watch.take_in(text).map(|()| true))?;
         let patience = patience(started.elapsed());
@@ -238,13 +240,17 @@ impl Suite for Cargo<'_> {
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {
-        let (known, names) = (lock(&self.known), BTreeSet::from_iter(names.iter().copied()));
-        let named = known.iter().filter(|(name, _)| names.contains(name.as_str()));
-        let inner: Vec<_> = named.map(|(_, inner)| inner.as_str()).collect();
+        let known = lock(&self.known);
+        let named = Vec::from_iter(names.iter().filter_map(|&name| known.get(name)));
+        let origins = BTreeSet::from_iter(named.iter().map(|(origin, _)| origin));
+        let inner = BTreeSet::from_iter(named.iter().filter_map(|(_, inner)| inner.as_deref()));
         let (own, passed_on) = own_and_passed_on(&self.arguments);
         let own = without(own, &["--no-fail-fast"], &[]);
+        let narrowed = self.workspace.metadata().ok().and_then(|it| it.narrowed(&own, &origins));
+        let goes_on = (narrowed.is_none() || origins.len() > 1).then_some("--no-fail-fast");
+        let own = narrowed.unwrap_or(own);
         let kept = passed_on.iter().filter(|word| KEPT_SWITCHES.contains(&word.as_str()));
-        let words = self.head.iter().chain(&own).map(String::as_str).chain(["--no-fail-fast"]);
+        let words = self.head.iter().chain(&own).map(String::as_str).chain(goes_on);
         let filter = ["--", "--exact"].into_iter().chain(kept.map(String::as_str));
         let is_filtered = !inner.is_empty();
         typed(words.chain(filter.filter(|_| is_filtered)).chain(inner))

@@ -8,6 +8,7 @@ pub(super) mod nextest;
 mod nextest_output;
 mod program;
 mod reruns;
+mod targets;
 mod watch;
 mod workspace;
 

@@ -1,24 +1,26 @@
 //! `cargo nextest run`: the real command runs each test in a process of its own, through our
 //! shim, which gives each a folder for its counters. The verdicts are in nextest's summary.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use crosstab_analysis::Problem;
 
 use super::nextest_output::{Output, Said};
+use super::targets::Origin;
 use super::workspace::{COVERAGE_CURE, Workspace, label, own_and_passed_on};
 use crate::coverage::native::rust_variables;
 use crate::driver::Driver;
 use crate::model::{HANGING, Plan, Result, Round, Status, Suite, Test, refuse};
-use crate::parallel::{self, cores};
+use crate::parallel::{self, cores, lock};
 use crate::process::words::{command, option, program, subcommand, typed, without};
 use crate::process::{Ending, Limit};
+use crate::protocol::{Launch, ShimAction};
 use crate::runners::{Attach, Runner};
-use crate::shims::launch::{Build, Launch, RECORD, ShimAction};
+use crate::shims::launch::{Build, Launches, RECORD};
 
 pub(crate) const RUNNER: Runner = Runner {
     name: "nextest",
@@ -52,6 +54,8 @@ struct Nextest<'a> {
     head: Vec<String>,
     arguments: Vec<String>,
     workspace: Workspace<'a>,
+    /// The program of each test seen so far.
+    known: Mutex<BTreeMap<String, Origin>>,
 }
 
 /// The test that nextest started the program for. It starts each to list its tests, too.
@@ -75,7 +79,13 @@ impl<'a> Nextest<'a> {
     fn new(driver: &'a Driver, head: &[String], arguments: &[String]) -> Result<Self> {
         let cargo = head.iter().rposition(|word| word == "nextest").unwrap_or(1);
         let workspace = Workspace::find(driver, &head[..cargo], own_and_passed_on(arguments).0)?;
-        Ok(Self { driver, head: head.to_vec(), arguments: arguments.to_vec(), workspace })
+        Ok(Self {
+            driver,
+            head: head.to_vec(),
+            arguments: arguments.to_vec(),
+            workspace,
+            known: Mutex::default(),
+        })
     }
 
     /// The user's arguments, for running all of these tests and no other.
@@ -97,8 +107,8 @@ impl<'a> Nextest<'a> {
         given.map_or_else(|| files.any(|text| text.lines().any(hides)), |level| level == "none")
     }
 
-    /// The user's command with our shim, and the folder of its records.
-    fn command(&self, plan: &Plan) -> Result<(Command, PathBuf)> {
+    /// The user's command with our shim.
+    fn command(&self, plan: &Plan) -> Result<(Command, Launches)> {
         let (mut nextest, mut replaced) = (command(&self.head), Vec::new());
         let mut settings = String::new();
         if let Some(limit) = plan.timeout {
@@ -151,17 +161,14 @@ impl<'a> Nextest<'a> {
 }
 
 /// The tests that have started, by name, each with its last try.
-#[derive(Default)]
 struct Started {
-    records: PathBuf,
+    records: Launches,
     launches: BTreeMap<String, Launch>,
-    seen: HashSet<PathBuf>,
 }
 
 impl Started {
     fn catch_up(&mut self) -> Result<()> {
-        for launch in Launch::recorded_besides(&self.records, &self.seen)? {
-            self.seen.insert(launch.record.clone());
+        for launch in self.records.catch_up()? {
             self.launches.extend(name(&launch).map(|name| (name, launch)));
         }
         Ok(())
@@ -183,7 +190,7 @@ fn size(launch: &Launch) -> u64 {
 
 impl Suite for Nextest<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
-        if !plan.is_rerun && self.workspace.has_products()? {
+        if !plan.is_rerun && self.workspace.metadata()?.has_products() {
             // A test may start `target/debug/tool`, which must be as new as the bare command makes it.
             // What does not build is reported by the run itself.
             let mut build = command(&self.head);
@@ -192,7 +199,7 @@ impl Suite for Nextest<'_> {
         let ((mut nextest, records), collector) =
             (self.command(plan)?, self.workspace.collector()?);
         let (mut started, mut output) =
-            (Started { records, ..Started::default() }, Output::default());
+            (Started { records, launches: BTreeMap::new() }, Output::default());
         let (mut measured, mut passed, mut unread) = (HashMap::new(), Vec::new(), 0);
         let (mut last_look, mut hung) = (SystemTime::now(), None);
         let finished = self.driver.follow(plan.apply(&mut nextest), |text| {
@@ -220,6 +227,8 @@ impl Suite for Nextest<'_> {
             Ok(true)
         })?;
         started.catch_up()?;
+        lock(&self.known)
+            .extend(started.launches.iter().map(|(name, it)| (name.clone(), it.into())));
         let interrupted = matches!(finished.ending, Ending::Interrupted(_));
         if output.passed.is_none() && !interrupted && !finished.succeeded() {
             return refuse(
@@ -279,8 +288,13 @@ impl Suite for Nextest<'_> {
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {
-        let arguments = self.filtered(names.iter().copied());
-        typed(self.head.iter().chain(&arguments).map(String::as_str))
+        let (known, arguments) = (lock(&self.known), self.filtered(names.iter().copied()));
+        let (own, passed_on) = own_and_passed_on(&arguments);
+        let origins: Option<BTreeSet<_>> = names.iter().map(|&name| known.get(name)).collect();
+        let metadata = self.workspace.metadata().ok().zip(origins);
+        let own = metadata.and_then(|(it, to)| it.narrowed(own, &to)).unwrap_or(own.into());
+        let own = without(&own, if names.len() == 1 { &STOPS } else { &[] }, &[]);
+        typed(self.head.iter().chain(&own).chain(passed_on).map(String::as_str))
     }
 
     fn coverage_cure(&self) -> String {

@@ -8,7 +8,8 @@ use crate::driver::Driver;
 use crate::model::{Plan, Result, Status, Test};
 use crate::parallel;
 use crate::process::Ending;
-use crate::shims::launch::{AFTER_CTRL_C, Launch};
+use crate::protocol::Launch;
+use crate::shims::launch::AFTER_CTRL_C;
 
 pub(super) struct Reruns<'a> {
     pub(super) driver: &'a Driver,

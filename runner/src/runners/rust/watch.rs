@@ -1,8 +1,6 @@
 //! Follows `cargo test` as it runs: names the tests that take long, and applies `--timeout`.
 
-use std::collections::HashSet;
 use std::fs;
-use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use super::doctests::Doctests;
@@ -10,7 +8,7 @@ use super::program::{Busy, Program, Ran};
 use crate::driver::{Driver, LONG};
 use crate::model::{HANGING, Plan, Result, Test};
 use crate::process::Ending;
-use crate::shims::launch::Launch;
+use crate::shims::launch::Launches;
 
 /// The time between two looks at the running program.
 const STEP: Duration = Duration::from_millis(200);
@@ -37,7 +35,7 @@ impl Watched<'_> {
 pub(super) struct Watch<'a> {
     driver: &'a Driver,
     plan: &'a Plan,
-    records: PathBuf,
+    launches: Launches,
     watched: Vec<Watched<'a>>,
     doctests: Doctests,
     last_look: SystemTime,
@@ -46,16 +44,14 @@ pub(super) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub(super) fn new(driver: &'a Driver, plan: &'a Plan, records: PathBuf) -> Self {
+    pub(super) fn new(driver: &'a Driver, plan: &'a Plan, launches: Launches) -> Self {
         let (watched, doctests, interrupted) = Default::default();
         let (last_look, last_naming) = (SystemTime::now(), SystemTime::now());
-        Self { driver, plan, records, watched, doctests, last_look, last_naming, interrupted }
+        Self { driver, plan, launches, watched, doctests, last_look, last_naming, interrupted }
     }
 
     fn catch_up(&mut self) -> Result<()> {
-        let known: HashSet<_> =
-            self.watched.iter().map(|it| it.program.launch.record.clone()).collect();
-        for launch in Launch::recorded_besides(&self.records, &known)? {
+        for launch in self.launches.catch_up()? {
             let program = Program::new(self.driver, self.plan, launch);
             self.watched.push(Watched { program, sizes: Vec::new(), overdue: None });
         }
@@ -75,7 +71,8 @@ impl<'a> Watch<'a> {
         }
         self.last_look = now;
         self.catch_up()?;
-        let running = self.watched.last_mut().filter(|it| it.program.launch.ending().is_none());
+        let is_running = |it: &&mut Watched| self.launches.ending(&it.program.launch).is_none();
+        let running = self.watched.last_mut().filter(is_running);
         let Some(watched) = running.filter(|it| it.overdue.is_none()) else { return Ok(()) };
         let [stdout, _] = watched.program.launch.streams();
         let size = fs::metadata(stdout).map_or(0, |it| it.len() as usize);
@@ -107,7 +104,8 @@ impl<'a> Watch<'a> {
         let (mut ran, mut summaries) = (Vec::new(), 0);
         for mut watched in self.watched {
             let launch = &watched.program.launch;
-            let (ending, hanging) = match (launch.last_ending(self.interrupted), self.interrupted) {
+            let last = self.launches.last_ending(launch, self.interrupted);
+            let (ending, hanging) = match (last, self.interrupted) {
                 (ending @ Ending::Interrupted(_), Some(at)) => {
                     let silent = watched.sizes.last().and_then(|it| at.duration_since(it.0).ok());
                     let hanging = watched.busy_for(HANGING, at)?;

@@ -9,12 +9,14 @@ use cargo_config2::{Config, ResolveOptions};
 use serde_json::Value;
 
 use super::instrument;
+use super::targets::Metadata;
 use crate::coverage::native::{Collector, Compiler};
 use crate::driver::Driver;
-use crate::model::{Measured, Result, refuse};
+use crate::model::{Measured, Plan, Result, refuse};
 use crate::process::words::{command, option, without};
+use crate::protocol::{Orders, ShimAction, ShimOrders};
 use crate::shims;
-use crate::shims::launch::{Build, Orders, ShimAction};
+use crate::shims::launch::{Build, Launches};
 
 pub(super) const COVERAGE_CURE: &str =
     "Only the members of the workspace are measured: list the code under test among them.";
@@ -27,8 +29,7 @@ pub(super) struct Workspace<'a> {
     own: Vec<String>,
     /// The folder of our build, and the reader of its counters, once they are needed.
     covered: OnceLock<(PathBuf, Collector<'a>)>,
-    /// Whether a member builds a program or a shared library. It is known once `covered` is.
-    has_products: OnceLock<bool>,
+    metadata: OnceLock<Metadata>,
     platform: String,
     /// The `runner` of Cargo's settings, with its arguments.
     runner: Vec<OsString>,
@@ -65,28 +66,30 @@ impl<'a> Workspace<'a> {
             cargo,
             own,
             covered,
-            has_products: OnceLock::new(),
+            metadata: OnceLock::new(),
             platform,
             runner,
             unwanted,
         })
     }
 
+    pub(super) fn metadata(&self) -> Result<&Metadata> {
+        if let Some(known) = self.metadata.get() {
+            return Ok(known);
+        }
+        let mut ask = command(&self.cargo);
+        ask.args(["metadata", "--no-deps", "--format-version=1"]);
+        ask.args(option(&self.own, &["--manifest-path"]).map(|it| format!("--manifest-path={it}")));
+        let metadata = serde_json::from_str(&self.driver.ask(&mut ask, "")?).unwrap_or_default();
+        Ok(self.metadata.get_or_init(|| metadata))
+    }
+
     fn covered(&self) -> Result<&(PathBuf, Collector<'a>)> {
         if let Some(known) = self.covered.get() {
             return Ok(known);
         }
-        let (driver, mut ask) = (self.driver, command(&self.cargo));
-        ask.args(["metadata", "--no-deps", "--format-version=1"]);
-        ask.args(option(&self.own, &["--manifest-path"]).map(|it| format!("--manifest-path={it}")));
-        let metadata: Value = serde_json::from_str(&driver.ask(&mut ask, "")?).unwrap_or_default();
-        let all = |list: &Value| list.as_array().cloned().unwrap_or_default();
-        let targets = all(&metadata["packages"]).into_iter().flat_map(|it| all(&it["targets"]));
-        let mut kinds = targets.flat_map(|target| all(&target["kind"]));
-        self.has_products.get_or_init(|| {
-            kinds.any(|kind| kind == "bin" || kind == "cdylib" || kind == "example")
-        });
-        let target = option(&self.own, &["--target-dir"]).or(metadata["target_directory"].as_str());
+        let (driver, usual) = (self.driver, self.metadata()?.target_directory.as_deref());
+        let target = option(&self.own, &["--target-dir"]).or(usual);
         let mut target = driver.root.join(target.unwrap_or("target")).join("crosstab");
         if let Some(copied) = driver.sandbox() {
             // In a folder that it shared with the project, Cargo would take a variant for the original.
@@ -96,11 +99,6 @@ impl<'a> Workspace<'a> {
         }
         let collector = Collector::new(driver, Compiler::Rustc, &target);
         Ok(self.covered.get_or_init(|| (target, collector)))
-    }
-
-    /// Whether the user's own build leaves anything that a test may look for in `target`.
-    pub(super) fn has_products(&self) -> Result<bool> {
-        self.covered().map(|_| self.has_products.get() == Some(&true))
     }
 
     pub(super) fn collector(&self) -> Result<&Collector<'a>> {
@@ -113,14 +111,14 @@ impl<'a> Workspace<'a> {
     }
 
     /// Adds to Cargo's command our shim, which sets these variables for each test program, and
-    /// then the user's `arguments`. Returns the folder of the shim's records.
+    /// then the user's `arguments`.
     pub(super) fn hook(
         &self,
         cargo: &mut Command,
         arguments: &[String],
         (build, action): (Build, ShimAction),
         variables: &[(&str, String)],
-    ) -> Result<PathBuf> {
+    ) -> Result<Launches> {
         let platform = self.platform.to_uppercase().replace(['-', '.'], "_");
         let runner_variable = format!("CARGO_TARGET_{platform}_RUNNER");
         // A test that calls Cargo itself must not meet our shims.
@@ -129,15 +127,15 @@ impl<'a> Workspace<'a> {
             (name.to_owned(), value.map(|value| value.to_string_lossy().into_owned()))
         });
         let variables = variables.iter().map(|(name, to)| ((*name).to_owned(), Some(to.clone())));
-        let orders = Orders {
+        let mut orders = Orders::new(self.driver, &Plan::default(), (0, 1), Vec::new());
+        orders.shim = Some(ShimOrders {
             action,
             launcher: self.runner.clone(),
             variables: variables.chain(restored).collect(),
-            keep_program: false,
-            join_streams: false,
-        };
-        let (shim, records) = orders.give(self.driver)?;
-        let words = [&shim, &records].map(|path| path.to_string_lossy().into_owned());
+            ..ShimOrders::default()
+        });
+        let launches = Launches::new(self.driver, &orders)?;
+        let words = launches.shim.each_ref().map(|path| path.to_string_lossy().into_owned());
         if self.runner.is_empty() {
             let words = Value::from(words.to_vec());
             cargo.arg("--config").arg(format!("target.'{}'.runner={words}", self.platform));
@@ -152,7 +150,7 @@ impl<'a> Workspace<'a> {
         }
         if build == Build::Plain {
             cargo.args(arguments);
-            return Ok(records);
+            return Ok(launches);
         }
         let (target, (own, passed_on)) = (&self.covered()?.0, own_and_passed_on(arguments));
         cargo.arg("--target-dir").arg(target);
@@ -161,7 +159,7 @@ impl<'a> Workspace<'a> {
         let folder = target.join(instrument::FOLDER);
         cargo.env(WRAPPER, shims::link(self.driver, &folder, instrument::SHIM)?);
         cargo.env("LLVM_PROFILE_FILE", &self.unwanted);
-        Ok(records)
+        Ok(launches)
     }
 }
 
