@@ -25,6 +25,8 @@ mod model;
 
 mod read;
 
+mod calls;
+
 mod evidence;
 
 mod select;
@@ -63,6 +65,14 @@ pub mod experiments {
     pub use crate::model::{Culprit, Edit, Effect, Experiments, Mutation, Search};
 }
 
+/// The calls of a few functions, with their values.
+#[doc(hidden)]
+pub mod values {
+    pub use crate::calls::{Contrast, ListedCall, ListedStep, Listing, listings};
+    pub use crate::model::MASK;
+    pub use crate::model::values::*;
+}
+
 /// Renders reports. Names and sources stay text in every form.
 pub mod write {
     pub use crate::base::escape::plain;
@@ -71,7 +81,7 @@ pub mod write {
     #[doc(hidden)]
     pub use crate::render::Annotation;
     #[doc(hidden)]
-    pub use crate::render::noted_csv;
+    pub use crate::render::{calls, noted_csv};
     pub use crate::render::{csv, json, markdown, methods_csv, sarif, table};
 }
 

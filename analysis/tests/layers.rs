@@ -12,7 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["base"],
     &["lang"],
     &["change", "model"],
-    &["read"],
+    &["read", "calls"],
     &["evidence"],
     &["select"],
     &["method"],

@@ -41,6 +41,8 @@ use tracing_subscriber::filter::LevelFilter;
 enum Command {
     /// Run the tests, and say where the fault is and why, from all the evidence
     Why(why::Args),
+    /// Show every call of a function or line in a test, with its values
+    Inspect(why::inspect::Args),
     /// Rank lines from each test's coverage and verdict
     Locate(locate::Args),
     /// Run a test suite, collect each test's coverage, and rank the lines
@@ -77,6 +79,7 @@ fn main() -> ExitCode {
     let done = |result: Result<(), Problem>| result.map(|()| ExitCode::SUCCESS);
     let result = match Command::parse() {
         Command::Why(args) => why::run(args),
+        Command::Inspect(args) => why::inspect::run(args),
         Command::Locate(args) => locate::run(&args),
         Command::Run(args) => run::run(args),
         Command::Evaluate(args) => done(evaluate::run(&args)),

@@ -29,6 +29,7 @@ pub(crate) struct Settings {
     timeout: Option<f64>,
     retries: Option<u32>,
     once: bool,
+    values: Option<bool>,
     trace: bool,
     compiler_tools: bool,
     method: Option<String>,
@@ -198,6 +199,7 @@ impl Settings {
         suite.trace |= self.trace;
         suite.compiler_tools |= self.compiler_tools;
         options.method = options.method.take().or(self.method);
+        options.values = options.values.or(self.values);
         options.by = options.by.or(self.by);
         options.top = options.top.or(self.top);
         options.source = options.source.take().or(self.source);

@@ -48,6 +48,11 @@ pub(crate) fn say(line: &str) {
     let _ = writeln!(anstream::stderr(), "{}", inert(line));
 }
 
+/// Says something of the run that is no warning. The text must be plain already.
+pub(crate) fn note(line: &str) {
+    say(&format!("{BOLD}note:{BOLD:#} {line}"));
+}
+
 /// The text with nothing that GitHub Actions or Azure Pipelines would obey in a log, if it runs there.
 pub(crate) fn inert(text: &str) -> Cow<'_, str> {
     if ["GITHUB_ACTIONS", "TF_BUILD"].iter().all(|name| std::env::var_os(name).is_none()) {

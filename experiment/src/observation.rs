@@ -109,7 +109,7 @@ mod tests {
     fn failed(message: &str) -> Observation {
         let (name, output) = Default::default();
         let (status, message) = (Status::Failed, message.into());
-        Observation::of_test(&Test { name, status, message, output, coverage: None })
+        Observation::of_test(&Test { name, status, message, output, coverage: None, seconds: 0.0 })
     }
 
     #[test]

@@ -32,7 +32,7 @@ mod suite;
 
 pub use coverage::decode;
 pub use driver::{Cancel, Driver, Observer, Sandbox, Scratch, Settings};
-pub use model::{At, Measure, Measured, Plan, Result, Round, Status, Stop, Test};
+pub use model::{At, Inspection, Measure, Measured, Plan, Result, Round, Status, Stop, Test};
 pub use process::system::link;
 pub use project::{project_files, walk};
 pub use protocol::{Change, Start, Trial, Warm};

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::values::Recording;
 use super::{
     Corrections, Element, Experiments, File, ForeignRanking, Id, InputNote, Kind, NONE, OwnedTally,
     Place, Test, TestInfo, Verdict,
@@ -109,6 +110,23 @@ impl Dataset {
         if let Some(test) = self.tests.iter_mut().find(|found| found.name == test) {
             test.visits = visits;
         }
+    }
+
+    /// Gives a test these recordings, in the place of any earlier ones of the same functions.
+    #[doc(hidden)]
+    pub fn add_recordings(&mut self, test: &str, new: Vec<Recording>) {
+        let Some(test) = self.tests.iter_mut().find(|found| found.name == test) else { return };
+        let place = |it: &Recording| (it.file.clone(), it.first, it.function.clone());
+        test.recordings.retain(|old| new.iter().all(|it| place(it) != place(old)));
+        test.recordings.extend(new);
+        test.recordings.sort_by_key(place);
+    }
+
+    /// Every recording, with its test's name and verdict.
+    #[doc(hidden)]
+    pub fn recordings(&self) -> impl Iterator<Item = (&str, Verdict, &Recording)> {
+        let tests = self.tests.iter();
+        tests.flat_map(|test| test.recordings.iter().map(|it| (&*test.name, test.verdict, it)))
     }
 
     /// What running the tests on variants of the program showed.

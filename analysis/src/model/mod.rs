@@ -11,9 +11,11 @@ mod hits;
 mod names;
 mod operations;
 mod private;
+mod secrets;
 mod sources;
 mod tally;
 mod test_code;
+pub(crate) mod values;
 
 use std::collections::BTreeMap;
 
@@ -27,6 +29,7 @@ pub(crate) use element::{Element, File, Id, NONE};
 pub use experiments::{Culprit, Edit, Effect, Experiments, Mutation, Search};
 pub(crate) use hits::Hits;
 pub(crate) use names::Place;
+pub use secrets::MASK;
 use serde::{Deserialize, Serialize};
 pub use sources::SourceTree;
 pub(crate) use sources::{Finder, source_text};
@@ -69,6 +72,8 @@ pub(crate) struct Test {
     pub trace: Option<Box<[u8]>>,
     /// By path, the order in which it ran its lines, if it failed and was traced.
     pub visits: BTreeMap<String, Vec<Visit>>,
+    /// The calls of a few functions, if it ran again to record them.
+    pub recordings: Vec<values::Recording>,
 }
 
 /// When a test ran one line. Only the order of the steps means anything.
@@ -110,6 +115,7 @@ impl Test {
         self.output = self.output.take().max(other.output);
         self.trace = self.trace.take().max(other.trace);
         self.visits = std::mem::take(&mut self.visits).max(other.visits);
+        self.recordings = std::mem::take(&mut self.recordings).max(other.recordings);
     }
 }
 

@@ -30,7 +30,8 @@ impl Dataset {
         measured.chain(self.test_sources.iter().map(|(path, text)| (path.as_str(), &**text)))
     }
 
-    /// Drops the text of these files, with the lines that stack traces and experiments quote of it.
+    /// Drops the text of these files, with their values and the lines that stack traces and
+    /// experiments quote of it.
     #[doc(hidden)]
     pub fn drop_texts(&mut self, paths: &BTreeSet<String>) {
         let lines = |are_private: bool| -> HashSet<&str> {
@@ -47,6 +48,9 @@ impl Dataset {
         }
         for file in self.files.iter_mut().filter(|file| paths.contains(file.shown())) {
             file.text = None;
+        }
+        for test in &mut self.tests {
+            test.recordings.retain(|recording| !paths.contains(&recording.file));
         }
         self.test_sources.retain(|path, _| !paths.contains(path));
         let is_public = |edit: &Edit| !paths.contains(&edit.file);

@@ -1,7 +1,9 @@
 //! Renders reports. Names and sources stay text in every form.
 
 mod annotations;
+mod calls;
 pub mod chart;
+mod code;
 mod compare;
 mod evaluate;
 mod explain;
@@ -14,6 +16,7 @@ mod why;
 mod writer;
 
 pub use annotations::Annotation;
+pub use calls::calls;
 pub use ranking::{markdown, table};
 pub use sarif::sarif;
 use serde::Serialize;

@@ -1,6 +1,7 @@
 //! The answer of `why` on one screen, for a terminal or as Markdown.
 
-use super::writer::{BOLD, DIM, LONGEST, Writer, dedented, shortened};
+use super::code::Marks;
+use super::writer::{BOLD, LONGEST, Writer};
 use crate::base::escape::plain;
 use crate::base::problem::count;
 use crate::model::Culprit;
@@ -13,43 +14,49 @@ const TESTS: usize = 4;
 /// More changed lines than this are given by their numbers alone.
 const CHANGED_LINES: usize = 6;
 
-impl Writer {
-    /// Without the indentation that the lines share. A suspect line has its rank before it.
-    fn code(&mut self, lines: &[CodeLine]) {
-        let texts = dedented(lines.iter().map(|line| &line.text));
-        let width = lines.last().map_or(0, |last| last.line.to_string().len());
-        let mut shown = Vec::new();
-        for (at, (line, text)) in lines.iter().zip(&texts).enumerate() {
-            if at > 0 && line.line > lines[at - 1].line + 1 {
-                shown.push(self.paint(DIM, &format!("{:>gap$}", ":", gap = width + 9)));
-            }
-            let text = shortened(text.trim_end());
-            let (number, text) = (line.line, plain(&text));
-            shown.push(match line.rank {
-                Some(rank) => self
-                    .paint(BOLD, &format!("{:>6} {number:>width$} | {text}", format!("#{rank}"))),
-                None => self.paint(DIM, &format!("       {number:>width$} | {text}")),
-            });
-        }
-        if !shown.is_empty() {
-            self.verbatim(&shown);
-        }
-    }
+/// What a cause's report has shown and has room for.
+struct Shown<'a> {
+    /// The failing test that is named first.
+    test: &'a str,
+    /// How many reasons the first function gets.
+    reasons: usize,
+}
 
-    fn lead(&mut self, number: usize, lead: &Lead, reasons: usize) {
+impl Writer {
+    fn lead(&mut self, number: usize, lead: &Lead, shown: &Shown, marks: &mut Marks) {
         let place = self.name(&place(lead));
-        let mut rest = lead
-            .function
-            .as_deref()
-            .map(|name| format!("  in {}", self.name(name)))
-            .unwrap_or_default();
-        rest.extend(lead.share.map(|share| format!("  ({:.0}% of the suspicion)", 100.0 * share)));
+        let function = lead.function.as_deref().map(|name| format!("  in {}", self.name(name)));
+        let function = function.unwrap_or_default();
         self.line(
-            &format!("\n**{number}.** {place}{rest}"),
-            &format!("\n{BOLD}{number}. {place}{BOLD:#}{rest}"),
+            &format!("\n**{number}.** {place}{function}"),
+            &format!("\n{BOLD}{number}. {place}{BOLD:#}{function}"),
         );
-        self.code(&lead.code);
-        for reason in lead.reasons.iter().take(reasons) {
+        let mut reasons = Vec::from_iter(lead.reasons.iter().filter(|it| it.kind != "words"));
+        let ran = lead.call.iter().map(|call| &call.code).find(|code| !code.is_empty());
+        let mut code = ran.unwrap_or(&lead.code).clone();
+        // Of a further function, only the best line is marked.
+        let best = code.iter().filter_map(|line| line.rank).min();
+        code.iter_mut().filter(|it| number > 1 && it.rank != best).for_each(|it| it.rank = None);
+        match &lead.call {
+            Some(call) => {
+                if call.test != shown.test {
+                    self.aside(&format!("In {}:", call.test));
+                }
+                let mut lines = self.heading_of_call(&call.callers, &call.signature, &call.which);
+                lines.extend(self.code_lines(&code, marks));
+                self.verbatim(&lines);
+                let contrast = call.contrast.iter().filter(|it| number == 1 || it.line.is_some());
+                contrast.for_each(|contrast| self.aside(&contrast.text));
+                // The call shows what the others say.
+                let is_more = |kind: &str| matches!(kind, "change" | "experiment" | "definition");
+                let counts = reasons.first().copied().filter(|_| number == 1);
+                reasons.retain(|reason| is_more(&reason.kind));
+                reasons.splice(0..0, counts);
+            }
+            None => self.code(&code, marks),
+        }
+        self.start_block();
+        for reason in reasons.iter().take(if number == 1 { shown.reasons } else { 2 }) {
             let text = self.text(&reason.text);
             self.line(&format!("- {text}"), &format!("   - {text}"));
         }
@@ -57,25 +64,36 @@ impl Writer {
 
     /// The more causes there are, the less room each gets.
     fn cause(&mut self, cause: &Cause, causes: usize, culprits: &[&Culprit]) {
-        self.failures(&cause.tests, if causes == 1 { TESTS } else { TESTS / 2 });
+        // The test whose values are shown comes first.
+        let called = cause.functions.iter().find_map(|lead| lead.call.as_ref());
+        let mut tests = cause.tests.clone();
+        tests.sort_by_key(|test| called.is_none_or(|call| call.test != test.name));
+        self.failures(&tests, if causes == 1 { TESTS } else { TESTS / 2 });
         culprits.iter().for_each(|culprit| self.culprit(culprit));
+        let (test, mut marks) = (tests.first().map_or("", |test| &test.name), Marks::default());
         let is_explained = |test: &Failure| culprits.iter().any(|c| c.tests.contains(&test.name));
         if cause.tests.iter().all(is_explained) {
             // Beside a fact, further guesses are only noise.
-            return cause.functions.iter().take(1).for_each(|lead| self.lead(1, lead, 2));
+            let first = cause.functions.iter().take(1);
+            return first.for_each(|it| self.lead(1, it, &Shown { test, reasons: 2 }, &mut marks));
         }
-        let shown = CAUSES.div_ceil(causes);
-        for (number, lead) in (1..).zip(cause.functions.iter().take(shown)) {
-            self.lead(number, lead, if number == 1 { usize::MAX } else { 2 });
+        let weak = cause.confidence.as_ref().filter(|it| it.level == "weak");
+        weak.filter(|_| !cause.functions.is_empty()).inspect(|weak| self.paragraph(&weak.text));
+        let shown = Shown { test, reasons: if weak.is_some() { 1 } else { 3 } };
+        let count = CAUSES.div_ceil(causes);
+        for (number, lead) in (1..).zip(cause.functions.iter().take(count)) {
+            self.lead(number, lead, &shown, &mut marks);
         }
-        let others = Vec::from_iter(cause.functions.iter().skip(shown).map(place));
+        let others = Vec::from_iter(cause.functions.iter().skip(count).map(place));
         let others = Some(format!("Then: {}. ", others.join(", "))).filter(|_| !others.is_empty());
         match &cause.confidence {
             _ if cause.functions.is_empty() => self.paragraph(
                 "No ranked code is known to have run. The fault may be in the test, or in code that was not measured.",
             ),
-            Some(confidence) => self.paragraph(&(others.unwrap_or_default() + &confidence.text)),
-            None => others.iter().for_each(|others| self.paragraph(others.trim_end())),
+            Some(confidence) if weak.is_none() => {
+                self.paragraph(&(others.unwrap_or_default() + &confidence.text))
+            }
+            _ => others.iter().for_each(|others| self.paragraph(others.trim_end())),
         }
     }
 
@@ -91,7 +109,9 @@ impl Writer {
             let places = self.name(&format!("{}:{}", file.file, Vec::from_iter(runs).join(", ")));
             self.line(&format!("\n{places}"), &format!("   {places}"));
             if are_few && file.lines.iter().any(|line| !line.text.is_empty()) {
-                self.code(&file.lines);
+                let unmarked =
+                    file.lines.iter().map(|line| CodeLine { rank: None, ..line.clone() });
+                self.code(&Vec::from_iter(unmarked), &mut Marks::default());
             }
         }
     }

@@ -13,6 +13,7 @@ use crate::base::problem::Problem;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 pub(super) const RED: Style = AnsiColor::Red.on_default().bold();
+pub(super) const VALUE: Style = AnsiColor::Cyan.on_default();
 pub(super) const GREEN: Style = AnsiColor::Green.on_default();
 
 /// A longer line of code or of a message is cut.

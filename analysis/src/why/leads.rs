@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{CodeLine, Lead};
+use super::{CodeLine, Lead, call};
 use crate::base::problem::count;
 use crate::evidence::Reason;
 use crate::locate::Located;
 use crate::model::{Id, Kind, NONE};
 
-const FUNCTIONS: usize = 3;
+pub(super) const FUNCTIONS: usize = 3;
 /// The suspect lines that are marked in one function.
 const MARKED: usize = 3;
 /// A function or a line with less than this part of the first one's share is not worth reading.
@@ -16,6 +16,8 @@ const WORTH: f64 = 0.1;
 /// The lines shown on each side of a function's first suspect.
 const AROUND: u32 = 2;
 const REASONS: usize = 5;
+/// The steps that are shown of the first function's call, and of the others'.
+const STEPS: [usize; 2] = [8, 5];
 
 /// A function's suspects, from the most suspect down.
 struct Gathered {
@@ -55,18 +57,36 @@ pub(super) fn of(located: &Located) -> Vec<Lead> {
     let functions = functions(located);
     let least = functions.first().and_then(|first| first.share).map(|share| WORTH * share);
     let worth = functions.iter().take(FUNCTIONS).filter(|function| function.share >= least);
-    worth.map(|function| lead(located, function)).collect()
+    worth.enumerate().map(|(at, function)| lead(located, function, STEPS[at.min(1)])).collect()
 }
 
-fn lead(located: &Located, function: &Gathered) -> Lead {
-    let (selection, ranking) = (&located.selection, &located.ranking);
-    let top = function.units[0];
+/// So many of the most suspect functions, each with the elements that a report would mark in it.
+pub(super) fn suspects(located: &Located, most: usize) -> Vec<(Id, Vec<Id>)> {
+    let (selection, all) = (&located.selection, functions(located));
+    let with_lines = all.iter().take(most).filter_map(|function| {
+        let id = selection.element(function.units[0]).function;
+        let lines = marked(located, function).into_iter().map(|unit| selection.units.ids[unit]);
+        (id != NONE).then(|| (id, lines.collect()))
+    });
+    with_lines.collect()
+}
+
+fn marked(located: &Located, function: &Gathered) -> Vec<usize> {
+    let (ranking, top) = (&located.ranking, function.units[0]);
     let is_worth = |&&unit: &&usize| match ranking.share(top) {
         Some(best) => ranking.share(unit) >= Some(3.0 * WORTH * best),
         None => ranking.ranks[unit] == ranking.ranks[top],
     };
-    let marked: Vec<usize> = function.units.iter().filter(is_worth).take(MARKED).copied().collect();
-    let element = selection.element(top);
+    function.units.iter().filter(is_worth).take(MARKED).copied().collect()
+}
+
+fn lead(located: &Located, function: &Gathered, steps: usize) -> Lead {
+    let (selection, top) = (&located.selection, function.units[0]);
+    let (element, marked) = (selection.element(top), marked(located, function));
+    let lines = Vec::from_iter(marked.iter().map(|&unit| selection.element(unit).line));
+    let ranks = marked.iter().map(|&unit| located.ranking.ranks[unit]);
+    let ranks = lines.iter().copied().zip(ranks).rev().collect();
+    let holder = selection.data.elements.get(element.function as usize);
     Lead {
         function: selection.data.function_name(element).map(String::from),
         element: selection.name(top),
@@ -74,6 +94,7 @@ fn lead(located: &Located, function: &Gathered) -> Lead {
         line: Some(element.line).filter(|&line| line > 0),
         share: function.share,
         code: code(located, &marked),
+        call: holder.and_then(|holder| call::of(selection, holder, (&lines, &ranks), steps)),
         reasons: reasons(located, &marked),
     }
 }
@@ -96,7 +117,7 @@ fn code(located: &Located, marked: &[usize]) -> Vec<CodeLine> {
     ranks.extend(
         lines.windows(2).filter(|pair| pair[1] - pair[0] == 2).map(|pair| (pair[0] + 1, None)),
     );
-    let shown = |(line, rank)| Some(CodeLine { line, text: text(line)?.into(), rank });
+    let shown = |(line, rank)| Some(CodeLine { line, text: text(line)?.into(), rank, note: None });
     let lines: Vec<CodeLine> = ranks.into_iter().filter_map(shown).collect();
     let is_filled = |line: &CodeLine| !line.text.trim().is_empty();
     let filled = lines.iter().position(is_filled).zip(lines.iter().rposition(is_filled));

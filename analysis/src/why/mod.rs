@@ -1,18 +1,24 @@
 //! The answer to "why do these tests fail?": the failures by likely fault, and for each the few
 //! functions to read. Its JSON is promised, and its Rust types are not.
 
+mod call;
 mod findings;
+mod inspect;
 mod leads;
 mod report;
 mod request;
+mod rerun;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crosstab_core::evidence::Certainty;
+pub use inspect::Inspected;
 pub use report::{
-    Answer, Cause, ChangedFile, CodeLine, Confidence, Failure, Findings, Lead, PassingMutant,
+    Answer, Cause, ChangedFile, CodeLine, Confidence, FailingCall, Failure, Findings, Lead,
+    PassingMutant,
 };
 pub use request::{Request, Trim};
+pub use rerun::{Allowance, Rerun};
 
 use crate::base::problem::Result;
 use crate::evidence::TestFiles;
@@ -30,7 +36,7 @@ impl Answer {
     /// # Errors
     /// If the method cannot rank a group of the failures alone.
     pub fn new(located: &Located, ranking: Report) -> Result<Self> {
-        let mut causes = causes(located)?;
+        let mut causes = Vec::from_iter(groups(located)?.into_iter().map(|(_, cause)| cause));
         let selection = &located.selection;
         let told = selection.failing.iter().filter(|&&test| selection.ran(test).next().is_some());
         let told: BTreeSet<&usize> = told.collect();
@@ -67,27 +73,32 @@ impl Answer {
     }
 }
 
-fn causes(located: &Located) -> Result<Vec<Cause>> {
+/// The likely faults, each with its ranking, unless that is the one of all the failures.
+fn groups(located: &Located) -> Result<Vec<(Option<Located>, Cause)>> {
     /// Past so many groups the failures have no structure worth the time, and the rest go together,
     /// ranked by a formula.
     const MOST: usize = 12;
     let selection = &located.selection;
     if !selection.has_failing_rows() {
-        return Ok(vec![cause(located)]);
+        return Ok(vec![(None, cause(located))]);
     }
     let mut groups = selection.likely_groups()?;
     let mut rest =
         if groups.len() > MOST { groups.split_off(MOST - 1).concat() } else { Vec::new() };
+    let with_cause = |alone: Located| {
+        let cause = cause(&alone);
+        (Some(alone), cause)
+    };
     let alone = |rows: &[usize]| match rows.len() == selection.failing.len() {
-        true => Ok(cause(located)),
-        false => located.of_rows(rows, &located.method).map(|alone| cause(&alone)),
+        true => Ok((None, cause(located))),
+        false => located.of_rows(rows, &located.method).map(with_cause),
     };
     // Groups that point at one function are one cause after all.
-    let mut merged: Vec<(Vec<usize>, Cause)> = Vec::new();
+    let mut merged: Vec<(Vec<usize>, (Option<Located>, Cause))> = Vec::new();
     for mut rows in groups {
         rows.sort_unstable();
         let found = alone(&rows)?;
-        let first = |cause: &Cause| {
+        let first = |(_, cause): &(_, Cause)| {
             cause.functions.first().and_then(|lead| lead.file.clone().zip(lead.function.clone()))
         };
         match merged
@@ -106,7 +117,7 @@ fn causes(located: &Located) -> Result<Vec<Cause>> {
     let mut causes = Vec::from_iter(merged.into_iter().map(|(_, cause)| cause));
     if !rest.is_empty() {
         rest.sort_unstable();
-        causes.push(cause(&located.of_rows(&rest, &Method::parse("ochiai")?)?));
+        causes.push(with_cause(located.of_rows(&rest, &Method::parse("ochiai")?)?));
     }
     Ok(causes)
 }
@@ -147,7 +158,7 @@ fn confidence(share: f64, basis: Basis) -> Confidence {
         };
     }
     let text = format!(
-        "The evidence is {level}. Of {bugs} real bugs with a lead like this, {first} were in the first \
+        "The evidence is {level}. Of {bugs} real bugs with such evidence, {first} were in the first \
          function and {first_three} in the first three."
     );
     Confidence { level: level.into(), text, bugs, first, first_three }
@@ -168,7 +179,7 @@ fn changed(located: &Located) -> Vec<ChangedFile> {
         });
         let text = texts.get((element.line as usize).wrapping_sub(1)).copied().unwrap_or_default();
         let rank = Some(located.ranking.ranks[unit]);
-        lines.push(CodeLine { line: element.line, text: text.into(), rank });
+        lines.push(CodeLine { line: element.line, text: text.into(), rank, note: None });
     }
     let mut files: Vec<ChangedFile> = files
         .into_iter()

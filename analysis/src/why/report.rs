@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::front_end::{FrontEnd, Reword};
+use crate::calls::Contrast;
 use crate::evidence::Reason;
 use crate::locate::Report;
+use crate::model::values::{Binding, End};
 use crate::model::{Edit, Search};
 
 /// A ranking, and what it comes to for someone who must mend the fault.
@@ -79,8 +81,37 @@ pub struct Lead {
     pub share: Option<f64>,
     /// Its suspect lines among the code around them. Numbers may skip.
     pub code: Vec<CodeLine>,
+    /// Its call in a failing test, if values were recorded.
+    #[serde(default)]
+    pub call: Option<FailingCall>,
     /// Why it is suspect. The first reason gives the crosstab's counts.
     pub reasons: Vec<Reason>,
+}
+
+/// The call of a suspect function that matters most to a failure.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FailingCall {
+    /// The failing test that made it.
+    pub test: String,
+    /// Which of the function's calls in that test it was, from 1.
+    pub number: u64,
+    /// How many such calls were seen.
+    pub count: u64,
+    /// Both numbers in words, with the reason for the choice. It is empty for an only call.
+    pub which: String,
+    /// The test's place, and then the functions through which it made the call.
+    pub callers: Vec<String>,
+    /// The function's name with its arguments, cut to fit on a line.
+    pub signature: String,
+    /// The arguments, as they were recorded.
+    pub arguments: Vec<Binding>,
+    /// What it returned or raised, if it was seen to end.
+    pub end: Option<End>,
+    /// The lines that it ran around the suspect ones, in that order, with their notes.
+    pub code: Vec<CodeLine>,
+    /// The nearest call in a passing test, if one is near.
+    pub contrast: Option<Contrast>,
 }
 
 /// One line of source.
@@ -93,6 +124,9 @@ pub struct CodeLine {
     pub text: String,
     /// Its rank for this cause, if it is one of the suspect lines.
     pub rank: Option<u32>,
+    /// In a call: what it changed, how its condition came out, or how the call ended there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 /// How often an answer with as clear a lead was right, on real bugs held out of the fitting.

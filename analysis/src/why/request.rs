@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Answer, Cause, Failure, failure_of};
+use super::rerun::{self, Allowance, Rerun};
+use super::{Answer, Cause, Failure, failure_of, leads};
 use crate::base::codes::Code;
 use crate::base::front_end::FrontEnd;
 use crate::base::problem::{Problem, ProblemKind, Result};
@@ -64,6 +65,24 @@ impl Request {
             true => Answer::new(&located, report),
             false => Ok(Answer::of_ranking(report)),
         }
+    }
+
+    /// What to run again, so that the answer can show values and weigh the order of lines.
+    ///
+    /// # Errors
+    /// If there is no ranking.
+    pub fn rerun(&self, data: &Arc<Dataset>, allowance: &Allowance) -> Result<Rerun> {
+        let mut failing =
+            Vec::from_iter(data.tests.iter().filter(|it| it.verdict == Verdict::Failed));
+        failing.sort_by_key(|test| &test.name);
+        if !allowance.has_values {
+            return Ok(rerun::choose(&[], &failing, allowance));
+        }
+        let located = Located::new(data.clone(), &self.query)?;
+        let groups = super::groups(&located)?;
+        let shown = groups.iter().take(leads::FUNCTIONS);
+        let causes = Vec::from_iter(shown.map(|(own, _)| own.as_ref().unwrap_or(&located)));
+        Ok(rerun::choose(&causes, &failing, allowance))
     }
 
     /// The answer with no suspects, where [`answer`](Self::answer) was refused for `why_not`: no

@@ -15,12 +15,25 @@ pub(crate) enum Format {
 impl Format {
     /// Whether what is printed may go to a code host or into a CI log, where others can read it.
     pub(super) fn is_for_upload(self) -> bool {
-        matches!(self, Self::Markdown | Self::Sarif | Self::Github)
-            || std::env::var_os("CI").is_some()
+        matches!(self, Self::Markdown | Self::Sarif | Self::Github) || is_under_ci()
     }
 
     /// Whether it has no room for an explanation, and so lists the explained suspects alone.
     pub(super) fn lists_only_suspects(self) -> bool {
         matches!(self, Self::Csv | Self::Sarif | Self::Quickfix | Self::Github)
     }
+}
+
+/// Nearly every service sets `CI`. The other names are of those that do not.
+pub(super) fn is_under_ci() -> bool {
+    let names = [
+        "CI",
+        "TF_BUILD",
+        "JENKINS_URL",
+        "TEAMCITY_VERSION",
+        "CODEBUILD_BUILD_ID",
+        "bamboo_buildKey",
+    ];
+    let mut set = names.into_iter().filter_map(std::env::var_os);
+    set.any(|value| !["", "0", "false"].iter().any(|no| value.eq_ignore_ascii_case(no)))
 }

@@ -8,6 +8,7 @@ mod notes;
 mod options;
 mod preset;
 mod render;
+pub(crate) mod values;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -16,12 +17,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crosstab_analysis::{Dataset, Keep, Problem, ProblemKind};
-use crosstab_runner::{Built, Judged, Plan, Result};
+use crosstab_runner::{Built, Plan, Result};
 
 pub(crate) use self::format::Format;
 pub(crate) use self::notes::Notes;
 pub(crate) use self::options::Options;
 pub(crate) use self::preset::Preset;
+use self::values::Costs;
 use crate::inputs::Reading;
 use crate::suite::Started;
 use crate::{advice, files, git, interrupt, pack, page, terminal};
@@ -61,15 +63,32 @@ pub(crate) fn from_inputs(
 
 /// Runs the user's whole command once.
 pub(crate) fn from_suite(started: &Started, options: &Options) -> Result<Loaded> {
+    let loaded = started.command.build(&started.driver).and_then(|suite| {
+        let (mut loaded, costs) = measured(&suite, started, options)?;
+        if options.preset == Preset::Why && !started.plan.once && !started.is_interrupted() {
+            loaded.data = values::add(loaded.data, &suite, &costs, options);
+        }
+        Ok(loaded)
+    });
+    let warnings = started.finish()?;
+    let mut loaded = loaded?;
+    warnings.into_iter().for_each(|warning| loaded.data.warn(warning));
+    values::mask_secrets(&mut loaded.data);
+    Ok(loaded)
+}
+
+/// The whole run, with its sources and its change.
+pub(crate) fn measured(
+    suite: &Built,
+    started: &Started,
+    options: &Options,
+) -> Result<(Loaded, Costs)> {
     let plan =
         Plan { branches: started.plan.branches || options.is_by_branch(), ..started.plan.clone() };
-    let tested = started.command.build(&started.driver).and_then(|suite| {
-        let judged = test(&suite, &plan, started.retries, options)?;
-        Ok((Notes::of(&suite, &judged, started.is_interrupted()), judged))
-    });
-    let mut warnings = started.finish()?;
-    let (notes, mut judged) = tested?;
-    judged.warnings.append(&mut warnings);
+    let began = Instant::now();
+    let mut judged = suite.judge(&plan, started.retries)?;
+    let costs = Costs::of(&judged.round, began.elapsed());
+    let notes = Notes::of(suite, &judged, started.is_interrupted());
     let has_failures = judged.round.failing().next().is_some();
     let is_cut_short = plan.once || notes.is_provisional;
     let is_explained = is_cut_short || !judged.round.suite_failures.is_empty();
@@ -77,6 +96,7 @@ pub(crate) fn from_suite(started: &Started, options: &Options) -> Result<Loaded>
         let unmeasured = Problem::new("no test left any coverage", &notes.coverage_cure);
         // `why` stands in for the test command, so it still gives that command's verdicts.
         if options.preset != Preset::Why {
+            judged.warnings.append(&mut started.finish()?);
             terminal::warn(&Vec::from_iter(judged.warnings));
             return Err(unmeasured.into());
         }
@@ -86,16 +106,7 @@ pub(crate) fn from_suite(started: &Started, options: &Options) -> Result<Loaded>
     if plan.needs_coverage(has_failures) {
         options.add_sources(&mut data, true)?;
     }
-    Ok(Loaded { data, notes: Some(notes) })
-}
-
-fn test(suite: &Built, plan: &Plan, retries: u32, options: &Options) -> Result<Judged> {
-    let began = Instant::now();
-    let mut judged = suite.judge(plan, retries)?;
-    if options.preset == Preset::Why && !plan.once {
-        suite.add_order(&mut judged.round, began.elapsed())?;
-    }
-    Ok(judged)
+    Ok((Loaded { data, notes: Some(notes) }, costs))
 }
 
 pub(crate) fn from_kept(

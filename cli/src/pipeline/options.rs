@@ -64,11 +64,26 @@ pub(crate) struct Options {
     pub(crate) verdicts: Verdicts,
     #[command(flatten)]
     pub(crate) change: since::Options,
+    /// Whether to record values under CI and in slow tests too, or never.
+    #[arg(skip)]
+    pub(crate) values: Option<bool>,
     #[arg(skip)]
     pub(crate) preset: Preset,
     /// Where the tests run, or ran. Absent for inputs.
     #[arg(skip)]
     pub(crate) project: Option<PathBuf>,
+}
+
+impl Default for Options {
+    /// As with no arguments.
+    fn default() -> Self {
+        #[derive(clap::Parser)]
+        struct Alone {
+            #[command(flatten)]
+            options: Options,
+        }
+        <Alone as clap::Parser>::parse_from([""]).options
+    }
 }
 
 impl Options {

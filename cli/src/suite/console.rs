@@ -12,7 +12,6 @@ use crosstab_analysis::Problem;
 use crosstab_runner::{Cancel, Observer, Status};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::style::BOLD;
 use crate::{interrupt, terminal};
 
 pub(crate) struct Console {
@@ -91,7 +90,7 @@ impl Observer for Console {
     }
 
     fn note(&self, line: &str) {
-        self.bar.suspend(|| terminal::say(&format!("{BOLD}note:{BOLD:#} {}", printable(line))));
+        self.bar.suspend(|| terminal::note(&printable(line)));
     }
 
     fn rerunning(&self) {

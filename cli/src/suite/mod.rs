@@ -18,7 +18,7 @@ use crate::files::{KEPT_FOLDER, Output};
 use crate::{interrupt, terminal};
 
 /// Which tests to run, and how.
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 pub(crate) struct SuiteArgs {
     /// The command that runs your tests [default: from crosstab.toml, or detected from the project's files]
     #[arg(trailing_var_arg = true, conflicts_with_all = ["list", "each"])]

@@ -42,6 +42,12 @@ pub(crate) struct Args {
     /// Answer again whenever a file of the project is saved, until Ctrl-C
     #[arg(long, conflicts_with_all = ["inputs", "last"])]
     pub(super) watch: bool,
+    /// Record the values in the suspect functions even under CI, or if the tests are slow
+    #[arg(long, conflicts_with_all = ["inputs", "last", "once"])]
+    pub(super) values: bool,
+    /// Record no values
+    #[arg(long, conflicts_with_all = ["inputs", "last", "values"])]
+    pub(super) no_values: bool,
     /// If the inputs are a study, rank only this case
     #[arg(long, value_name = "NAME", requires = "inputs")]
     pub(super) case: Option<String>,
@@ -55,26 +61,27 @@ pub(crate) struct Args {
     pub(super) reading: Reading,
 }
 
-impl Args {
-    /// Fills in the project's settings, or else the last run's. Returns what to remember of this run.
-    pub(super) fn choose_command(&mut self, project: &ProjectSettings) -> Settings {
-        self.options.project = Some(".".into());
-        let is_open = !self.suite.names_a_command() && !project.settings.names_a_command();
-        if let Some(last) = is_open.then(|| Kept::load(Path::new("."))).flatten() {
-            let (command, options) = (last.recipe.typed_command(), last.recipe.typed_options());
-            command
-                .inspect(|it| terminal::say(&format!("Running the last command: {}", plain(it))));
-            if !options.is_empty() {
-                terminal::say(&format!("With the last run's options: {}", plain(&options)));
-            }
-            last.recipe.fill(&mut self.suite, &mut self.options);
+/// Fills in the project's settings, or else the last run's. Returns what to remember of this run.
+pub(super) fn choose_command(
+    project: &ProjectSettings,
+    suite: &mut SuiteArgs,
+    options: &mut Options,
+) -> Settings {
+    options.project = Some(".".into());
+    let is_open = !suite.names_a_command() && !project.settings.names_a_command();
+    if let Some(last) = is_open.then(|| Kept::load(Path::new("."))).flatten() {
+        let (command, typed) = (last.recipe.typed_command(), last.recipe.typed_options());
+        command.inspect(|it| terminal::say(&format!("Running the last command: {}", plain(it))));
+        if !typed.is_empty() {
+            terminal::say(&format!("With the last run's options: {}", plain(&typed)));
         }
-        let mut remembered = Settings::remembered(&self.suite, &self.options);
-        if !self.suite.names_a_command() {
-            project.announce();
-            remembered = remembered.with_command_of(&project.settings);
-        }
-        project.fill(&mut self.suite, &mut self.options);
-        remembered
+        last.recipe.fill(suite, options);
     }
+    let mut remembered = Settings::remembered(suite, options);
+    if !suite.names_a_command() {
+        project.announce();
+        remembered = remembered.with_command_of(&project.settings);
+    }
+    project.fill(suite, options);
+    remembered
 }

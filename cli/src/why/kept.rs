@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{self, KEPT_FOLDER};
 use crate::pipeline::{self, Notes, Options};
-use crate::settings::Settings;
+use crate::settings::{ProjectSettings, Settings};
+use crate::suite::SuiteArgs;
 use crate::terminal;
 
 const PACK: &str = "last.xtab";
@@ -78,6 +79,19 @@ impl Kept {
         let input = Input::from_bytes(format!("{KEPT_FOLDER}/{PACK}"), kept.pack()?);
         let data = Dataset::read(vec![input], &ReadOptions::default()).map_err(|_| damaged())?;
         Ok((kept, data))
+    }
+
+    /// Gives the arguments this run's folder, and what they leave open of its settings and the project's.
+    pub(super) fn fill(
+        &self,
+        project: &ProjectSettings,
+        suite: &mut SuiteArgs,
+        options: &mut Options,
+    ) {
+        options.project = Some(self.folder.clone());
+        self.recipe.clone().fill(suite, options);
+        project.fill(suite, options);
+        options.project = Some(self.folder.clone());
     }
 
     pub(crate) fn pack(&self) -> Result<Vec<u8>, Problem> {

@@ -4,6 +4,7 @@ mod answer;
 mod args;
 mod bases;
 mod experiments;
+pub(crate) mod inspect;
 pub(crate) mod kept;
 mod saves;
 mod watch;
@@ -26,6 +27,7 @@ use crate::terminal;
 pub(crate) fn run(mut args: Args) -> Result<ExitCode, Problem> {
     args.options.preset = Preset::Why;
     args.suite.keeps_a_cache = true;
+    args.options.values = (args.values || args.no_values).then_some(args.values);
     let project = ProjectSettings::load()?;
     args.experiments.default_to(project.settings.build.clone());
     if !args.inputs.is_empty() {
@@ -41,7 +43,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode, Problem> {
             Err(_) => {}
         }
     }
-    let remembered = args.choose_command(&project);
+    let remembered = args::choose_command(&project, &mut args.suite, &mut args.options);
     args.options.check()?;
     match args.watch {
         true => watch::run(&args, &remembered),
@@ -67,10 +69,7 @@ fn from_kept(
     mut args: Args,
     project: &ProjectSettings,
 ) -> Result<ExitCode> {
-    args.options.project = Some(kept.folder.clone());
-    kept.recipe.clone().fill(&mut args.suite, &mut args.options);
-    project.fill(&mut args.suite, &mut args.options);
-    args.options.project = Some(kept.folder.clone());
+    kept.fill(project, &mut args.suite, &mut args.options);
     args.options.check()?;
     let age = HumanDuration(kept.ended.elapsed().unwrap_or_default());
     terminal::say(&format!(

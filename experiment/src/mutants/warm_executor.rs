@@ -71,9 +71,9 @@ impl<'a, 'b> Warmed<'a, 'b> {
         limits: BTreeMap<String, f64>,
         until_failure: bool,
     ) -> Result<Option<Observations>> {
-        let observe = |(test, seconds)| {
+        let observe = |test: crosstab_runner::Test| {
             let mut outcome = Observation::of_test(&test);
-            outcome.seconds = seconds;
+            outcome.seconds = test.seconds;
             (test.name, outcome)
         };
         let ran = self.warm.run(Trial { change, limits, until_failure })?;

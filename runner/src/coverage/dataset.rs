@@ -47,7 +47,7 @@ impl Round {
             Some(Measured::Report(bytes)) => outline_report = Some(bytes),
             None => {}
         }
-        for Test { name, status, message, output, coverage } in self.tests {
+        for Test { name, status, message, output, coverage, .. } in self.tests {
             let verdict = match status {
                 Status::Passed => Verdict::Passed,
                 Status::Failed | Status::Died => Verdict::Failed,
@@ -75,8 +75,6 @@ impl Round {
         for path in self.files {
             builder.add_input(input(path.to_string_lossy().into_owned(), path)?);
         }
-        let mut data = builder.finish()?;
-        self.orders.into_iter().for_each(|(test, visits)| data.set_visits(&test, visits));
-        Ok(data)
+        Ok(builder.finish()?)
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crosstab_analysis::Problem;
 
-use crate::model::{Status, Test};
+use crate::model::{Plan, Status, Test};
 use crate::parallel::lock;
 
 /// A test that has run for this long is named.
@@ -94,6 +94,15 @@ impl Progress {
         tracing::debug!("{line}");
         self.observer.note(&line);
         self.observer.rerunning();
+    }
+
+    /// Announces a rerun for [`Measure::Values`](crate::model::Measure::Values).
+    pub(crate) fn announce_recording(&self, plan: &Plan) {
+        let purpose = match plan.inspection.targets.is_empty() {
+            true => "to learn the order of the lines that lead to the failure",
+            false => "to record values",
+        };
+        self.announce_rerun(plan.only.as_ref().map_or(0, BTreeSet::len), purpose);
     }
 
     /// Gives a test of the whole run what its rerun measured, if that ended in the same way.

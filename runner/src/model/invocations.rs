@@ -11,8 +11,6 @@ use serde::Deserialize;
 pub(crate) struct Invocations {
     /// A wrapper may call pytest several times.
     pub(crate) pytest: Vec<PytestCall>,
-    /// By test, how many seconds it would take alone.
-    pub(crate) costs: BTreeMap<String, f64>,
     /// By test of JavaScript.
     pub(crate) selections: BTreeMap<String, Selection>,
     /// By failing test of a nested runner, the shell command that runs it.

@@ -1,10 +1,12 @@
 //! What goes into a run and what comes out: a plan, a round of tests, or the reason for neither.
 
+mod inspection;
 mod invocations;
 mod plan;
 mod round;
 mod stop;
 
+pub use self::inspection::Inspection;
 pub(crate) use self::invocations::{Invocations, NodeCall, NodeRunner, PytestCall, Selection};
 pub use self::plan::{Measure, Plan};
 pub(crate) use self::round::{HANGING, Names, Suite, ends};

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+use super::inspection::Inspection;
+
 /// What is recorded of each test, besides its verdict, message and output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Measure {
@@ -16,8 +18,9 @@ pub enum Measure {
     Coverage,
     /// Paths, definitions and uses. Few runners can.
     Trace,
-    /// The order of the lines, in a rerun under pytest. The plan's `timeout` is for the whole run.
-    Order,
+    /// The calls that the plan's `inspection` names, and under pytest the order of the lines. It is
+    /// for a rerun of a few tests, and the plan's `timeout` is then for the whole run.
+    Values,
 }
 
 /// One run of a suite. By default, all its tests with coverage.
@@ -27,6 +30,8 @@ pub struct Plan {
     pub only: Option<BTreeSet<String>>,
     /// What to record.
     pub measure: Measure,
+    /// Which calls to record, under [`Measure::Values`].
+    pub inspection: Inspection,
     /// Whether coverage is wanted only if some test fails, so that a runner may spare its cost.
     pub only_on_failure: bool,
     /// Whether branches are wanted too, where the runner's settings ask for them and they cost more.

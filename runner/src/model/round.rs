@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::stop::refuse;
 use crosstab_analysis::lang::is_same_failure;
+use crosstab_analysis::values::Recording;
 use crosstab_analysis::{Coverage, Problem, Visit};
 use serde::{Deserialize, Serialize};
 
@@ -64,6 +66,8 @@ pub struct Test {
     pub output: String,
     /// What it ran, unless that is in the round's files.
     pub coverage: Option<Measured>,
+    /// About how long it would take alone, without the runner's start. It is 0 if that is unknown.
+    pub seconds: f64,
 }
 
 impl Test {
@@ -74,6 +78,7 @@ impl Test {
             message: String::new(),
             output: String::new(),
             coverage: None,
+            seconds: 0.0,
         }
     }
 
@@ -128,6 +133,8 @@ pub struct Round {
     pub tests: Vec<Test>,
     /// For some failing tests, by file, the order in which they ran their lines.
     pub orders: BTreeMap<String, BTreeMap<String, Vec<Visit>>>,
+    /// Under [`Measure::Values`](super::Measure::Values), each test's calls.
+    pub values: BTreeMap<String, Vec<Recording>>,
     /// Coverage and traces that name their tests themselves.
     pub files: Vec<PathBuf>,
     /// Coverage that lists every line with a count of zero, for tests that list only what they ran.
@@ -153,6 +160,13 @@ pub(crate) trait Suite {
     /// Runs the tests that both the user's command and the plan select. The driver gives the plan's
     /// variables to every command, and its `timeout` is the plan's.
     fn run(&self, plan: &Plan) -> Result<Round>;
+
+    /// Runs a plan for [`Measure::Values`](super::Measure::Values), once it has announced that with
+    /// `Progress::announce_recording`. The suite may not have run before. If nothing can be recorded,
+    /// as for a plan with no target, it starts nothing and refuses.
+    fn record(&self, _plan: &Plan) -> Result<Round> {
+        refuse("this test runner cannot record values", "Use one that `crosstab doctor` lists.")
+    }
 
     /// The shell command that runs just these tests without Crosstab, from the root.
     fn rerun_command(&self, names: &[&str]) -> String;

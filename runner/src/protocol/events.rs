@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use crosstab_analysis::values::Recording;
 use crosstab_analysis::{Coverage, Visit};
 use serde::{Deserialize, Serialize};
 
@@ -119,7 +120,8 @@ pub(crate) enum Event {
         /// Whether an earlier failure of this name stands, as when a script runs a suite twice.
         #[serde(default)]
         keep_failure: bool,
-        /// How long it took, in a trial.
+        /// How long it would take alone, if that is not the time since its start.
+        #[serde(default)]
         seconds: Option<f64>,
     },
     /// More of a test's coverage, from a child process or from one that is dying.
@@ -133,6 +135,11 @@ pub(crate) enum Event {
         name: String,
         files: BTreeMap<String, Vec<Visit>>,
     },
+    /// The calls that a test made of the functions in the orders.
+    Values {
+        name: String,
+        recordings: Vec<Recording>,
+    },
     /// Where a test was when it was stopped.
     Stack {
         name: String,
@@ -145,11 +152,6 @@ pub(crate) enum Event {
     /// How pytest was called.
     #[serde(skip_serializing)]
     Call(PytestCall),
-    /// How long a test would take alone.
-    Cost {
-        name: String,
-        seconds: f64,
-    },
     /// What selects a test of JavaScript.
     #[serde(skip_serializing)]
     Selection(Selection),

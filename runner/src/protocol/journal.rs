@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
+use crosstab_analysis::values::Recording;
 use crosstab_analysis::{Coverage, Visit};
 
 use super::events::{Event, Ready, coverage_of};
@@ -19,6 +20,7 @@ pub(super) struct Journal {
     more_coverage: BTreeMap<String, Coverage>,
     pub(super) stacks: BTreeMap<String, String>,
     pub(super) orders: BTreeMap<String, BTreeMap<String, Vec<Visit>>>,
+    pub(super) values: BTreeMap<String, Vec<Recording>>,
     pub(super) tests: BTreeMap<String, Test>,
     pub(super) outline: Coverage,
     pub(super) failures: BTreeSet<String>,
@@ -29,7 +31,6 @@ pub(super) struct Journal {
     pub(super) nested_runners: i32,
     pub(super) ready: Vec<Ready>,
     pub(super) has_declined: bool,
-    pub(super) seconds: BTreeMap<String, f64>,
 }
 
 impl Journal {
@@ -53,8 +54,8 @@ impl Journal {
                 self.parents.insert(name);
             }
             Event::End { name, status, message, output, coverage, keep_failure, seconds } => {
-                self.seconds.extend(seconds.map(|seconds| (name.clone(), seconds.max(0.0))));
-                self.open.remove(&name);
+                let since_start = self.open.remove(&name).map(|at| at.elapsed().as_secs_f64());
+                let seconds = seconds.or(since_start).unwrap_or(0.0).max(0.0);
                 if keep_failure && self.has_failed(&name) {
                     return;
                 }
@@ -63,7 +64,7 @@ impl Journal {
                 // A runner that retries a test itself reports it again, and the last report counts.
                 if self
                     .tests
-                    .insert(name.clone(), Test { name, status, message, output, coverage })
+                    .insert(name.clone(), Test { name, status, message, output, coverage, seconds })
                     .is_none()
                 {
                     driver.progress.advance(status);
@@ -74,9 +75,11 @@ impl Journal {
             }
             Event::Order { name, files } => drop(self.orders.insert(name, files)),
             Event::Call(call) => invocations().pytest.push(call),
-            Event::Cost { name, seconds } => drop(invocations().costs.insert(name, seconds)),
             Event::Selection(it) => drop(invocations().selections.insert(it.name.clone(), it)),
             Event::Rerun { name, command } => drop(invocations().commands.insert(name, command)),
+            Event::Values { name, recordings } => {
+                self.values.entry(name).or_default().extend(recordings)
+            }
             Event::Nested { running } => self.nested_runners += if running { 1 } else { -1 },
             Event::Ready(ready) => self.ready.push(ready),
             Event::Declined => self.has_declined = true,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::launch::ShimOrders;
 use crate::driver::Driver;
-use crate::model::{At, Measure, Plan, Result};
+use crate::model::{At, Inspection, Measure, Plan, Result};
 
 /// The variable that names the file of the orders.
 pub(crate) const PLAN: &str = "CROSSTAB_PLAN";
@@ -29,7 +29,7 @@ pub(crate) struct Orders {
     only: Option<BTreeSet<String>>,
     coverage: bool,
     branches: bool,
-    order: bool,
+    inspection: Option<Inspection>,
     rerun: bool,
     /// In seconds.
     timeout: Option<f64>,
@@ -88,7 +88,7 @@ impl Orders {
             only: plan.only.clone(),
             coverage: matches!(plan.measure, Measure::Coverage | Measure::Trace),
             branches: plan.branches,
-            order: plan.measure == Measure::Order,
+            inspection: (plan.measure == Measure::Values).then(|| plan.inspection.clone()),
             rerun: plan.is_rerun,
             timeout: plan.timeout.map(|limit| limit.as_secs_f64()),
             once: plan.once,

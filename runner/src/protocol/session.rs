@@ -95,7 +95,7 @@ impl<'a> Session<'a> {
                         Next::GoOn
                     };
                 }
-                if self.plan.measure == Measure::Order {
+                if self.plan.measure == Measure::Values {
                     let is_late = self.plan.timeout.is_some_and(|limit| started.elapsed() > limit);
                     return if is_late { Next::Interrupt } else { Next::GoOn };
                 }
@@ -181,7 +181,7 @@ impl<'a> Session<'a> {
             return refuse("no test ran", "Check the command's folder, paths and filters.");
         }
         let explained = match ending {
-            _ if driver.is_interrupted() || self.plan.measure == Measure::Order => true,
+            _ if driver.is_interrupted() || self.plan.measure == Measure::Values => true,
             Ending::Exited(status) if status == 0 || status == self.idle => true,
             Ending::Exited(1 | 2) => any_failed,
             Ending::Exited(status) if journal.failing_statuses.contains(&status) => any_failed,
@@ -209,6 +209,7 @@ impl<'a> Session<'a> {
             outline: Measured::counts(journal.outline),
             suite_failures,
             orders: journal.orders,
+            values: journal.values,
             ..Round::default()
         })
     }

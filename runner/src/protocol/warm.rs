@@ -120,9 +120,9 @@ impl<'a> Warm<'a> {
         self.runner.as_ref().is_some_and(|runner| runner.ready.forks)
     }
 
-    /// Runs a trial, and gives each test that ended with the seconds that it took. A test in which the
+    /// Runs a trial, and gives each test that ended. A test in which the
     /// runner died or hung has died. `None` if the runner cannot take up the trial's change.
-    pub fn run(&mut self, trial: Trial) -> Result<Option<Vec<(Test, f64)>>> {
+    pub fn run(&mut self, trial: Trial) -> Result<Option<Vec<Test>>> {
         let Some(runner) = &mut self.runner else { return Ok(None) };
         let (limits, until_failure) = (trial.limits.clone(), trial.until_failure);
         let plan = Plan { only: Some(limits.keys().cloned().collect()), ..self.plan.clone() };
@@ -161,7 +161,8 @@ impl<'a> Warm<'a> {
         } else if journal.ready.is_empty() {
             self.stop();
         } else {
-            let in_tests = Duration::from_secs_f64(journal.seconds.values().sum());
+            let in_tests =
+                Duration::from_secs_f64(journal.tests.values().map(|it| it.seconds).sum());
             runner.overhead = runner.overhead.max(Some(began.elapsed().saturating_sub(in_tests)));
         }
         if self.driver.settings.cancel.is_cancelled() {
@@ -180,8 +181,7 @@ impl<'a> Warm<'a> {
         let dead = dead.into_iter().map(|name| (name.clone(), Test::new(&name, Status::Died)));
         journal.tests.extend(dead);
         let tests = journal.tests.into_iter().filter(|(name, _)| limits.contains_key(name));
-        let timed = |(name, test)| (test, journal.seconds.get(&name).copied().unwrap_or_default());
-        Ok(Some(tests.map(timed).collect()))
+        Ok(Some(tests.map(|(_, test)| test).collect()))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use crosstab_analysis::Problem;
 use tracing::debug_span;
@@ -97,7 +96,7 @@ pub struct Built<'a> {
     /// What it runs with.
     pub driver: &'a Driver,
     command: TestCommand,
-    suite: Box<dyn Suite + 'a>,
+    pub(super) suite: Box<dyn Suite + 'a>,
 }
 
 impl Built<'_> {
@@ -145,16 +144,6 @@ impl Built<'_> {
             let _span = debug_span!("retrying").entered();
             self.run(&Plan { only, measure: Measure::Nothing, is_rerun: true, ..plan.clone() })
         }
-    }
-
-    /// Runs a few failing tests of `round` again, where that can tell the order of their lines.
-    /// `took` is the time of the whole run.
-    pub fn add_order(&self, round: &mut Round, took: Duration) -> Result<()> {
-        if self.driver.is_interrupted() || round.failing().next().is_none() {
-            return Ok(());
-        }
-        let _span = debug_span!("recording the order of lines").entered();
-        runners::python::add_order(self.driver, round, took)
     }
 
     /// Whether the user's command has an exit status of its own, which says if the suite passed.

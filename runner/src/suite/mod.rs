@@ -6,6 +6,7 @@ mod judge;
 mod nested;
 mod retries;
 mod shim_main;
+mod values;
 
 pub use self::built::{Built, TestCommand};
 pub use self::check::needs;

@@ -9,6 +9,7 @@ mod pytest;
 mod pytest_awkward;
 pub(crate) mod tiny;
 mod unittest;
+mod values;
 mod why;
 mod why_harmless;
 mod why_repository;

@@ -117,6 +117,10 @@ impl Case {
                     let visits = (0..body.number::<u32>()?).map(|_| visit(&mut body));
                     test.visits.insert(path, visits.collect::<Result<_>>()?);
                 }
+                b"vals" => {
+                    let (test, json) = (body.pick(&mut self.tests)?, body.bytes()?);
+                    test.recordings.push(serde_json::from_slice(json).map_err(|_| unsound())?);
+                }
                 b"tsrc" => {
                     drop(reader.test_sources.insert(body.text()?.into(), body.text()?.into()))
                 }

@@ -54,7 +54,7 @@ pub(super) fn case(name: &str, data: &Dataset, out: &mut Vec<u8>) {
     facts(data, out);
 }
 
-/// What the method `evidence` needs beside the messages, the stacks and the sources.
+/// What `why` needs beside the messages, the stacks and the sources.
 fn evidence(data: &Dataset, tests: &[&Test], out: &mut Vec<u8>) {
     out.section(b"ordr", |body| {
         for (index, test) in tests.iter().enumerate() {
@@ -65,6 +65,14 @@ fn evidence(data: &Dataset, tests: &[&Test], out: &mut Vec<u8>) {
                 let numbers =
                     visits.iter().flat_map(|v| [v.line, v.first, v.last, v.times, v.depth]);
                 numbers.for_each(|number| body.number(number.into()));
+            }
+        }
+    });
+    out.section(b"vals", |body| {
+        for (index, test) in tests.iter().enumerate() {
+            for recording in &test.recordings {
+                body.size(index);
+                body.bytes(&serde_json::to_vec(recording).unwrap_or_default());
             }
         }
     });

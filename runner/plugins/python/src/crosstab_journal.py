@@ -53,7 +53,7 @@ class Orders:
         self.share: tuple[int, int] = plan["share"]
         self.measures: bool = plan["coverage"] and "CROSSTAB_TRACE_DIR" not in os.environ
         self.branches: bool = plan["branches"]
-        self.wants_order: bool = plan["order"]
+        self.inspection: dict[str, Any] | None = plan["inspection"]
         self.is_rerun: bool = plan["rerun"]
         self.lobby: str | None = plan.get("warm")
         self.scratch: str = os.path.dirname(self.journal.path)

@@ -236,7 +236,13 @@ class Tests:
         return self.measurement.sharing(key) if self.measurement else contextlib.nullcontext()
 
     def report(
-        self, name: str, status: str, message: str, output: str, shared: Iterable[object]
+        self,
+        name: str,
+        status: str,
+        message: str,
+        output: str,
+        shared: Iterable[object],
+        seconds: float | None = None,
     ) -> None:
         """Write a verdict, with what has run since `begin` and in these shared set-ups."""
         crosstab_formatting.set_formatting(False)
@@ -248,6 +254,7 @@ class Tests:
             output=output[:KEPT_OUTPUT],
             coverage=self.measurement.so_far(shared) if self.measurement else None,
             keep_failure=True,
+            seconds=seconds,
         )
 
     def report_stack(self, name: str, trace: TracebackType | None) -> None:

@@ -99,12 +99,10 @@ class Recorder:
             status = "skipped" if status == "passed" else status
         known = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
         used = [found[-1] for found in known.values() if found]
-        if status == "failed":
-            # Alone, it would pay for a set-up that it may have shared with an earlier test.
-            shares = any(fixture.scope != "function" for fixture in used)
-            seconds = self.clock() - began + (self.slowest_setup if shares else 0)
-            ORDERS.journal.note("cost", name=name, seconds=seconds)
-        self.tests.report(name, status, message, output, shared={*self.fixtures, *used})
+        # Alone, it would pay for a set-up that it may have shared with an earlier test.
+        shares = any(fixture.scope != "function" for fixture in used)
+        seconds = self.clock() - began + (self.slowest_setup if shares else 0)
+        self.tests.report(name, status, message, output, {*self.fixtures, *used}, seconds)
         self.tests.end()
 
     @pytest.hookimpl(hookwrapper=True)
@@ -147,6 +145,37 @@ class Recorder:
         """Let a script go on to its next suite, if the orders left this one nothing to run."""
         if self.left_some_out and session.exitstatus == NO_TESTS:
             session.exitstatus = 0
+
+
+class Traced:
+    """Traces each test of a rerun, up to its teardown."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+
+    def pytest_collection_finish(self) -> None:
+        from crosstab_tracing import Tracing
+
+        self.tracing = Tracing(ORDERS, self.recorder.tests.settings, with_order=True)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
+        yield
+        self.tracing.report(self.recorder.name(item.nodeid))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Wrapper:
+        self.tracing.begin(self.recorder.name(item.nodeid), str(item.reportinfo()[0]))
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self) -> Wrapper:
+        yield
+        self.tracing.stop()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self) -> None:
+        self.tracing.stop()
 
 
 class OnlyTheirFiles:
@@ -203,7 +232,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     """Fit the options to a run of only some tests. Those of a whole run stay as they are."""
     option = config.option
     if ORDERS.only is not None:
-        is_alone = len(ORDERS.only) <= 1 or ORDERS.wants_order or ORDERS.lobby
+        is_alone = len(ORDERS.only) <= 1 or ORDERS.inspection or ORDERS.lobby
         if is_alone and getattr(option, "numprocesses", None):
             option.numprocesses = 0
         if not ORDERS.only:
@@ -217,16 +246,14 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
 
 def pytest_configure(config: pytest.Config) -> None:
     """Start recording."""
-    if sys.dont_write_bytecode and (ORDERS.measures or ORDERS.wants_order):
+    if sys.dont_write_bytecode and (ORDERS.measures or ORDERS.inspection):
         cache_in(ORDERS.scratch)
     recorder = Recorder(config)
     config.pluginmanager.register(recorder)
-    if ORDERS.wants_order:
-        from crosstab_order import Tracing
-
+    if ORDERS.inspection:
         # Nobody reads this run's summary, and pytest is slow to lay out a long message.
         config.option.no_summary = True
-        config.pluginmanager.register(Tracing(ORDERS, settings_of(config.option)))
+        config.pluginmanager.register(Traced(recorder))
     if ORDERS.lobby:
         from crosstab_trials import Trials
 

@@ -117,6 +117,12 @@ class Sources:
             self.names[filename] = name if self.wants(filename) and os.path.isfile(path) else None
         return self.names[filename]
 
+    def is_named(self, filename: str, name: str) -> bool:
+        """Tell whether `name` could give this name, without a look at the disk."""
+        path = self._path(filename)
+        wanted = self.normalise(os.path.join(self.choice["root"], name))
+        return wanted in (path, self._original(path))
+
     def lines(self, filename: str) -> list[int]:
         """Return the lines of the file that have code."""
         try:
@@ -129,7 +135,7 @@ class Sources:
         while waiting:
             code = waiting.pop()
             if code:
-                lines.update(_lines_of(code))
+                lines.update(lines_of(code))
                 waiting += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
         return sorted(filter(None, lines))
 
@@ -141,7 +147,7 @@ class _Reader(SourceFileLoader):
         pass
 
 
-def _lines_of(code: CodeType) -> list[int | None]:
+def lines_of(code: CodeType) -> list[int | None]:
     if sys.version_info >= (3, 10):
         return [span[2] for span in code.co_lines()]
     import dis

@@ -6,6 +6,7 @@ sets up the class. The first ends one test for us, and the second begins the nex
 
 from __future__ import annotations
 
+import sys
 import traceback
 import unittest
 from collections import Counter
@@ -64,6 +65,11 @@ class Follower:
         orders = Orders()
         self.lobby = orders.lobby
         self.tests, self.result = Tests(orders, Settings()), result
+        self.tracing = None
+        if orders.inspection:
+            from crosstab_tracing import Tracing
+
+            self.tracing = Tracing(orders, self.tests.settings, with_order=False)
         self.test: Any = None
         self.passed = False
         self.failures: list[str] = []
@@ -86,12 +92,17 @@ class Follower:
     def begin(self, test: Any) -> None:
         self.test, self.passed, self.failures, self.output = test, False, [], ""
         self.tests.begin(self.name(test))
+        if self.tracing:
+            module = sys.modules.get(type(test).__module__)
+            self.tracing.begin(self.name(test), getattr(module, "__file__", None) or "")
 
     def name(self, test: Any) -> str:
         return self.names.get(id(test)) or str(test.id() if hasattr(test, "id") else test)
 
     def end(self) -> None:
         if self.test is not None:
+            if self.tracing:
+                self.tracing.report(self.name(self.test))
             status = "failed" if self.failures else "passed" if self.passed else "skipped"
             shared = [type(self.test), type(self.test).__module__]
             message = "\n".join(self.failures)

@@ -9,9 +9,7 @@ use crate::parallel::lock;
 use crate::process::words::typed;
 
 pub(super) struct Calls {
-    calls: Vec<Call>,
-    /// How long each failing test would take alone.
-    pub(super) costs: BTreeMap<String, f64>,
+    pub(super) calls: Vec<Call>,
 }
 
 /// A test's file, and the rest of its name.
@@ -28,8 +26,7 @@ impl Call {
 
 impl Calls {
     pub(super) fn read(driver: &Driver) -> Self {
-        let noted = lock(&driver.invocations);
-        Self { calls: noted.pytest.clone(), costs: noted.costs.clone() }
+        Self { calls: lock(&driver.invocations).pytest.clone() }
     }
 
     /// The tests, by the first call that had each. Nothing, unless pytest has run them all.

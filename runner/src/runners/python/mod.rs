@@ -5,16 +5,16 @@
 
 mod calls;
 mod needs;
-mod order;
 mod plugin;
 pub(super) mod pytest;
+mod record;
 mod trace;
 pub(super) mod unittest;
 
 use std::path::Path;
 
 pub(super) use self::calls::rerun_command;
-pub(crate) use self::order::add_order;
+pub(crate) use self::record::{has_run, record};
 
 /// The project's own interpreter if it has one, since a user may not have activated it.
 fn interpreter(root: &Path) -> Option<&'static str> {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::{has_tests, interpreter, plugin, rerun_command, trace};
+use super::{has_tests, interpreter, plugin, record, rerun_command, trace};
 use crate::driver::Driver;
 use crate::model::{At, Measure, Measured, Plan, Result, Round, Suite};
 use crate::parallel;
@@ -84,6 +84,7 @@ impl Pytest<'_> {
         let mut outline = crosstab_analysis::Coverage::default();
         for share in shares {
             round.tests.extend(share.tests);
+            round.values.extend(share.values);
             round.suite_failures.extend(share.suite_failures);
             if let Some(Measured::Counts(lines)) = share.outline {
                 outline.absorb(lines);
@@ -103,6 +104,13 @@ impl Suite for Pytest<'_> {
         let is_alone = plan.is_one_test() || plan.warm.is_some();
         let jobs = if is_alone { 1 } else { self.driver.settings.jobs.unwrap_or(1) };
         self.run_in_shares(plan, jobs)
+    }
+
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        record(self.driver, plan).unwrap_or_else(|| {
+            self.driver.progress.announce_recording(plan);
+            self.run_in_shares(plan, 1)
+        })
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {

@@ -90,6 +90,11 @@ impl Suite for Unittest<'_> {
         session.run(self.driver, &mut python)
     }
 
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        self.driver.progress.announce_recording(plan);
+        self.run(plan)
+    }
+
     fn rerun_command(&self, names: &[&str]) -> String {
         let mut words = without(&self.words, &[], &["-k"]);
         words.extend(names.iter().flat_map(|name| ["-k".to_owned(), pattern(name)]));

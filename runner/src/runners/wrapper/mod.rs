@@ -13,7 +13,7 @@ use super::survey::Survey;
 use super::table::is_wrapper;
 use super::{Attach, RUNNERS, Runner, javascript, mentions, python, supported, unsupported};
 use crate::driver::Driver;
-use crate::model::{Plan, Result, Round, Suite};
+use crate::model::{Plan, Result, Round, Suite, refuse};
 use crate::process::Ending;
 use crate::process::words::{command, typed};
 use crate::protocol::Session;
@@ -89,6 +89,16 @@ impl Suite for Wrapper<'_> {
             Problem::new(cause, supported(&self.driver.root))
         };
         session.run_unless(self.driver, &mut wrapper, Some(&no_runner))
+    }
+
+    /// Its other steps are not repeated, so only a runner that has said how it was called can record.
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        python::record(self.driver, plan).unwrap_or_else(|| {
+            refuse(
+                format!("values cannot be recorded through `{}`", self.typed()),
+                "Give crosstab the runner's own command.",
+            )
+        })
     }
 
     /// The whole command, unless the runners inside have said how they were called.

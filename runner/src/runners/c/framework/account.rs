@@ -151,7 +151,7 @@ impl Program<'_> {
                 _ => message,
             };
             let message = self.with_short_paths(message.trim_end());
-            Test { name, status, message, output, coverage: None }
+            Test { name, status, message, output, coverage: None, seconds: 0.0 }
         };
         let mut tests: Vec<Test> = transcript.cases.into_iter().map(as_test).collect();
         if unnamed == Unnamed::Passed {

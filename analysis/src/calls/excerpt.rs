@@ -1,0 +1,160 @@
+//! Picks the few steps of a call that a report has room for: those around the suspect line, in the
+//! one round of a loop that matters.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::notes::{Note, Reading};
+use crate::model::values::{Call, Step};
+
+/// The lines of a statement that are shown besides its suspect ones.
+const OF_A_STATEMENT: u32 = 3;
+/// The values that are given of what one statement reads.
+const READS: usize = 3;
+
+/// The rounds of the innermost loop around a step, as far as they were kept.
+struct Loop {
+    rounds: Vec<Range<usize>>,
+    /// Its first and last line.
+    lines: (u32, u32),
+}
+
+impl Loop {
+    fn around(reading: &Reading, steps: &[Step], at: usize) -> Option<Self> {
+        let line = steps[at].line;
+        let end_of = |head: u32| reading.source.map_or(head, |source| source.block_end(head));
+        let jumps = steps.windows(2).filter(|it| it[1].skipped == 0 && it[1].line < it[0].line);
+        let spans = jumps.map(|it| (it[1].line, it[0].line.max(end_of(it[1].line))));
+        let lines = spans.filter(|&(head, last)| (head..=last).contains(&line)).max()?;
+        let is_outside = |step: &Step| !(lines.0..=lines.1).contains(&step.line);
+        let start = steps[..at].iter().rposition(is_outside).map_or(0, |before| before + 1);
+        let end = steps[at..].iter().position(is_outside).map_or(steps.len(), |after| at + after);
+        let heads = (start..end).filter(|&at| at == start || steps[at].line == lines.0);
+        let heads = Vec::from_iter(heads.chain([end]));
+        // The last visit to the head only leaves the loop.
+        let rounds = heads.windows(2).map(|it| it[0]..it[1]).filter(|round| round.len() > 1);
+        Some(Self { rounds: rounds.collect(), lines })
+    }
+
+    /// Of the rounds that ran the line: the one in which the call ended, or else the last of those
+    /// whose path is the rarest.
+    fn telling_round(&self, steps: &[Step], line: u32) -> Option<usize> {
+        let path = |round: usize| steps[self.rounds[round].clone()].iter().map(|step| step.line);
+        let all = (0..self.rounds.len()).filter(|&round| path(round).any(|ran| ran == line));
+        let alike = |round| all.clone().filter(|&other| path(other).eq(path(round))).count();
+        let key = |&round: &usize| (self.rounds[round].end < steps.len(), alike(round));
+        all.clone().rev().min_by_key(key)
+    }
+
+    fn name(&self, steps: &[Step], round: usize) -> Option<String> {
+        let is_whole = |rounds: &[Range<usize>]| {
+            rounds.iter().flat_map(|it| &steps[it.clone()]).all(|step| step.skipped == 0)
+        };
+        Some(match self.rounds.len() {
+            ..=1 => return None,
+            all if is_whole(&self.rounds) => format!("round {} of {all}", round + 1),
+            all if round + 1 == all => "the last round".into(),
+            _ if is_whole(&self.rounds[..=round]) => format!("round {}", round + 1),
+            _ => "a late round".into(),
+        })
+    }
+}
+
+/// The steps that lead to `focus` and on from it, each line once, and then the last.
+fn pass_through(steps: &[Step], focus: usize, last_of_loop: u32) -> Vec<usize> {
+    let (mut chosen, mut least) = (vec![focus], steps[focus].line);
+    for at in (0..focus).rev() {
+        if steps[at].line < least {
+            least = steps[at].line;
+            chosen.insert(0, at);
+        }
+    }
+    let mut most = steps[focus].line;
+    for at in focus + 1..steps.len() {
+        if steps[at].line < steps[at - 1].line || steps[at].skipped > 0 {
+            most = most.max(last_of_loop).max(steps[at - 1].line);
+        } else if steps[at].line > most {
+            most = steps[at].line;
+            chosen.push(at);
+        }
+    }
+    chosen.extend(Some(steps.len() - 1).filter(|last| !chosen.contains(last)));
+    chosen
+}
+
+/// Some lines of the call in the order in which they ran, each with a note that may be empty.
+///
+/// `wanted` are the lines of most interest, the first of them foremost.
+pub(crate) fn excerpt(
+    reading: &Reading,
+    call: &Call,
+    wanted: &[u32],
+    most: usize,
+) -> Vec<(u32, String)> {
+    let steps = &call.steps;
+    let statement = |line: u32| reading.source.map_or(line..=line, |it| it.statement(line));
+    let holds = |at: usize, line: u32| statement(steps[at].line).contains(&line);
+    let last_run = |&line: &u32| (0..steps.len()).rfind(|&at| holds(at, line));
+    let Some(mut focus) = wanted.iter().find_map(last_run).or(steps.len().checked_sub(1)) else {
+        return Vec::new();
+    };
+    let (mut notes, mut head, mut last_of_loop) = (reading.notes(call), None, 0);
+    if let Some(around) = Loop::around(reading, steps, focus) {
+        let line = steps[focus].line;
+        if let Some(round) = around.telling_round(steps, line) {
+            let own = around.rounds[round].clone();
+            focus = own.clone().rfind(|&at| steps[at].line == line).unwrap_or(focus);
+            notes[own.start].round = around.name(steps, round);
+            head = Some(own.start);
+        }
+        last_of_loop = around.lines.1;
+    }
+    let mut chosen = pass_through(steps, focus, last_of_loop);
+    let feeds_focus = |at: usize| {
+        let is_read = |name: &String| notes[focus].reads.iter().any(|(path, _)| path == name);
+        at < focus && steps[at].changed.iter().any(|it| is_read(&it.name))
+    };
+    let position = |at: usize| chosen.iter().position(|&it| it == at).unwrap_or(0);
+    let mut by_worth = chosen.clone();
+    by_worth.sort_by_cached_key(|&at| {
+        let is_needed = at == focus || at + 1 == steps.len();
+        let is_wanted = Some(at) == head || wanted.iter().any(|&line| holds(at, line));
+        let distance = position(at).abs_diff(position(focus));
+        (!is_needed, !is_wanted, !feeds_focus(at), notes[at].effects.is_empty(), distance)
+    });
+    by_worth.truncate(most);
+    chosen.retain(|at| by_worth.contains(at));
+    lines(reading, call, &notes, &chosen, wanted)
+}
+
+/// A value that is on the screen already is not given again.
+fn lines(
+    reading: &Reading,
+    call: &Call,
+    notes: &[Note],
+    chosen: &[usize],
+    wanted: &[u32],
+) -> Vec<(u32, String)> {
+    let signature = reading.signature(call);
+    let (mut said, mut lines) = (BTreeSet::new(), Vec::new());
+    for &at in chosen {
+        let (step, note) = (&call.steps[at], &notes[at]);
+        let own = reading.source.map_or(step.line..=step.line, |it| it.statement(step.line));
+        let is_telling = step.condition.is_some()
+            || at + 1 == call.steps.len()
+            || wanted.iter().any(|line| own.contains(line));
+        let is_new = |(path, value): &&(String, String)| {
+            let field = path.rsplit('.').next().unwrap_or(path);
+            !["=", ": "].iter().any(|mark| signature.contains(&format!("{field}{mark}{value}")))
+                && !note.effects.contains(&format!("returned {value}"))
+                && said.insert(format!("{path} = {value}"))
+        };
+        let text = note.text(note.reads.iter().filter(|_| is_telling).filter(is_new).take(READS));
+        said.extend(note.effects.iter().cloned());
+        lines.push((step.line, text));
+        let further = own.filter(|&line| line > step.line);
+        let shown = further.filter(|it| it - step.line < OF_A_STATEMENT || wanted.contains(it));
+        lines.extend(shown.map(|line| (line, String::new())));
+    }
+    lines
+}

@@ -1,0 +1,196 @@
+//! Goes through a call, and says of each step what it read, what it changed and how it came out.
+
+use std::collections::BTreeMap;
+
+use super::text::{self, Names};
+use crate::lang::source::{Piece, Source, assigned};
+use crate::lang::{self, Token};
+use crate::model::values::{Call, End, Recording, Step, Value};
+use crate::model::{Dataset, Element, Kind};
+
+/// How many characters there are for one value, and for all of a call's arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    pub value: usize,
+    pub arguments: usize,
+}
+
+impl Room {
+    pub(crate) const SCREEN: Self = Self { value: 64, arguments: 110 };
+    pub(crate) const ANY: Self = Self { value: usize::MAX, arguments: usize::MAX };
+}
+
+/// What one step did.
+#[derive(Clone, Default)]
+pub(super) struct Note {
+    /// Its condition's outcome, what it changed, and how the call ended there.
+    pub effects: Vec<String>,
+    /// The variables and fields that it names, each with the value that it had before the step.
+    pub reads: Vec<(String, String)>,
+    /// Which round of its loop it begins, where only one is shown.
+    pub round: Option<String>,
+}
+
+/// A recording, with the code that it is of.
+pub(crate) struct Reading<'a> {
+    pub recording: &'a Recording,
+    pub(super) source: Option<&'a Source<'a>>,
+    pub(super) names: Names<'a>,
+    pub(super) room: Room,
+}
+
+impl<'a> Reading<'a> {
+    pub(crate) fn new(data: &'a Dataset, recording: &'a Recording, room: Room) -> Self {
+        let file = (0..).zip(&data.files).find(|(_, file)| file.path == recording.file);
+        let source = file.and_then(|(_, file)| file.source());
+        let is_own = |it: &&Element| {
+            it.kind == Kind::Function
+                && it.line == recording.first
+                && Some(it.file) == file.map(|(id, _)| id)
+        };
+        let last = data.elements.iter().filter(is_own).map(Element::last_line).max();
+        let lines = recording.first..=last.unwrap_or(0);
+        let tokens = source.into_iter().flat_map(|source| source.tokens_in(lines.clone()));
+        let names = tokens.filter(|(token, _)| *token == Token::Name).map(|(_, name)| name);
+        Self { recording, source, names: names.collect(), room }
+    }
+
+    pub(super) fn text(&self, line: u32) -> &'a str {
+        self.source.map_or("", |source| source.text(line))
+    }
+
+    pub(super) fn value(&self, value: &Value) -> String {
+        text::value(value, &self.names, self.room.value)
+    }
+
+    /// As in `delivery_fee(code='FREE10', total=40)`.
+    pub(crate) fn signature(&self, call: &Call) -> String {
+        let own = lang::names::own_name(&self.recording.function);
+        let name = own.rsplit(' ').next().filter(|name| !name.is_empty());
+        let arguments = text::arguments(&call.arguments, &self.names, self.room.arguments);
+        format!("{}({arguments})", name.unwrap_or(&self.recording.function))
+    }
+
+    /// The test's place, and then the functions through which it made the call.
+    pub(crate) fn callers(&self, call: &Call) -> Vec<String> {
+        let Some((test, inner)) = call.stack.split_first() else { return Vec::new() };
+        let named = inner.iter().filter_map(|frame| {
+            let own = lang::names::own_name(&frame.function);
+            own.rsplit(' ').next().filter(|name| !name.is_empty()).map(String::from)
+        });
+        [format!("{}:{}", test.file, test.line)].into_iter().chain(named).collect()
+    }
+
+    /// As in `returned 5`.
+    pub(super) fn ending(&self, end: &End) -> String {
+        let room = self.room.value.saturating_mul(3) / 2;
+        let (verb, value) = match end {
+            End::Returned(value) => ("returned", value),
+            End::Raised(value) => ("raised", value),
+        };
+        format!("{verb} {}", text::value(value, &self.names, room)).trim_end().into()
+    }
+
+    /// One note for each of the call's steps.
+    pub(super) fn notes(&self, call: &Call) -> Vec<Note> {
+        let given = call.outer.iter().chain(&call.arguments);
+        let mut known = BTreeMap::from_iter(given.map(|it| (&*it.name, &it.value)));
+        let mut notes = Vec::new();
+        for step in &call.steps {
+            if step.skipped > 0 || step.bare {
+                known.clear();
+            }
+            known.extend(step.before.iter().map(|it| (&*it.name, &it.value)));
+            let tokens = self.source.map(|source| source.tokens_in(source.statement(step.line)));
+            let tokens = Vec::from_iter(tokens.into_iter().flatten());
+            notes.push(Note {
+                effects: self.effects(step, &tokens, &known),
+                reads: self.reads(&tokens, &known),
+                round: None,
+            });
+            known.extend(step.changed.iter().map(|it| (&*it.name, &it.value)));
+        }
+        if let Some((last, end)) = notes.last_mut().zip(call.end.as_ref()) {
+            last.effects.push(self.ending(end));
+        }
+        notes
+    }
+
+    fn effects(
+        &self,
+        step: &Step,
+        tokens: &[Piece],
+        known: &BTreeMap<&str, &Value>,
+    ) -> Vec<String> {
+        let is_python = lang::family(&self.recording.file) == "py";
+        let outcome = step.condition.map(|it| match (is_python, it) {
+            (true, true) => "True".into(),
+            (true, false) => "False".into(),
+            (false, it) => it.to_string(),
+        });
+        let mut effects = Vec::from_iter(outcome);
+        for binding in &step.changed {
+            let (name, new) = (&binding.name, &binding.value);
+            if name == "yield" || name == "raise" {
+                let verb = if name == "yield" { "yielded" } else { "raised" };
+                effects.push(format!("{verb} {}", self.value(new)));
+                continue;
+            }
+            let is_changed_within = tokens.windows(2).any(|pair| {
+                pair[0].1 == name && [".", "[", "-", "->", ",", ")"].contains(&pair[1].1)
+            });
+            let is_set = assigned(tokens) == Some(name) && !is_changed_within;
+            let changes = match known.get(&**name).filter(|&&old| !is_set && old != new) {
+                Some(old) => text::changes(name, old, new),
+                None => vec![(name.clone(), new.clone())],
+            };
+            effects.extend(changes.iter().map(|(path, it)| format!("{path} = {}", self.value(it))));
+        }
+        effects
+    }
+
+    fn reads(&self, tokens: &[Piece], known: &BTreeMap<&str, &Value>) -> Vec<(String, String)> {
+        let word = |at: usize| tokens.get(at).map_or("", |piece| piece.1);
+        // Where the name of a field stands, if one follows the token.
+        let field_after = |at: usize| match (word(at + 1), word(at + 2)) {
+            (".", _) => Some(at + 2),
+            ("-", ">") | ("?", ".") => Some(at + 3),
+            _ => None,
+        };
+        let mut reads = Vec::new();
+        for start in (0..tokens.len()).filter(|&at| tokens[at].0 == Token::Name) {
+            let is_field = word(start.wrapping_sub(1)) == "."
+                || (word(start.wrapping_sub(2)), word(start.wrapping_sub(1))) == ("-", ">");
+            let Some(mut value) = known.get(word(start)).copied().filter(|_| !is_field) else {
+                continue;
+            };
+            let mut end = start;
+            while let (Some(at), Value::Parts(parts)) = (field_after(end), value) {
+                let Some(field) = parts.items.iter().find(|it| it.name == word(at)) else { break };
+                (end, value) = (at, &field.value);
+            }
+            let is_written = word(end + 1) == "=" && word(end + 2) != "="
+                || (word(end + 1), word(end + 2)) == (":", "=")
+                || ["for", "as"].contains(&word(start.wrapping_sub(1)));
+            // The whole of an object says little about the one method or property that is used.
+            let is_holder = field_after(end).is_some()
+                && matches!(value, Value::Parts(parts) if text::has_fields(parts));
+            let read = (String::from_iter((start..=end).map(word)), self.value(value));
+            if !is_written && !is_holder && !reads.contains(&read) {
+                reads.push(read);
+            }
+        }
+        reads
+    }
+}
+
+impl Note {
+    /// As in `False  (with size = 10)`, with only these of its reads.
+    pub(super) fn text<'r>(&self, reads: impl Iterator<Item = &'r (String, String)>) -> String {
+        let reads = Vec::from_iter(reads.map(|(path, value)| format!("{path} = {value}")));
+        let reads = Some(format!("(with {})", reads.join(", "))).filter(|_| !reads.is_empty());
+        let round = self.round.as_ref().map(|round| format!("({round})"));
+        let parts = [self.effects.join(", ")].into_iter().chain(reads).chain(round);
+        Vec::from_iter(parts.filter(|part| !part.is_empty())).join("  ")
+    }
+}

@@ -1,0 +1,219 @@
+//! Masks the secrets among recorded values and in failures' messages.
+
+use std::collections::BTreeSet;
+
+use super::Dataset;
+use super::values::{Binding, Call, End, Value};
+
+/// What stands in a secret's place.
+pub const MASK: &str = "<masked>";
+
+/// A name that has one of these, without its punctuation, marks a secret.
+const MARKS: [&str; 16] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "credential",
+    "authorization",
+    "apikey",
+    "accesskey",
+    "privatekey",
+    "signingkey",
+    "encryptionkey",
+    "apitoken",
+    "authtoken",
+    "accesstoken",
+    "refreshtoken",
+    "sessionid",
+];
+/// So does a name that ends with one of these words, if it holds a long string without spaces.
+/// A parser's `token` and a map's `key` are no secrets.
+const LAST_WORDS: [&str; 8] = ["token", "pwd", "pass", "pw", "auth", "cookie", "jwt", "dsn"];
+/// How the keys of well-known services start.
+const PREFIXES: [&str; 18] = [
+    "ghp_",
+    "gho_",
+    "ghs_",
+    "ghu_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "sk-",
+    "sk_live_",
+    "sk_test_",
+    "rk_live_",
+    "AKIA",
+    "ASIA",
+    "AIza",
+    "eyJ",
+    "npm_",
+    "pypi-",
+];
+/// A shorter secret could be part of any text, so only a value that equals it is masked.
+const DISTINCT: usize = 8;
+
+fn letters(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
+}
+
+/// The last word of `api_token`, `apiToken` and `'X-Api-Token'`.
+fn last_word(name: &str) -> String {
+    let word = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+    let word = word.unwrap_or_default();
+    let is_camel = word.contains(char::is_lowercase);
+    word[word.rfind(char::is_uppercase).filter(|_| is_camel).unwrap_or(0)..].to_lowercase()
+}
+
+/// A string's text between its quotes, without any mark of a cut.
+fn content(text: &str) -> Option<&str> {
+    let (start, end) = (text.find(['\'', '"', '`'])?, text.rfind(['\'', '"', '`'])?);
+    let inside = if start < end { &text[start + 1..end] } else { &text[start + 1..] };
+    Some(inside.trim_end_matches('…'))
+}
+
+fn is_marked(name: &str) -> bool {
+    let letters = letters(name);
+    MARKS.iter().any(|mark| letters.contains(mark))
+}
+
+fn is_secret_name(name: &str, value: &Value) -> bool {
+    let text = if let Value::Text(text) = value { content(text) } else { None };
+    let is_opaque = text.is_some_and(|text| text.len() >= DISTINCT && !text.contains(' '));
+    let last = last_word(name);
+    // Alone, `key` is a map's.
+    let is_key = last == "key" && text.is_some_and(|text| text.len() >= 20) && name.len() > 4;
+    is_marked(name) || is_opaque && (is_key || LAST_WORDS.contains(&&*last))
+}
+
+fn has_secret_content(text: &str) -> bool {
+    let is_key = |word: &str| word.len() >= 16 && PREFIXES.iter().any(|it| word.starts_with(it));
+    let has_login = |rest: &str| {
+        let authority = rest.split(['/', ' ']).next().unwrap_or_default();
+        authority.split_once('@').is_some_and(|(user, _)| user.contains(':'))
+    };
+    let is_setting = |word: &str| {
+        word.split_once('=').is_some_and(|(name, to)| {
+            to.len() >= 4 && (is_marked(name) || last_word(name) == "token")
+        })
+    };
+    text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(is_key)
+        || text.contains("PRIVATE KEY-----")
+        || text.split("Bearer ").skip(1).any(|rest| rest.len() > DISTINCT)
+        || text.split("://").skip(1).any(has_login)
+        || text.split([' ', '&', '?', ';']).any(is_setting)
+}
+
+/// The texts that are known to be secret.
+#[derive(Default)]
+struct Secrets(BTreeSet<String>);
+
+impl Secrets {
+    fn learn(&mut self, name: &str, value: &Value, is_secret: bool) {
+        let is_secret = is_secret || is_secret_name(name, value);
+        match value {
+            Value::Text(text) if is_secret => {
+                self.0.extend(content(text).filter(|it| it.len() >= 4).map(String::from));
+            }
+            Value::Text(_) => {}
+            Value::Parts(parts) => {
+                parts.items.iter().for_each(|it| self.learn(&it.name, &it.value, is_secret));
+            }
+        }
+    }
+
+    /// Whether the text has a secret, in any case of letters, or is a piece of one.
+    fn are_in(&self, text: &str) -> bool {
+        let (lower, own) = (text.to_lowercase(), content(text).unwrap_or(text));
+        let holds = |secret: &String| {
+            let start = String::from_iter(secret.chars().take(2 * DISTINCT)).to_lowercase();
+            secret == own
+                || secret.len() >= DISTINCT && lower.contains(&start)
+                || own.len() >= DISTINCT && secret.contains(own)
+        };
+        has_secret_content(text) || self.0.iter().any(holds)
+    }
+
+    fn mask(&self, name: &str, value: &mut Value, is_secret: bool) {
+        let is_secret = is_secret || is_secret_name(name, value);
+        match value {
+            Value::Text(text) => {
+                // That a password is missing or empty is no secret, and may be the fault.
+                let is_blank = content(text) == Some("")
+                    || "None null nil undefined nullptr True False true false"
+                        .split(' ')
+                        .any(|word| word == text);
+                if is_secret && !is_blank || self.are_in(text) {
+                    *text = MASK.into();
+                }
+            }
+            Value::Parts(parts) => {
+                // A header or a variable may be a pair, as in `('password', 'x')`.
+                let is_pair = matches!(&parts.items[..], [first, _] if matches!(&first.value,
+                    Value::Text(key) if key.len() < 40 && !key.contains(' ') && is_marked(key)));
+                for (at, item) in parts.items.iter_mut().enumerate() {
+                    self.mask(&item.name, &mut item.value, is_secret || is_pair && at == 1);
+                    if self.are_in(&item.name) {
+                        item.name = MASK.into();
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Every value of a call. A result has its function's name, as that of `get_password` is one.
+fn values_of<'c>(
+    call: &'c mut Call,
+    function: &'c str,
+) -> impl Iterator<Item = (&'c str, &'c mut Value)> {
+    let steps = call.steps.iter_mut().flat_map(|it| it.before.iter_mut().chain(&mut it.changed));
+    let bindings = call.arguments.iter_mut().chain(&mut call.outer).chain(steps);
+    let end = call.end.iter_mut().map(move |end| match end {
+        End::Returned(value) => (if is_string(value) { function } else { "" }, value),
+        End::Raised(value) => ("", value),
+    });
+    bindings.map(|Binding { name, value }| (&**name, value)).chain(end)
+}
+
+fn is_string(value: &Value) -> bool {
+    matches!(value, Value::Text(text) if content(text).is_some())
+}
+
+impl Dataset {
+    /// Masks each value whose name or content marks a secret, or that holds what such a value or
+    /// such a variable of the `environment` does. Failures' messages lose the same texts.
+    #[doc(hidden)]
+    pub fn mask_secrets(&mut self, environment: impl Iterator<Item = (String, String)>) {
+        let mut secrets = Secrets::default();
+        for (name, text) in environment.filter(|(name, _)| !["PWD", "OLDPWD"].contains(&&**name)) {
+            let last = last_word(&name);
+            let is_named = is_marked(&name) || last == "key" || LAST_WORDS.contains(&&*last);
+            let is_plain = ["true", "false"].contains(&&*text) || text.starts_with('/');
+            if text.len() >= 4 && (is_named && !is_plain || has_secret_content(&text)) {
+                secrets.0.insert(text);
+            }
+        }
+        for is_known in [false, true] {
+            for recording in self.tests.iter_mut().flat_map(|test| &mut test.recordings) {
+                let function = &*recording.function;
+                let values = recording.calls.iter_mut().flat_map(|it| values_of(it, function));
+                values.for_each(|(name, value)| match is_known {
+                    false => secrets.learn(name, value, false),
+                    true => secrets.mask(name, value, false),
+                });
+            }
+        }
+        // The longest go first, since one may hold another.
+        let mut distinct = Vec::from_iter(secrets.0.iter().filter(|it| it.len() >= DISTINCT));
+        distinct.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        for text in self.tests.iter_mut().flat_map(|test| [&mut test.message, &mut test.stack]) {
+            for secret in &distinct {
+                if text.contains(*secret) {
+                    *text = text.replace(*secret, MASK);
+                }
+            }
+        }
+    }
+}

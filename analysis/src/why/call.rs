@@ -1,0 +1,161 @@
+//! Chooses, of a suspect function's recorded calls, the one that matters to a failure.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::report::{CodeLine, FailingCall};
+use crate::calls::{Reading, Room, excerpt, nearest};
+use crate::lang::is_word;
+use crate::model::values::{Call, End, Recording, Value};
+use crate::model::{Element, Test};
+use crate::select::Selection;
+
+fn path(call: &Call) -> BTreeSet<(u32, Option<bool>)> {
+    call.steps.iter().map(|step| (step.line, step.condition)).collect()
+}
+
+/// Whether the text has the value as a whole word, with or without its quotes.
+fn mentions(text: &str, value: &str) -> bool {
+    let value = value.trim_matches(['\'', '"']);
+    let is_whole = |(at, _): (usize, &str)| {
+        !text[..at].ends_with(is_word) && !text[at + value.len()..].starts_with(is_word)
+    };
+    !value.is_empty() && text.match_indices(value).any(is_whole)
+}
+
+/// Whether the call ended with an error of the kind that the test failed with. One whose
+/// error was not recorded counts if it `is_last`.
+fn raised_the_failure(call: &Call, test: &Test, is_last: bool) -> bool {
+    let Some(End::Raised(error)) = &call.end else { return false };
+    let text = match error {
+        Value::Text(text) => text,
+        Value::Parts(parts) => &parts.open,
+    };
+    if text == "…" {
+        return is_last;
+    }
+    let kind = text.split(|c| !is_word(c) && c != '.').next().unwrap_or_default();
+    mentions(&test.message, kind.rsplit('.').next().unwrap_or(kind))
+}
+
+/// Whether the failure's message has the call's result. A small number or a flag may be there by
+/// chance, unless the test made the call itself.
+fn returned_what_failed(call: &Call, test: &Test) -> bool {
+    let Some(End::Returned(Value::Text(result))) = &call.end else { return false };
+    let is_telling = result.len() >= 4 && !result.chars().all(char::is_alphabetic);
+    (is_telling || call.stack.len() == 1) && mentions(&test.message, result)
+}
+
+/// The test's call that matters most, and what sets it apart from the others.
+fn choose<'r>(
+    recording: &'r Recording,
+    test: &Test,
+    suspect: (u32, &dyn Fn(&Call) -> bool),
+    passing_paths: &BTreeSet<BTreeSet<(u32, Option<bool>)>>,
+) -> Option<(&'r Call, String)> {
+    let (line, runs_suspect) = suspect;
+    let last = recording.calls.last()?;
+    let from_failing_line = |call: &Call| {
+        call.stack.first().is_some_and(|frame| {
+            let name = frame.file.rsplit('/').next().unwrap_or_default();
+            let marks =
+                [format!("{name}:{}", frame.line), format!("{name}\", line {}", frame.line)];
+            marks.iter().any(|mark| mentions(&test.stack, mark))
+        })
+    };
+    type Mark<'a> = (&'a dyn Fn(&Call) -> bool, String);
+    let marks: [Mark; 6] = [
+        (
+            &|call| raised_the_failure(call, test, call.number == recording.count),
+            "which raised this error".into(),
+        ),
+        (&from_failing_line, "from the line that failed".into()),
+        (&|call| returned_what_failed(call, test), "whose result is in the message".into()),
+        (runs_suspect, format!("which ran line {line}")),
+        (&|call| call.stack.first() == last.stack.first(), String::new()),
+        (
+            &|call| !call.steps.is_empty() && !passing_paths.contains(&path(call)),
+            "on a path that no recorded passing call took".into(),
+        ),
+    ];
+    let (mut left, mut why) = (Vec::from_iter(&recording.calls), String::new());
+    for (has, words) in marks {
+        let marked = Vec::from_iter(left.iter().copied().filter(|call| has(call)));
+        if (1..left.len()).contains(&marked.len()) {
+            left = marked;
+            why = if why.is_empty() { words } else { why };
+        }
+    }
+    let call = *left.last()?;
+    let (count, is_cut) = (recording.count, recording.cut_short);
+    let which =
+        match format!("call {} of {}{count}", call.number, if is_cut { "over " } else { "" }) {
+            _ if count <= 1 && !is_cut => String::new(),
+            numbered if why.is_empty() => numbered,
+            numbered => format!("{numbered}, {why}"),
+        };
+    Some((call, which))
+}
+
+/// `suspects` are the function's lines that are marked, the first foremost, and `ranks` their
+/// ranks. The call is from the first of `tests` that has one, and shows at most so many `steps`.
+pub(super) fn of(
+    selection: &Selection,
+    function: &Element,
+    (suspects, ranks): (&[u32], &BTreeMap<u32, u32>),
+    steps: usize,
+) -> Option<FailingCall> {
+    let data = &*selection.data;
+    let file = data.file_of(function)?;
+    let recorded = |tests: &[usize]| {
+        let own = |&test: &usize| {
+            let test = &data.tests[test];
+            let is_own = |it: &&Recording| it.file == file.path && it.first == function.line;
+            Some((test, test.recordings.iter().find(is_own)?))
+        };
+        let mut found = Vec::from_iter(tests.iter().filter_map(own));
+        found.sort_by_key(|(test, _)| &test.name);
+        found
+    };
+    let (failing, passing) = (recorded(&selection.failing), recorded(&selection.passing));
+    let passing = passing.iter().flat_map(|(test, it)| it.calls.iter().map(|c| (&*test.name, c)));
+    let passing_paths = passing.clone().map(|(_, call)| path(call)).collect();
+    let top = *suspects.first()?;
+    let start = file.source().map_or(top, |source| *source.statement(top).start());
+    let runs_top = |call: &Call| call.steps.iter().any(|step| (start..=top).contains(&step.line));
+    let chosen = failing.iter().filter_map(|&(test, recording)| {
+        Some((test, recording, choose(recording, test, (top, &runs_top), &passing_paths)?))
+    });
+    let (test, recording, (call, which)) =
+        chosen.min_by_key(|(_, _, (call, _))| (call.steps.is_empty(), !runs_top(call)))?;
+
+    let reading = Reading::new(data, recording, Room::SCREEN);
+    let contrast = nearest(&reading, call, passing, suspects);
+    let parting = contrast.as_ref().and_then(|contrast| contrast.line);
+    let wanted = Vec::from_iter(suspects.iter().copied().chain(parting));
+    let mut lines = excerpt(&reading, call, &wanted, steps);
+    if !lines.is_empty() && lines.iter().all(|(line, _)| *line != top) {
+        let is_whole = call.end.is_some() && call.steps.iter().all(|step| step.skipped == 0);
+        let note = if is_whole && !runs_top(call) { "not run in this call" } else { "" };
+        let at = lines.iter().position(|(line, _)| *line > top).unwrap_or(lines.len());
+        lines.insert(at, (top, note.into()));
+    }
+    let text = |line| file.source().map_or("", |source| source.text(line)).into();
+    let code = lines.into_iter().map(|(line, note)| CodeLine {
+        line,
+        text: text(line),
+        rank: ranks.get(&line).copied(),
+        note: Some(note).filter(|note| !note.is_empty()),
+    });
+    Some(FailingCall {
+        test: test.name.clone(),
+        number: call.number,
+        count: recording.count,
+        which,
+        callers: reading.callers(call),
+        signature: reading.signature(call),
+        arguments: call.arguments.clone(),
+        end: call.end.clone(),
+        code: code.collect(),
+        contrast,
+    })
+}

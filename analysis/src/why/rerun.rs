@@ -1,0 +1,131 @@
+//! Chooses the few functions and tests whose values are worth a rerun.
+
+use std::collections::BTreeSet;
+
+use super::leads;
+use crate::locate::Located;
+use crate::model::values::Target;
+use crate::model::{Dataset, Element, Id, Test};
+
+/// The failing tests whose order of lines is recorded, where a runner can.
+const ORDERED: usize = 8;
+/// The passing tests for each of a cause's first functions.
+const PASSING: [usize; 3] = [3, 1, 1];
+/// No more passing tests than these are compared with a failing one.
+const COMPARED: usize = 2000;
+
+/// What a rerun may cost.
+pub struct Allowance<'a> {
+    /// How long a test takes, by its name.
+    pub cost: &'a dyn Fn(&str) -> f64,
+    /// The time for all the tests.
+    pub seconds: f64,
+    /// Whether values are wanted.
+    pub has_values: bool,
+    /// Whether the rerun also gives the order of lines, which may change the ranking.
+    pub has_order: bool,
+}
+
+/// What to run again.
+#[derive(Debug, Default, PartialEq)]
+pub struct Rerun {
+    /// The functions, the most suspect first.
+    pub targets: Vec<Target>,
+    /// The tests, failing and passing.
+    pub tests: Vec<String>,
+    /// Whether the first function of a cause is left out since each failing test that runs it takes too long.
+    pub is_too_slow: bool,
+}
+
+pub(super) fn target(data: &Dataset, function: &Element, lines: Vec<u32>) -> Option<Target> {
+    Some(Target {
+        file: data.file_of(function)?.path.clone(),
+        function: function.label.to_string(),
+        first: function.line,
+        last: function.last_line(),
+        lines,
+    })
+}
+
+struct Choice<'a> {
+    allowance: &'a Allowance<'a>,
+    spent: f64,
+    rerun: Rerun,
+}
+
+impl Choice<'_> {
+    /// Whether the test is among the chosen now.
+    fn take(&mut self, test: &Test) -> bool {
+        if self.rerun.tests.contains(&test.name) {
+            return true;
+        }
+        let spent = self.spent + (self.allowance.cost)(&test.name);
+        // Only the first test, for the values of the first function, may take all the time.
+        let is_first = self.rerun.tests.is_empty() && self.allowance.has_values;
+        let fits = spent <= self.allowance.seconds / if is_first { 1.0 } else { 4.0 };
+        if fits {
+            self.spent = spent;
+            self.rerun.tests.push(test.name.clone());
+        }
+        fits
+    }
+}
+
+/// The passing tests that enter the function, by how much of their coverage is the failing test's.
+fn nearest_passing<'a>(located: &'a Located, failing: &Test, function: Id) -> Vec<&'a Test> {
+    let (selection, data) = (&located.selection, &located.selection.data);
+    let inside = (0..).zip(&data.elements).filter(|(_, it)| it.function == function);
+    let inside = Vec::from_iter(inside.map(|(id, _)| id));
+    let enters = |test: &&Test| inside.iter().any(|&id| test.hits.contains(id));
+    let prefix = |test: &Test| {
+        test.name.bytes().zip(failing.name.bytes()).take_while(|(a, b)| a == b).count()
+    };
+    let mut tests =
+        Vec::from_iter(selection.passing.iter().map(|&at| &data.tests[at]).filter(enters));
+    tests.sort_by_cached_key(|&test| (std::cmp::Reverse(prefix(test)), &test.name));
+    tests.truncate(COMPARED);
+    let size = failing.hits.ids().count();
+    tests.sort_by_cached_key(|test| {
+        let shared = test.hits.ids().filter(|&id| failing.hits.contains(id)).count();
+        size + test.hits.ids().count() - 2 * shared
+    });
+    tests
+}
+
+/// `causes` are the rankings of the groups of failures that a report shows, and `failing` all of them.
+pub(super) fn choose(causes: &[&Located], failing: &[&Test], allowance: &Allowance) -> Rerun {
+    let mut choice = Choice { allowance, spent: 0.0, rerun: Rerun::default() };
+    // The order of lines may bring other functions to the top.
+    let shown = leads::FUNCTIONS.div_ceil(causes.len().max(1));
+    let functions = if allowance.has_order { 2 * shown + 1 } else { shown };
+    let (mut seen, mut contrasted) = (BTreeSet::new(), Vec::new());
+    let suspects = Vec::from_iter(causes.iter().map(|it| leads::suspects(it, functions)));
+    for place in (0..functions).filter(|_| allowance.has_values) {
+        for (located, suspects) in causes.iter().zip(&suspects) {
+            let Some((function, lines)) = suspects.get(place) else { continue };
+            let (selection, data) = (&located.selection, &located.selection.data);
+            let tests = selection.failing.iter().map(|&test| &data.tests[test]);
+            let mut tests = Vec::from_iter(tests.filter(|test| test.hits.contains(lines[0])));
+            tests.sort_by_key(|test| !choice.rerun.tests.contains(&test.name));
+            let Some(&test) = tests.iter().find(|test| choice.take(test)) else {
+                choice.rerun.is_too_slow |= place == 0 && !tests.is_empty();
+                continue;
+            };
+            if seen.insert(*function) {
+                let lines = lines.iter().map(|&id| data.element(id).line).collect();
+                choice.rerun.targets.extend(target(data, data.element(*function), lines));
+            }
+            let count = PASSING[..shown].get(place);
+            contrasted.extend(count.map(|&count| (*located, test, *function, count)));
+        }
+    }
+    let ordered = if allowance.has_order { failing.len().min(ORDERED) } else { 0 };
+    for at in 0..ordered {
+        choice.take(failing[at * failing.len() / ordered]);
+    }
+    for (located, failing, function, count) in contrasted {
+        let near = nearest_passing(located, failing, function);
+        near.into_iter().take(10 * count).filter(|test| choice.take(test)).take(count).count();
+    }
+    choice.rerun
+}

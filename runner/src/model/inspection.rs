@@ -1,0 +1,49 @@
+//! Which functions' calls to record, and how much of them.
+
+use crosstab_analysis::values::Target;
+use serde::{Deserialize, Serialize};
+
+/// What a rerun records under [`Measure::Values`](super::Measure::Values).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Inspection {
+    /// The functions, the most suspect first.
+    pub targets: Vec<Target>,
+    /// Those of the tests that failed, which deserve most of the time.
+    pub failing: Vec<String>,
+    /// Of one function's calls in one test, so many of the first are kept, so many of the last, and
+    /// so many more that each ran a set of lines which no earlier one had.
+    pub calls: usize,
+    /// Of one call's steps, so many of the first are kept, and so many of the last.
+    pub steps: usize,
+    /// How many levels of fields and items a value shows.
+    pub depth: usize,
+    /// How many fields or items are shown at one level.
+    pub items: usize,
+    /// How many characters of a string are shown.
+    pub text: usize,
+    /// The time that recording may add to the whole rerun. A debugger may take six times as long.
+    pub seconds: f64,
+}
+
+impl Inspection {
+    /// Enough for a report.
+    pub fn brief(targets: Vec<Target>) -> Self {
+        let failing = Vec::new();
+        Self {
+            targets,
+            failing,
+            calls: 12,
+            steps: 60,
+            depth: 3,
+            items: 12,
+            text: 200,
+            seconds: 0.5,
+        }
+    }
+
+    /// As much as someone could read.
+    pub fn full(targets: Vec<Target>) -> Self {
+        let brief = Self::brief(targets);
+        Self { calls: 1000, steps: 1000, depth: 4, items: 50, text: 2000, seconds: 30.0, ..brief }
+    }
+}

@@ -1,0 +1,66 @@
+//! Runs a few tests again, to record the values in some functions and the order of their lines.
+
+use std::time::Duration;
+
+use crosstab_analysis::{Dataset, TestInfo, Verdict};
+use tracing::debug_span;
+
+use crate::model::{Inspection, Measure, Plan, Result, Status, Test};
+use crate::suite::Built;
+
+fn ends_alike(first: &TestInfo, again: &Test) -> bool {
+    let status = match first.verdict {
+        Verdict::Passed => Status::Passed,
+        _ if again.status == Status::Died => Status::Died,
+        _ => Status::Failed,
+    };
+    Test { message: first.stack.clone(), ..Test::new(&first.name, status) }.ends_like(again)
+}
+
+impl Built<'_> {
+    /// Whether [`record`](Self::record) gives the order of lines too.
+    pub fn records_order(&self) -> bool {
+        crate::runners::python::has_run(self.driver)
+    }
+
+    /// Adds to `data` what a rerun of these tests records. It is interrupted after `limit`.
+    ///
+    /// Gives the names of the tests that did not end as before, of which nothing is used.
+    ///
+    /// # Errors
+    /// If this runner cannot record, as without a debugger.
+    pub fn record(
+        &self,
+        data: &mut Dataset,
+        tests: &[String],
+        inspection: Inspection,
+        limit: Option<Duration>,
+    ) -> Result<Vec<String>> {
+        let _span = debug_span!("recording values").entered();
+        let firsts = Vec::from_iter(data.tests().filter(|test| tests.contains(&test.name)));
+        let failing = firsts.iter().filter(|test| test.verdict == Verdict::Failed);
+        let failing = failing.map(|test| test.name.clone()).collect();
+        let plan = Plan {
+            measure: Measure::Values,
+            inspection: Inspection { failing, ..inspection },
+            timeout: limit,
+            once: true,
+            is_rerun: true,
+            ..Plan::only(tests)
+        };
+        let mut again = self.suite.record(&plan)?;
+        let mut unlike = Vec::new();
+        for first in firsts {
+            if !again.tests.iter().any(|it| it.name == first.name && ends_alike(&first, it)) {
+                unlike.push(first.name);
+                continue;
+            }
+            let visits = again.orders.remove(&first.name);
+            if let Some(visits) = visits.filter(|_| first.verdict == Verdict::Failed) {
+                data.set_visits(&first.name, visits);
+            }
+            data.add_recordings(&first.name, again.values.remove(&first.name).unwrap_or_default());
+        }
+        Ok(unlike)
+    }
+}
