@@ -1,17 +1,17 @@
 //! `crosstab inject`: the arguments, the progress bar, and the files that a study leaves.
 
 use std::num::NonZeroUsize;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crosstab_analysis::Problem;
 use crosstab_analysis::write::plain;
-use crosstab_experiment::Lab;
-use crosstab_experiment::inject::{self, Design, Study, Tally};
+use crosstab_experiment::inject::{self, Design, Study, Summary, Tally};
 use crosstab_experiment::mutate::Operator;
-use crosstab_runner::{Cancel, Result, Settings, Stop, TestCommand};
+use crosstab_experiment::{Event, Subject, Worker};
+use crosstab_runner::{Cancel, Result, Stop, TestCommand};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::files::{self, Output};
@@ -20,7 +20,7 @@ use crate::suite::{detected, seconds};
 use crate::{interrupt, terminal};
 
 #[derive(clap::Args)]
-#[command(after_help = "It works in a copy of the project, and runs your tests on broken code. \
+#[command(after_help = "It runs your tests on broken code, under a seal. \
     After an interruption, the same command resumes where it stopped.")]
 pub(crate) struct Args {
     /// The command that runs your tests [default: detected from the project's files]
@@ -65,6 +65,9 @@ pub(crate) struct Args {
     /// Fail a test that runs for longer than this [default: skip a mutant whose tests hang]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
+    /// Work in a plain copy of the project, from which broken code can change your files
+    #[arg(long)]
+    unsealed: bool,
 }
 
 fn injector() -> impl TypedValueParser<Value = Operator> {
@@ -91,22 +94,37 @@ fn make(args: &Args) -> Result<()> {
     if let Some(folder) = &args.patches {
         std::fs::create_dir_all(folder).map_err(|error| files::unwritable(folder, error))?;
     }
-    let root =
-        Path::new(".").canonicalize().map_err(|error| files::unreadable(".".as_ref(), error))?;
+    let Sources { folder, bound } = Sources::of_repository(".".as_ref())?;
+    let [root, repository] = [folder, bound].map(|path| dunce::simplified(&path).to_owned());
     let command = match (args.list.clone(), args.each.clone()) {
         (Some(list), Some(each)) => TestCommand::ListAndEach { list, each },
         _ if args.command.is_empty() => detected(&root)?,
         _ => TestCommand::Words(args.command.clone()),
     };
-    let design = args.design(&root, &command);
+    let subject = Subject {
+        root,
+        repository,
+        command,
+        build_command: args.build.clone(),
+        timeout: args.timeout,
+        jobs: args.jobs.map(usize::from),
+        environment: Vec::new(),
+        is_unsealed: args.unsealed,
+    };
+    let design = args.design(&subject);
+    let had_journal = design.journal.exists();
     let (cancel, mut made) = (Cancel::default(), Err(Stop::Interrupted));
-    interrupt::cancelling(&cancel, || made = args.study(&root, command, &design, &cancel));
-    let Study { pack, versions, tallies, resumed, warnings } = made?;
+    interrupt::cancelling(&cancel, || made = study(&subject, &design, &cancel));
+    let Study { pack, summary: Summary { versions, tallies, resumed, warnings } } = made?;
 
     if resumed > 0 {
         terminal::say(&format!(
             "Resumed: {resumed} of these versions were tried in an earlier run."
         ));
+    } else if had_journal {
+        terminal::say(
+            "No earlier trial was used, as they were of other faults, code, data or dependencies.",
+        );
     }
     terminal::print(&table(&tallies))?;
     terminal::warn(&warnings);
@@ -115,7 +133,7 @@ fn make(args: &Args) -> Result<()> {
             "The table says what became of the mutants. Try other --injectors, files or --faults.";
         return Err(Problem::new("no fault became a case, so no study was written", cure).into());
     }
-    files::write(&args.output, &pack.finish()?)?;
+    files::write(&args.output, &pack)?;
     if let Some(folder) = &args.patches {
         for version in &versions {
             files::write(
@@ -132,7 +150,10 @@ fn make(args: &Args) -> Result<()> {
 }
 
 impl Args {
-    fn design(&self, root: &Path, command: &TestCommand) -> Design {
+    fn design(&self, subject: &Subject) -> Design {
+        let (root, journal) = (&subject.root, self.output.with_added_extension("trials"));
+        let outputs = [&self.output, &journal].into_iter().chain(&self.patches);
+        let outputs = Vec::from_iter(outputs.filter_map(|path| dunce::canonicalize(path).ok()));
         let is_chosen = |it: &Operator| self.injectors.is_empty() || self.injectors.contains(it);
         let from_root = |path: &PathBuf| {
             let parts = path.strip_prefix(root).unwrap_or(path).components();
@@ -146,39 +167,28 @@ impl Args {
             samples: self.samples.unwrap_or(self.cases).get(),
             seed: self.seed,
             within: self.within.iter().map(from_root).collect(),
-            journal: self.output.with_added_extension("trials"),
-            command: format!("{command:?} {:?}", self.build),
+            fingerprint: inject::fingerprint(subject, &outputs),
+            journal,
         }
     }
+}
 
-    fn study(
-        &self,
-        root: &Path,
-        command: TestCommand,
-        design: &Design,
-        cancel: &Cancel,
-    ) -> Result<Study> {
-        terminal::say("Planting faults in a copy of the project.");
-        let settings = Settings {
-            jobs: self.jobs.map(usize::from),
-            cancel: cancel.clone(),
-            ..Settings::default()
-        };
-        let lab = Lab::new(root, command, settings)?
-            .built_by(self.build.clone())
-            .with_timeout(self.timeout);
-        // The bar draws itself only on a terminal.
-        let style = ProgressStyle::with_template("{bar:40} {pos} of {len} cases, {eta} left");
-        let bar = ProgressBar::no_length()
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        let study =
-            inject::study(&lab, &Sources::new(&lab.tree().path(""))?, design, &|done, most| {
-                bar.set_length(most as u64);
-                bar.set_position(done as u64);
-            });
-        bar.finish_and_clear();
-        study
-    }
+fn study(subject: &Subject, design: &Design, cancel: &Cancel) -> Result<Study> {
+    // The bar draws itself only on a terminal.
+    let style = ProgressStyle::with_template("{bar:40} {pos} of {len} cases, {eta} left");
+    let bar =
+        ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let observer = &|event: Event<'_>| match event {
+        Event::Began(seal) => terminal::say(&format!("Planting faults in {}.", seal.place())),
+        Event::Cases(done, most) => {
+            bar.set_length(most as u64);
+            bar.set_position(done as u64);
+        }
+        Event::Step(..) | Event::Proved(_) => {}
+    };
+    let study = Worker { subject, cancel, observer }.study(design);
+    bar.finish_and_clear();
+    study
 }
 
 fn table(tallies: &[Tally]) -> String {

@@ -76,6 +76,10 @@ fn main() -> ExitCode {
         let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
         log.with_max_level(level).init();
     }
+    let sources = |folder: &_| Ok(Box::new(sources::Sources::new(folder)?) as _);
+    if let Some(status) = crosstab_experiment::act_as_worker(sources) {
+        return status;
+    }
     let done = |result: Result<(), Problem>| result.map(|()| ExitCode::SUCCESS);
     let result = match Command::parse() {
         Command::Why(args) => why::run(args),

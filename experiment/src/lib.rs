@@ -1,8 +1,8 @@
 //! Changes a program, and asks its tests.
 //!
-//! A [`Lab`] makes variants of a project in a copy of its tree. An [`Inquiry`] uses one to find the
-//! edits that cause a failure, and the statements whose [mutants](mutate) affect it.
-//! [`inject`] uses one to plant faults for a study.
+//! A [`Lab`] makes variants of a project, and a [`Worker`] runs one in a process under a [`Seal`].
+//! An [`Inquiry`] finds there the edits that cause a failure, and the statements whose
+//! [mutants](mutate) affect it. [`inject`] plants faults for a study.
 //!
 //! **This crate is not promised**: it serves the `crosstab` command, and may change in any release.
 
@@ -14,11 +14,17 @@ mod mutants;
 pub mod mutate;
 mod observation;
 mod reporter;
+mod seal;
+mod subject;
 mod sync;
+mod worker;
 
 pub use edits::Base;
-pub use inquiry::{Inquiry, Progress};
+pub use inquiry::Inquiry;
 pub use lab::{Lab, Variant, WorkTree};
+pub use seal::Seal;
+pub use subject::Subject;
+pub use worker::{Event, OpenSources, Worker, act_as_worker};
 
 /// The same random cases on every run, and no files left behind.
 #[cfg(test)]

@@ -4,16 +4,26 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use crosstab_analysis::Problem;
+use crosstab_analysis::experiments::Culprit;
 
 use crate::sync::lock;
 
-#[derive(Default)]
 pub(crate) struct Reporter {
     step: Mutex<String>,
     warnings: Mutex<BTreeSet<Problem>>,
+    announce: fn(&Culprit),
 }
 
 impl Reporter {
+    pub(crate) fn new(announce: fn(&Culprit)) -> Self {
+        Self { step: Mutex::default(), warnings: Mutex::default(), announce }
+    }
+
+    /// Tells of a culprit at once, ahead of the report.
+    pub(crate) fn announce(&self, culprit: &Culprit) {
+        (self.announce)(culprit);
+    }
+
     pub(crate) fn set_step(&self, step: &str) {
         step.clone_into(&mut lock(&self.step));
     }

@@ -18,6 +18,16 @@ fn tests(names: &[String]) -> String {
     }
 }
 
+impl Culprit {
+    /// As the answer of `why` shows it in a terminal, with colour codes.
+    #[doc(hidden)]
+    pub fn to_terminal(&self) -> String {
+        let mut out = Writer::new(false);
+        out.culprit(self);
+        out.finish()
+    }
+}
+
 impl Writer {
     /// Without the indentation that the lines share.
     fn edit(&mut self, edit: &Edit, remark: &str) {

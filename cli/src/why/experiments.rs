@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
+use crosstab_analysis::experiments::Experiments;
 use crosstab_analysis::write::plain;
 use crosstab_analysis::{Dataset, Problem, ProblemKind, Verdict};
-use crosstab_experiment::Inquiry;
-use crosstab_runner::{Cancel, Settings};
+use crosstab_experiment::{Event, Inquiry, Subject, Worker};
+use crosstab_runner::{Cancel, Result, Stop};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::bases;
 use crate::pipeline::Options;
+use crate::sources::Sources;
 use crate::suite::Started;
 use crate::{interrupt, terminal};
 
@@ -17,7 +19,7 @@ use crate::{interrupt, terminal};
 #[command(next_help_heading = "Experiments")]
 #[group(id = "experiment-options")]
 pub(super) struct Args {
-    /// Undo edits and mutate suspect lines in a copy of the project, which runs your tests on broken
+    /// Undo edits and mutate suspect lines under a seal, which runs your tests on broken
     /// code. SECONDS is the time budget [default: 30]
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "30", value_parser = crate::suite::seconds)]
@@ -26,6 +28,9 @@ pub(super) struct Args {
     /// The shell command that builds each variant, if the test command builds nothing
     #[arg(long, value_name = "COMMAND", requires = "experiments")]
     build: Option<String>,
+    /// Experiment in a plain copy of the project, from which broken code can change your files
+    #[arg(long, requires = "experiments")]
+    unsealed: bool,
 }
 
 impl Args {
@@ -56,32 +61,76 @@ impl Args {
             data.warn(Problem::new(cause, problem.cure).of_kind(ProblemKind::Note));
             Vec::new()
         });
-        terminal::say(&format!(
-            "Experimenting in a copy of the project, for up to {} s. Ctrl-C stops early and shows what was found.",
-            budget.as_secs_f64()
-        ));
+        let query = options.query();
+        let is_thorough = matches!(&*query.method.to_ascii_lowercase(), "muse" | "metallaxis");
+        let inquiry = Inquiry { budget, bases, query, is_thorough };
+        let (found, warnings) = match self.inquire(inquiry, data, started, options) {
+            Ok(answer) => answer,
+            Err(Stop::Interrupted) => return,
+            Err(Stop::Refused(mut problem)) => {
+                problem.cause += ", so no experiment was made";
+                (Experiments::default(), vec![problem])
+            }
+        };
+        data.set_experiments(found);
+        for warning in warnings {
+            // Earlier experiments on this run may have said the same.
+            if !data.warnings().contains(&warning) {
+                data.warn(warning);
+            }
+        }
+    }
+
+    fn inquire(
+        &self,
+        inquiry: Inquiry,
+        data: &Dataset,
+        started: &Started,
+        options: &Options,
+    ) -> Result<(Experiments, Vec<Problem>)> {
+        let sources = Sources::of_repository(options.project_folder())?;
+        let (settings, budget) = (started.driver.settings(), inquiry.budget);
+        let subject = &Subject {
+            root: dunce::simplified(&sources.folder).into(),
+            repository: dunce::simplified(&sources.bound).into(),
+            command: started.command.clone(),
+            build_command: self.build.clone(),
+            timeout: started.plan.timeout,
+            jobs: settings.jobs,
+            environment: settings.environment.clone(),
+            is_unsealed: self.unsealed,
+        };
         // The bar draws itself only on a terminal.
         let style = ProgressStyle::with_template("Experiments {bar:30} {elapsed} {wide_msg}");
         let bar = ProgressBar::new(budget.as_millis() as u64)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        let progress = |doing: &str, spent: Duration| {
-            bar.set_message(plain(doing).into_owned());
-            bar.set_position(spent.as_millis() as u64);
+        let say = |text: &str| bar.suspend(|| terminal::say(text));
+        let observer = &|event: Event<'_>| match event {
+            Event::Began(seal) => say(&format!(
+                "Experimenting for up to {} s in {}. Ctrl-C stops early and shows what was found.",
+                budget.as_secs_f64(),
+                seal.place()
+            )),
+            Event::Step(doing, spent) => {
+                bar.set_message(plain(doing).into_owned());
+                bar.set_position(spent.as_millis() as u64);
+            }
+            Event::Proved(culprit) => say(&culprit.to_terminal()),
+            Event::Cases(..) => {}
         };
-        let (cancel, query) = (Cancel::default(), options.query());
-        let inquiry = Inquiry {
-            root: options.project_folder(),
-            command: started.command.clone(),
-            build_command: self.build.clone(),
-            settings: Settings { cancel: cancel.clone(), ..started.driver.settings().clone() },
-            timeout: started.plan.timeout,
-            budget,
-            bases,
-            is_thorough: matches!(&*query.method.to_ascii_lowercase(), "muse" | "metallaxis"),
-            query,
-            progress: &progress,
-        };
-        interrupt::cancelling(&cancel, || inquiry.answer(data));
+        let (cancel, mut answer) = (&Cancel::default(), Err(Stop::Interrupted));
+        let (edited, worker) =
+            (data.edited_sources(&sources), Worker { subject, cancel, observer });
+        interrupt::cancelling(cancel, || answer = worker.inquire(inquiry, data));
         bar.finish_and_clear();
+        // An overlay shows the variants whatever is saved meanwhile.
+        match data.edited_sources(&sources).iter().find(|path| !edited.contains(path)) {
+            Some(path) => {
+                let cause = "it was changed during the experiments, so their results are left out";
+                let warning = Problem::new(cause, "Run them again.").in_file(path);
+                Ok((Experiments::default(), vec![warning]))
+            }
+            None => answer,
+        }
     }
 }

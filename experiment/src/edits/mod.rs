@@ -11,6 +11,7 @@ use crosstab_analysis::lang::is_test_path;
 use crosstab_analysis::locate::Suspect;
 use crosstab_analysis::{Dataset, Verdict as Ended};
 use crosstab_runner::{Result, Status};
+use serde::{Deserialize, Serialize};
 
 use self::delta::{Delta, Set, Verdict};
 use self::hunks::{Change, Versions};
@@ -22,6 +23,7 @@ use crate::reporter::Reporter;
 const TESTS: usize = 50;
 
 /// A revision at which the tests may have passed.
+#[derive(Serialize, Deserialize)]
 pub struct Base {
     /// As the user knows it.
     pub name: String,
@@ -132,6 +134,7 @@ fn search_from(
                 (&known.hunks, known.undoing_cures) == (&culprit.hunks, undoing_cures)
             };
             let at = search.culprits.iter().position(is_same).unwrap_or_else(|| {
+                reporter.announce(&Culprit { tests: vec![test.clone()], ..culprit.clone() });
                 search.culprits.push(culprit.clone());
                 search.culprits.len() - 1
             });

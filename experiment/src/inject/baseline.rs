@@ -22,7 +22,7 @@ impl Baseline {
         let plan = Plan { timeout: lab.timeout(), ..Plan::default() };
         let suite = lab.build(&Variant::new())?.map_err(|problem| with_output(problem, lab))?;
         let start = Instant::now();
-        let round = suite.run(&plan)?;
+        let round = lab.with_real_paths(suite.run(&plan)?);
         lab.calibrate(start.elapsed());
         check(&round, &suite.coverage_cure())?;
         let passing = passed(&round).cloned().collect();
@@ -31,7 +31,7 @@ impl Baseline {
         Ok((Self { plan: Plan { only_on_failure: true, ..plan }, passing }, coverage))
     }
 
-    /// Refuses tests that do not use the copy of this file. They would detect no fault in it.
+    /// Refuses tests that do not use a variant of this file. They would detect no fault in it.
     pub(super) fn check_reach(&self, lab: &Lab, file: &str) -> Result<()> {
         let plan = Plan { measure: Measure::Nothing, ..self.plan.clone() };
         let all_pass = |round: &Round| {
@@ -51,8 +51,7 @@ fn with_output(mut problem: Problem, lab: &Lab) -> Problem {
     let lines: Vec<&str> = output.lines().collect();
     let last = lines[lines.len().saturating_sub(LINES)..].join("\n");
     if !last.trim().is_empty() {
-        problem.cure =
-            format!("Fix the program first. In a copy of the project, the build printed:\n{last}");
+        problem.cure = format!("Fix the program first. The build printed:\n{last}");
     }
     problem
 }
@@ -60,8 +59,8 @@ fn with_output(mut problem: Problem, lab: &Lab) -> Problem {
 /// Refuses a program on which a failing test would not point to a planted fault.
 fn check(round: &Round, coverage_cure: &str) -> Result<(), Problem> {
     let failing: Vec<&str> = round.failing().collect();
-    let cure =
-        "Faults are planted only where all tests pass. Fix them, or leave them out of the command.";
+    let cure = "Faults are planted only where all tests pass. Fix them, or leave them out of the command. \
+        If they fail only here, they may need to write a file that the seal protects.";
     match (&failing[..], round.suite_failures.first()) {
         ([name], _) => Err(Problem::new(
             format!("\"{}\" fails before any fault is planted", plain(name)),

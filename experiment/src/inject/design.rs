@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::mutate::Operator;
 
 /// What study to make.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Design {
     /// The program's name, for its tag.
     pub program: String,
@@ -24,6 +26,6 @@ pub struct Design {
     pub within: Vec<PathBuf>,
     /// The folder that keeps what has been tried.
     pub journal: PathBuf,
-    /// How the tests are built and run. A journal written for another command is not used.
-    pub command: String,
+    /// The project's [`fingerprint`](super::fingerprint()). A trial that was made with another is not used.
+    pub fingerprint: String,
 }

@@ -15,7 +15,7 @@ pub(super) enum Detection {
 }
 
 /// What became of the mutants of one injector, or of the samples of one size.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
     /// The injector's name, or the number of faults in words.
     pub name: String,

@@ -9,6 +9,7 @@ mod baseline;
 mod case;
 mod design;
 mod detection;
+mod fingerprint;
 mod journal;
 mod sites;
 
@@ -17,12 +18,15 @@ use std::collections::BTreeSet;
 use crosstab_analysis::{Pack, Problem, SourceTree};
 use crosstab_core::study::Sampler;
 use crosstab_runner::Result;
+use serde::{Deserialize, Serialize};
 
 use self::baseline::Baseline;
 pub use self::design::Design;
 use self::detection::Detection;
 pub use self::detection::Tally;
-use self::journal::Journal;
+pub use self::fingerprint::fingerprint;
+pub(crate) use self::journal::copy_trials;
+use self::journal::{Journal, Keep};
 use self::sites::{Fault, Injection};
 use crate::lab::Lab;
 
@@ -30,7 +34,7 @@ use crate::lab::Lab;
 const DRAWS: usize = 10;
 
 /// One faulty version.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Version {
     /// Its case's name.
     pub name: String,
@@ -41,9 +45,16 @@ pub struct Version {
 /// A finished study.
 #[derive(Debug)]
 pub struct Study {
-    /// The cases.
-    pub pack: Pack,
-    /// Their faults, in the same order.
+    /// The cases, as an `.xtab` file.
+    pub pack: Vec<u8>,
+    /// How they came about.
+    pub summary: Summary,
+}
+
+/// What was tried for a study.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Summary {
+    /// The faults of the cases, in their order.
     pub versions: Vec<Version>,
     /// For each injector, and then for each number of faults above one.
     pub tallies: Vec<Tally>,
@@ -53,45 +64,39 @@ pub struct Study {
     pub warnings: Vec<Problem>,
 }
 
-/// Makes the study. `tree` is the lab's copy of the project. After each trial, `progress` is told how
+/// Makes the study. `tree` has the lab's files. After each trial, `progress` is told how
 /// many cases there are, and how many there can be.
-pub fn study(
+pub(crate) fn study(
     lab: &Lab,
     tree: &dyn SourceTree,
     design: &Design,
-    progress: &dyn Fn(usize, usize),
-) -> Result<Study> {
-    // Before any build, which may add sources of its own.
-    let journal = Journal::new(design, lab.timeout(), tree);
+    (keep, progress): (Keep<'_>, &dyn Fn(usize, usize)),
+) -> Result<(Pack, Summary)> {
+    let journal = Journal::new(design, keep);
     let (baseline, coverage) = Baseline::measure(lab, tree)?;
     let injections = sites::of(lab, &coverage, design)?;
-    let study = Study {
-        pack: Pack::default(),
-        versions: Vec::new(),
-        tallies: Vec::new(),
-        resumed: 0,
-        warnings: Vec::new(),
-    };
-    let mut maker = Maker { lab, tree, baseline, journal, design, study, progress };
+    let (pack, study) = Default::default();
+    let mut maker = Maker { lab, tree, baseline, journal, design, pack, study, progress };
     let singles = maker.plant_singles(&injections)?;
     for &size in design.faults.range(2..) {
         maker.plant_several(&singles, size)?;
     }
-    Ok(maker.study)
+    Ok((maker.pack, maker.study))
 }
 
 /// Removes the journal of a study that is safely written.
 pub fn forget(design: &Design) {
-    Journal::remove(&design.journal);
+    journal::remove(&design.journal);
 }
 
 struct Maker<'a> {
     lab: &'a Lab,
     tree: &'a dyn SourceTree,
     baseline: Baseline,
-    journal: Journal,
+    journal: Journal<'a>,
     design: &'a Design,
-    study: Study,
+    pack: Pack,
+    study: Summary,
     progress: &'a dyn Fn(usize, usize),
 }
 
@@ -120,7 +125,7 @@ impl Maker<'_> {
                 }
                 let mut fault = Fault { injection, lines: Vec::new() };
                 let detection = self.plant(row, &[&fault])?;
-                // Any other result shows that the tests see the copy.
+                // Any other result shows that the tests see the variant.
                 if std::mem::take(&mut is_first) && matches!(detection, Detection::Undetected) {
                     self.baseline.check_reach(self.lab, &injection.file.path)?;
                 }
@@ -198,7 +203,7 @@ impl Maker<'_> {
                 width = most.to_string().len()
             );
             // A case always comes from the journal, so a resumed study equals one that was not.
-            self.study.pack.add(&name, &self.journal.case(faults)?);
+            self.pack.add(&name, &self.journal.case(faults)?);
             self.study
                 .versions
                 .push(Version { name, patch: sites::patch(faults.iter().map(|it| it.injection)) });

@@ -1,201 +1,270 @@
-//! Copies a project, so that its sources can be changed and its tests run without touching it.
+//! Copies a repository, for the seals that cannot leave it at its own path.
+//!
+//! What Git does not ignore is copied. So is what it ignores, up to an allowance; the rest is linked,
+//! so that the cost does not grow with data and installed packages.
 
-use std::ffi::OsString;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::io;
+use std::path::{Component, Path, PathBuf};
 
-use crosstab_analysis::lang::is_source;
-use crosstab_runner::{At, Result, Sandbox, link};
-use walkdir::WalkDir;
+use crosstab_runner::{At, Result, link};
+use ignore::WalkBuilder;
 
-use super::guard::Guard;
-use crate::sync::lock;
+/// How much of what Git ignores is copied in all. One file or folder gets half of what is left.
+const ALLOWANCE: Size = Size { entries: 4000, bytes: 128 << 20 };
 
-/// A project, and its copy.
-pub(super) struct Copied {
-    pub(super) from: PathBuf,
-    pub(super) to: PathBuf,
-    pub(super) guard: Mutex<Guard>,
+#[derive(Clone, Copy, Default)]
+struct Size {
+    entries: u64,
+    bytes: u64,
 }
 
-impl Copied {
-    /// Copies `root` into `scratch`, or the repository around it.
-    pub(super) fn new(root: &Path, scratch: &Path) -> Result<Self> {
-        let repository = root.ancestors().position(|folder| folder.join(".git").exists());
-        let around = root.ancestors().take(repository.map_or(0, |depth| depth + 1));
-        // A project that lies in another's build folder or cache is no member of it.
-        let is_apart = |folder: &Path| folder != root && (is_left_out(folder) || is_shared(folder));
-        let around = around.take_while(|folder| !is_apart(folder));
-        let is_home = |folder: &&Path| std::env::home_dir().is_some_and(|home| home == **folder);
-        let top = around.last().filter(|top| top.join(".git").exists() && !is_home(top));
-        let from = top.unwrap_or(root).to_owned();
-        let to = scratch.join("copy").join(from.file_name().unwrap_or_default());
-        copy(&from, &to, scratch)?;
-        Ok(Self { from, to, guard: Mutex::default() })
-    }
+/// Copies the repository `from` to the new folder `to`. `scratch` is left out, should it lie inside.
+pub(super) fn repository(from: &Path, to: &Path, scratch: &Path) -> Result<()> {
+    let mut walk = WalkBuilder::new(from);
+    walk.hidden(false).ignore(false).parents(false).require_git(false);
+    let own = scratch.to_owned();
+    walk.filter_entry(move |entry| entry.path() != own && !is_generated(entry.path()));
+    let written = walk.build().flatten().map(ignore::DirEntry::into_path).collect();
+    Copier { from, to, scratch, written, left: ALLOWANCE }.folder(from, Copier::entry).at(from)
+}
 
-    /// Where a path of the project is in the copy.
-    pub(super) fn path_of(&self, path: &Path) -> PathBuf {
-        moved(path, &self.from, &self.to)
-    }
-
-    /// The variables that keep commands in the copy from reading or writing the project.
-    pub(super) fn variables(&self) -> Vec<(String, Option<OsString>)> {
-        let relocated = |(name, value): (OsString, OsString)| {
-            let (name, value) = (name.into_string().ok()?, value.into_string().ok()?);
-            let moved = self.relocated(&value);
-            let is_tool =
-                matches!(&*name, "PATH" | "HOME" | "VIRTUAL_ENV" | "CONDA_PREFIX" | "TMPDIR");
-            (moved != value && !is_tool).then(|| (name, Some(moved.into())))
+/// Copies a build, with its dates and without the folders of these names. What fails is built again.
+pub(super) fn build(from: &Path, to: &Path, left_out: &[&str]) {
+    let _ = fs::create_dir_all(to);
+    for path in entries(from) {
+        let Some(name) = path.file_name().filter(|name| left_out.iter().all(|it| name != it))
+        else {
+            continue;
         };
-        // uv would install the copy into the environment that it shares with the project.
-        let fixed = ("UV_NO_SYNC".to_owned(), Some("1".into()));
-        std::env::vars_os().filter_map(relocated).chain([fixed]).collect()
-    }
-}
-
-impl Sandbox for Copied {
-    fn folders(&self) -> (&Path, &Path) {
-        (&self.from, &self.to)
-    }
-
-    fn relocated(&self, text: &str) -> String {
-        let (from, to) = (self.from.to_string_lossy(), self.to.to_string_lossy());
-        let mut parts = text.split(&*from);
-        let first = parts.next().unwrap_or_default().to_owned();
-        parts.fold(first, |done, rest| {
-            let is_longer_name =
-                rest.starts_with(|c: char| c.is_alphanumeric() || "-_.".contains(c));
-            done + if is_longer_name { &from } else { &to } + rest
-        })
-    }
-
-    /// What cannot be copied is only built again.
-    fn seed(&self, build: &Path, own: &Path, left_out: &[&str]) {
-        let built = moved(build, &self.to, &self.from);
-        let entries = WalkDir::new(&built).into_iter();
-        let is_new = !own.exists();
-        let wanted =
-            entries.filter_entry(|it| is_new && left_out.iter().all(|n| it.file_name() != *n));
-        for entry in wanted.flatten() {
-            let copied = moved(entry.path(), &built, own);
-            let _ = match entry.file_type() {
-                kind if kind.is_dir() => fs::create_dir_all(copied),
-                kind if kind.is_file() => fs::copy(entry.path(), &copied)
-                    .and_then(|_| File::open(&copied)?.set_modified(entry.metadata()?.modified()?)),
-                _ => Ok(()),
-            };
+        match path.symlink_metadata() {
+            Ok(about) if about.is_dir() => build(&path, &to.join(name), left_out),
+            Ok(about) if about.is_file() => drop(copy_with_date(&path, &to.join(name))),
+            _ => {}
         }
     }
-
-    fn ends_if_overgrown(&self, group: u32) -> bool {
-        lock(&self.guard).ends_if_overgrown(group)
-    }
 }
 
-fn moved(path: &Path, from: &Path, to: &Path) -> PathBuf {
-    match path.strip_prefix(from) {
-        Ok(inside) if inside.as_os_str().is_empty() => to.into(),
-        Ok(inside) => to.join(inside),
-        Err(_) => path.into(),
-    }
-}
-
-/// Installed packages are large and are only read, so the copy links to them. In `node_modules`
-/// it links to each, since a workspace's own packages and the tools' caches lie among them.
-fn is_shared(folder: &Path) -> bool {
-    let name = |path: Option<&Path>| Some(path?.file_name()?.to_string_lossy().into_owned());
-    let [own, parent, above] =
-        [0, 1, 2].map(|up| name(folder.ancestors().nth(up)).unwrap_or_default());
-    parent == "node_modules" && !own.starts_with('@')
-        || above == "node_modules" && parent.starts_with('@')
-        || ["pyvenv.cfg", "conda-meta"].iter().any(|sign| folder.join(sign).exists())
-}
-
-/// History, caches, Cargo's builds, and the environments into which tox and nox install the project.
-fn is_left_out(folder: &Path) -> bool {
-    const NAMES: [&str; 6] = [".git", ".hg", ".crosstab", "__pycache__", ".tox", ".nox"];
-    const CACHES: [&str; 4] = [".cache", ".vite", ".vite-temp", ".vitest"];
-    let name = folder.file_name().unwrap_or_default();
-    NAMES.iter().any(|unwanted| name == *unwanted)
-        || CACHES.iter().any(|cache| folder.ends_with(Path::new("node_modules").join(cache)))
-        || folder.join("CACHEDIR.TAG").exists() && !folder.join("pyvenv.cfg").exists()
-        || (name == "target" && folder.with_file_name("Cargo.toml").exists())
-}
-
-/// `to` must not exist yet. `scratch` is left out, should it lie inside `from`.
-fn copy(from: &Path, to: &Path, scratch: &Path) -> Result<()> {
-    let mut entries = WalkDir::new(from).into_iter();
-    while let Some(entry) = entries.next() {
-        let entry = entry.at(from)?;
-        let (path, kind) = (entry.path(), entry.file_type());
-        let copied = to.join(path.strip_prefix(from).unwrap_or(path));
-        if kind.is_symlink() {
-            let target = fs::read_link(path).at(path)?;
-            let real = dunce::canonicalize(path).unwrap_or(target.clone());
-            // A link into the project must point into the copy, and any other where it pointed before.
-            link(&moved(&real, from, to), &copied).at(&copied)?;
-        } else if kind.is_file() {
-            fs::copy(path, &copied).at(path)?;
-            // What was built names the project's paths. Being older than the sources, it is redone.
-            if !is_source(&path.to_string_lossy()) {
-                let date = path.metadata().and_then(|about| about.modified());
-                let _ = date.and_then(|date| File::open(&copied)?.set_modified(date));
-            }
-        } else if kind.is_dir() && entry.depth() > 0 && (path == scratch || is_left_out(path)) {
-            entries.skip_current_dir();
-        } else if kind.is_dir() && entry.depth() > 0 && is_shared(path) {
-            link(path, &copied).at(&copied)?;
-            entries.skip_current_dir();
-        } else if kind.is_dir() {
-            fs::create_dir_all(&copied).at(&copied)?;
-        }
-    }
+fn copy_with_date(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to)?;
+    let date = from.metadata()?.modified()?;
+    let _ = File::options()
+        .read(true)
+        .write(cfg!(windows))
+        .open(to)
+        .and_then(|it| it.set_modified(date));
     Ok(())
+}
+
+/// In order of name. A folder that cannot be read has none.
+fn entries(folder: &Path) -> BTreeSet<PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+}
+
+fn is_named(path: &Path, names: &[&str]) -> bool {
+    names.iter().any(|name| path.ends_with(name))
+}
+
+fn holds(folder: &Path, names: &[&str]) -> bool {
+    names.iter().any(|name| folder.join(name).exists())
+}
+
+/// A Python environment names its own path all through, so a copy of it would not be used.
+fn is_environment(folder: &Path) -> bool {
+    holds(folder, &["pyvenv.cfg", "conda-meta"])
+}
+
+/// What counts as ignored even where there is no `.gitignore`.
+fn is_generated(path: &Path) -> bool {
+    is_named(path, &[".git", ".hg", ".crosstab", "__pycache__", "node_modules"])
+        || path.is_dir() && (is_environment(path) || holds(path, &["CACHEDIR.TAG"]))
+}
+
+/// Whether a build writes to this ignored folder, and can fill it again.
+fn is_output(folder: &Path) -> bool {
+    is_named(folder, &["target", "build", ".gradle", ".cache", ".vite"])
+        || holds(folder, &["CACHEDIR.TAG", "CMakeCache.txt"])
+}
+
+struct Copier<'a> {
+    from: &'a Path,
+    to: &'a Path,
+    scratch: &'a Path,
+    /// The files and folders that Git does not ignore.
+    written: BTreeSet<PathBuf>,
+    left: Size,
+}
+
+impl Copier<'_> {
+    fn twin(&self, path: &Path) -> PathBuf {
+        self.to.join(path.strip_prefix(self.from).unwrap_or(path))
+    }
+
+    /// Makes the folder's twin, and does `each` for its entries. What may not be read is passed over.
+    fn folder(
+        &mut self,
+        path: &Path,
+        each: fn(&mut Self, &Path) -> io::Result<()>,
+    ) -> io::Result<()> {
+        fs::create_dir_all(self.twin(path))?;
+        let scratch = self.scratch;
+        for path in entries(path).iter().filter(|path| *path != scratch) {
+            let done = if path.is_symlink() { self.copy_link(path) } else { each(self, path) };
+            let passed_over = [io::ErrorKind::PermissionDenied, io::ErrorKind::NotFound];
+            done.or_else(
+                |error| if passed_over.contains(&error.kind()) { Ok(()) } else { Err(error) },
+            )?;
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, path: &Path) -> io::Result<()> {
+        match self.written.contains(path) {
+            true if path.is_dir() => self.folder(path, Self::entry),
+            true => self.whole(path),
+            false => self.ignored(path),
+        }
+    }
+
+    fn whole(&mut self, path: &Path) -> io::Result<()> {
+        match path.metadata()? {
+            about if about.is_dir() => self.folder(path, Self::whole),
+            // What was built names the project's paths. Being older than the sources, it is redone.
+            about
+                if about.is_file()
+                    && crosstab_analysis::lang::is_source(&path.to_string_lossy()) =>
+            {
+                fs::copy(path, self.twin(path)).map(drop)
+            }
+            about if about.is_file() => copy_with_date(path, &self.twin(path)),
+            _ => link(path, &self.twin(path)),
+        }
+    }
+
+    fn ignored(&mut self, path: &Path) -> io::Result<()> {
+        // Python's compiled files name their sources, and tox and nox install the project.
+        if is_named(path, &[".crosstab", "__pycache__", ".tox", ".nox"]) {
+            Ok(())
+        } else if path.is_dir() && is_named(path, &[".git"]) {
+            self.folder(path, Self::history)
+        } else if !is_environment(path) && self.afford(path) {
+            self.whole(path)
+        } else if path.is_dir() && is_named(path, &["node_modules"]) {
+            self.folder(path, Self::package)
+        } else if path.is_dir() && !is_environment(path) && is_output(path) {
+            self.folder(path, |own, path| if path.is_file() { own.ignored(path) } else { Ok(()) })
+        } else {
+            link(path, &self.twin(path))
+        }
+    }
+
+    /// Git borrows the real repository's objects, and writes new ones to the copy.
+    fn history(&mut self, path: &Path) -> io::Result<()> {
+        if !is_named(path, &["objects"]) {
+            return self.ignored(path);
+        }
+        let info = self.twin(path).join("info");
+        fs::create_dir_all(&info)?;
+        fs::write(info.join("alternates"), path.as_os_str().as_encoded_bytes())
+    }
+
+    /// A workspace's own packages, tools' caches and generated code lie among the installed packages.
+    fn package(&mut self, path: &Path) -> io::Result<()> {
+        match path.file_name().unwrap_or_default().as_encoded_bytes() {
+            [b'@', ..] if path.is_dir() => self.folder(path, Self::package),
+            [b'.', ..] => self.ignored(path),
+            _ => link(path, &self.twin(path)),
+        }
+    }
+
+    /// Takes this file or folder from the allowance, if it is small enough.
+    fn afford(&mut self, path: &Path) -> bool {
+        let mut size = Size::default();
+        for entry in WalkBuilder::new(path).standard_filters(false).build() {
+            size.entries += 1;
+            size.bytes += entry.and_then(|entry| entry.metadata()).map_or(0, |about| about.len());
+            if size.entries > self.left.entries / 2 || size.bytes > self.left.bytes / 2 {
+                return false;
+            }
+        }
+        self.left.entries -= size.entries;
+        self.left.bytes -= size.bytes;
+        true
+    }
+
+    /// A link keeps its text, unless that would lead somewhere else from the copy.
+    fn copy_link(&self, path: &Path) -> io::Result<()> {
+        let text = fs::read_link(path)?;
+        let folder = path.parent().unwrap_or(path);
+        let depth = folder.strip_prefix(self.from).map_or(0, |inside| inside.iter().count());
+        let step = |depth: usize, part| match part {
+            Component::Normal(_) => Some(depth + 1),
+            Component::CurDir => Some(depth),
+            Component::ParentDir => depth.checked_sub(1),
+            Component::RootDir | Component::Prefix(_) => None,
+        };
+        let stays_inside = text.components().try_fold(depth, step).is_some();
+        let target = match dunce::canonicalize(path) {
+            _ if stays_inside => text,
+            Ok(real) if real.starts_with(self.from) => self.twin(&real),
+            _ => folder.join(text),
+        };
+        link(&target, &self.twin(path))
+    }
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
-    #[test]
-    fn links_to_packages_leaves_out_history_and_keeps_inner_links_inside() {
-        let folder = tempfile::tempdir().unwrap();
-        let [from, to] = ["a", "b"].map(|name| folder.path().canonicalize().unwrap().join(name));
-        let packages = ["node_modules/@a/b/i.js", "node_modules/c/i.js", "node_modules/.vite/r"];
-        for file in ["src/a.py", ".git/HEAD", "env/pyvenv.cfg"].into_iter().chain(packages) {
+    /// A project with these files, and where its copy is to be.
+    fn project(folder: &Path, files: &[&str]) -> [PathBuf; 2] {
+        let [from, to] = ["a", "b"].map(|name| folder.canonicalize().unwrap().join(name));
+        for file in files {
             fs::create_dir_all(from.join(file).parent().unwrap()).unwrap();
             fs::write(from.join(file), "old").unwrap();
         }
-        link(&from.join("src"), &from.join("node_modules/@a/own")).unwrap();
-        copy(&from, &to, Path::new("")).unwrap();
-        fs::write(to.join("node_modules/@a/own/a.py"), "new").unwrap();
-        let read = |root: &Path| fs::read_to_string(root.join("src/a.py")).unwrap();
-        assert_eq!([read(&from), read(&to)], ["old", "new"]);
-        for shared in ["env", "node_modules/@a/b", "node_modules/c"] {
-            assert!(to.join(shared).is_symlink(), "{shared}");
-        }
-        assert!(!to.join(".git").exists() && !to.join("node_modules/.vite").exists());
+        [from, to]
     }
 
     #[test]
-    fn a_package_is_copied_with_its_repository() {
+    fn a_link_keeps_its_text_unless_it_would_lead_elsewhere() {
         let folder = tempfile::tempdir().unwrap();
-        let top = folder.path().canonicalize().unwrap();
-        for file in ["repo/.git/HEAD", "repo/all/Cargo.toml", "repo/all/one/Cargo.toml"] {
-            fs::create_dir_all(top.join(file).parent().unwrap()).unwrap();
-            fs::write(top.join(file), "").unwrap();
+        let [from, to] = project(folder.path(), &["src/a.py", "../store/b"]);
+        let links = [
+            ("src/near", PathBuf::from("../src/a.py"), PathBuf::from("../src/a.py")),
+            ("dangling", "nothing".into(), "nothing".into()),
+            ("absolute", from.join("src"), to.join("src")),
+            ("out", "../store".into(), from.join("../store")),
+        ];
+        links.iter().for_each(|(name, text, _)| link(text, &from.join(name)).unwrap());
+        repository(&from, &to, Path::new("")).unwrap();
+        for (name, _, text) in links {
+            assert_eq!(fs::read_link(to.join(name)).unwrap(), text);
         }
-        let copied = Copied::new(&top.join("repo/all/one"), &top.join("scratch")).unwrap();
-        assert_eq!(
-            copied.path_of(&top.join("repo/all/one")),
-            top.join("scratch/copy/repo/all/one")
-        );
-        assert!(top.join("scratch/copy/repo/all/Cargo.toml").exists());
+    }
 
-        let apart = top.join("repo/all/target/other");
-        fs::create_dir_all(&apart).unwrap();
-        assert!(Copied::new(&apart, &top.join("second")).unwrap().path_of(&apart).exists());
+    #[test]
+    fn what_is_ignored_is_copied_only_while_it_is_small() {
+        let folder = tempfile::tempdir().unwrap();
+        let large = ["data/big", "node_modules/c/big", "build/deep/big"];
+        let small = ["made/a.py", "node_modules/.made/i.js", "build/CMakeCache.txt", ".git/HEAD"];
+        let others = ["env/pyvenv.cfg", "node_modules/@a/b/i.js", ".git/objects/pack/p"];
+        let [from, to] = project(folder.path(), &[&large[..], &small, &others].concat());
+        fs::write(from.join(".gitignore"), "data\nmade\nbuild\nmany\n").unwrap();
+        for file in large {
+            File::create(from.join(file)).unwrap().set_len(2 << 30).unwrap();
+        }
+        fs::create_dir(from.join("many")).unwrap();
+        (0..2001).for_each(|name| drop(File::create(from.join(format!("many/{name}")))));
+        repository(&from, &to, Path::new("")).unwrap();
+        for linked in ["data", "many", "env", "node_modules/@a/b", "node_modules/c"] {
+            assert_eq!(fs::read_link(to.join(linked)).unwrap(), from.join(linked));
+        }
+        for file in small {
+            assert_eq!(to.join(file).canonicalize().unwrap(), to.join(file));
+        }
+        assert!(!to.join("build/deep").exists() && !to.join(".git/objects/pack").exists());
     }
 }

@@ -1,24 +1,28 @@
 //! The one engine for variants, under `why --experiments` and `inject` alike.
 //!
-//! Only this folder knows where a variant's files are and how its processes are confined. `copy.rs`
-//! copies the project, `work_tree.rs` writes a variant into the copy, and `guard.rs` limits its
-//! memory and processes. This file builds a variant,
-//! runs tests on it, and derives its time limits from the first run.
+//! Only this folder knows where a variant's files are. `work_tree.rs` writes a variant into an overlay
+//! of the project, or into the copy that `copy.rs` makes and `relocation.rs` leads to. `guard.rs`
+//! limits its memory and processes. This file builds a variant, runs tests on it, and derives its
+//! time limits from the first run.
 
 mod copy;
 mod guard;
+mod relocation;
 mod work_tree;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use crosstab_analysis::{Code, Problem};
 use crosstab_runner::{
-    At, Built, Driver, Measure, Observer, Plan, Result, Round, Scratch, Settings, Stop, TestCommand,
+    Built, Driver, Measure, Observer, Plan, Result, Round, Sandbox, Scratch, Settings, Stop,
+    TestCommand,
 };
 
-use self::copy::Copied;
+use self::guard::Guard;
+use self::relocation::Relocation;
 pub use self::work_tree::{Variant, WorkTree};
 use crate::sync::lock;
 
@@ -47,10 +51,37 @@ impl Observer for Transcript {
     }
 }
 
-/// A copy of a project, which holds one variant at a time. Dropping it removes the copy.
+/// What the runners are told of the lab.
+struct Place {
+    /// Absent under an overlay, where all paths are the project's own.
+    copy: Option<Relocation>,
+    guard: Mutex<Guard>,
+}
+
+impl Sandbox for Place {
+    fn copy(&self) -> Option<(&Path, &Path)> {
+        self.copy.as_ref().map(|copy| (&*copy.from, &*copy.to))
+    }
+
+    fn relocated(&self, text: &str) -> String {
+        self.copy.as_ref().map_or_else(|| text.into(), |copy| copy.forth(text))
+    }
+
+    fn seed(&self, build: &Path, own: &Path, left_out: &[&str]) {
+        if let Some(copy) = self.copy.as_ref().filter(|_| !own.exists()) {
+            copy::build(&copy.in_repository(build), own, left_out);
+        }
+    }
+
+    fn ends_if_overgrown(&self, group: u32) -> bool {
+        lock(&self.guard).ends_if_overgrown(group)
+    }
+}
+
+/// An overlay or a copy of a project, which holds one variant at a time.
 pub struct Lab {
     driver: Driver,
-    copy: Arc<Copied>,
+    place: Arc<Place>,
     tree: WorkTree,
     command: TestCommand,
     build_command: Option<String>,
@@ -64,19 +95,46 @@ pub struct Lab {
 }
 
 impl Lab {
-    /// Copies the project. The settings' `sandbox` and `observer` are replaced by the lab's own.
-    pub fn new(root: &Path, command: TestCommand, mut settings: Settings) -> Result<Self> {
-        let transcript = Arc::new(Transcript::default());
-        let (root, scratch) = (dunce::canonicalize(root).at(root)?, Scratch::new()?);
-        let copy = Arc::new(Copied::new(&root, scratch.root())?);
+    /// A lab in a copy, which it makes in `scratch`. The folders are the root and the repository of a
+    /// [`Subject`](crate::Subject). The settings' `sandbox` and `observer` are replaced by the lab's own.
+    pub fn in_copy(
+        [root, repository]: [&Path; 2],
+        scratch: Scratch,
+        command: TestCommand,
+        mut settings: Settings,
+    ) -> Result<Self> {
+        let to = scratch.root().join("copy").join(repository.file_name().unwrap_or_default());
+        copy::repository(repository, &to, scratch.root())?;
+        let copy = Relocation::new(repository.into(), to.clone());
         settings.environment.extend(copy.variables());
-        settings.sandbox = Some(copy.clone());
+        Self::new([&copy.in_copy(root), &to], Some(copy), scratch, command, settings)
+    }
+
+    /// Likewise, in the project's own folder. This process must have entered the overlay.
+    pub(crate) fn in_overlay(
+        folders: [&Path; 2],
+        scratch: Scratch,
+        command: TestCommand,
+        settings: Settings,
+    ) -> Result<Self> {
+        Self::new(folders, None, scratch, command, settings)
+    }
+
+    fn new(
+        [root, repository]: [&Path; 2],
+        copy: Option<Relocation>,
+        scratch: Scratch,
+        command: TestCommand,
+        mut settings: Settings,
+    ) -> Result<Self> {
+        let transcript = Arc::new(Transcript::default());
+        let place = Arc::new(Place { copy, guard: Mutex::default() });
+        settings.sandbox = Some(place.clone());
         settings.observer = transcript.clone();
-        let driver = Driver::with_scratch(&copy.path_of(&root), settings, scratch)?;
         Ok(Self {
-            tree: WorkTree::new(driver.root().into(), copy.to.clone()),
-            driver,
-            copy,
+            tree: WorkTree::new(root.into(), repository.into()),
+            driver: Driver::with_scratch(root, settings, scratch)?,
+            place,
             command,
             build_command: None,
             timeout: None,
@@ -100,7 +158,7 @@ impl Lab {
         self
     }
 
-    /// The files of the copy.
+    /// The files that its tests see.
     pub fn tree(&self) -> &WorkTree {
         &self.tree
     }
@@ -116,7 +174,7 @@ impl Lab {
 
     /// From now on, stops a variant that takes far more memory or processes than any so far.
     pub fn confine(&self) {
-        lock(&self.copy.guard).arm();
+        lock(&self.place.guard).arm();
     }
 
     /// Takes a run whose tests ended as the baseline for the limits on time, memory and processes.
@@ -131,7 +189,7 @@ impl Lab {
         self.warm_since.get_or_init(Instant::now);
     }
 
-    /// The time since the end of the first trial, which has to build the whole copy.
+    /// The time since the end of the first trial, which may have to build everything.
     pub(crate) fn time_since_first_trial(&self) -> Duration {
         self.warm_since.get().map_or(Duration::ZERO, Instant::elapsed)
     }
@@ -156,19 +214,34 @@ impl Lab {
     /// whole run gets five times the baseline, and five seconds more.
     pub(crate) fn run(&self, suite: &Built<'_>, plan: &Plan) -> Result<Trial> {
         let baseline = self.baseline.get().filter(|_| plan.timeout.is_none());
+        let relocated = |names: &BTreeSet<String>| {
+            names.iter().map(|name| self.place.relocated(name)).collect()
+        };
+        // A test's name may hold a path, as may its message.
+        let plan = &Plan { only: plan.only.as_ref().map(relocated), ..plan.clone() };
         let ran = match baseline.map(|&baseline| 5 * baseline + Duration::from_secs(5)) {
             Some(limit) => self.driver.settings().cancel.within(limit, || suite.run(plan)),
             None => suite.run(plan),
         };
         self.mark_warm();
         match ran {
-            Ok(round) => Ok(Trial::Ran(round)),
+            Ok(round) => Ok(Trial::Ran(self.with_real_paths(round))),
             Err(Stop::Refused(_)) => Ok(Trial::Unbuilt),
             Err(Stop::Interrupted) if baseline.is_some() => {
                 self.check_cancelled().map(|()| Trial::Hung)
             }
             Err(Stop::Interrupted) => Err(Stop::Interrupted),
         }
+    }
+
+    /// The round with the paths that its tests would have in the project.
+    pub(crate) fn with_real_paths(&self, mut round: Round) -> Round {
+        if let Some(copy) = &self.place.copy {
+            for test in &mut round.tests {
+                (test.name, test.message) = (copy.back(&test.name), copy.back(&test.message));
+            }
+        }
+        round
     }
 
     /// Builds a variant and runs a plan on it.
@@ -186,7 +259,7 @@ impl Lab {
         is_unchanged: impl FnOnce(&Round) -> bool,
     ) -> Result<Result<(), Problem>> {
         let broken = Variant::from([(file.into(), Some(b"#error\n) nonsense (\n".into()))]);
-        let cause = "the tests do not notice changes to it in a copy of the project";
+        let cause = "the tests do not notice changes to it";
         Ok(match self.try_variant(&broken, plan)? {
             Trial::Ran(round) if is_unchanged(&round) => {
                 Err(Problem::coded(Code::NotRebuilt, cause).in_file(file))

@@ -1,10 +1,11 @@
-//! Writes one variant at a time into the copy of the project, and restores what the last one changed.
+//! Writes one variant at a time into the overlay or the copy, and restores what the last one changed.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
 
 use crosstab_analysis::Problem;
 use crosstab_runner::Result;
@@ -15,10 +16,12 @@ use crate::sync::lock;
 /// with no content is absent.
 pub type Variant = BTreeMap<String, Option<Vec<u8>>>;
 
-/// A file of the copy before it was first changed.
+/// A file before it was first changed.
 struct Original {
+    /// It has no link in it, so that a link to the file stays one.
+    path: PathBuf,
     bytes: Option<Vec<u8>>,
-    permissions: Option<fs::Permissions>,
+    about: Option<fs::Metadata>,
 }
 
 /// The files that the tests of a variant see.
@@ -35,13 +38,12 @@ impl WorkTree {
         Self { root, bound, originals: Mutex::default() }
     }
 
-    /// The path of a project file in the copy.
+    /// The path at which a variant's tests see a project file.
     pub fn path(&self, file: &str) -> PathBuf {
         self.root.join(file)
     }
 
-    /// A file as the project has it. `None` if there is none, or it is not the copy's own, as an
-    /// installed package's is not.
+    /// A file as the project has it. `None` if there is none, or it lies outside the repository.
     pub fn original(&self, file: &str) -> Option<Vec<u8>> {
         match lock(&self.originals).get(file) {
             Some(original) => original.bytes.clone(),
@@ -49,17 +51,16 @@ impl WorkTree {
         }
     }
 
-    /// The copy links to folders of the project, so a path may resolve to a place outside it.
+    /// A link may lead out of the repository, or from its copy to the real files.
     fn own_path(&self, file: &str) -> io::Result<PathBuf> {
         let path = self.path(file);
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
         let real = existing.unwrap_or(&path).canonicalize()?;
         // A `..` below a folder that does not exist yet cannot be resolved.
         let new = existing.and_then(|existing| path.strip_prefix(existing).ok());
-        let climbs = new.is_none_or(|new| new.components().any(|part| part.as_os_str() == ".."));
-        match !climbs && real.starts_with(&self.bound) {
-            true => Ok(path),
-            false => Err(io::Error::other("it lies outside the project")),
+        match new.filter(|new| new.iter().all(|part| part != "..")) {
+            Some(new) if real.starts_with(&self.bound) => Ok(real.iter().chain(new).collect()),
+            _ => Err(io::Error::other("it lies outside the project")),
         }
     }
 
@@ -68,10 +69,10 @@ impl WorkTree {
         self.own_path(file).is_ok_and(|path| !path.is_dir())
     }
 
-    /// Makes the copy this variant. Files that stay as they are keep their dates, and so their builds.
+    /// Makes the tree this variant. Files that stay as they are keep their dates, and so their builds.
     pub fn apply(&self, variant: &Variant) -> Result<()> {
         let refused = |file: &str, error: io::Error| {
-            let cause = format!("it cannot be changed in the copy of the project: {error}");
+            let cause = format!("a variant of it cannot be written: {error}");
             Problem::new(cause, "Check that the temporary folder has room.").in_file(file)
         };
         let mut originals = lock(&self.originals);
@@ -79,18 +80,19 @@ impl WorkTree {
             let path = self.own_path(file).map_err(|error| refused(file, error))?;
             originals.entry(file.clone()).or_insert_with(|| Original {
                 bytes: fs::read(&path).ok(),
-                permissions: path.metadata().ok().map(|about| about.permissions()),
+                about: path.metadata().ok(),
+                path,
             });
         }
         for (file, original) in &*originals {
             let wanted = variant.get(file).unwrap_or(&original.bytes).as_deref();
-            put(&self.path(file), wanted, original).map_err(|error| refused(file, error))?;
+            put(original, wanted).map_err(|error| refused(file, error))?;
         }
         Ok(())
     }
 }
 
-fn put(path: &Path, wanted: Option<&[u8]>, original: &Original) -> io::Result<()> {
+fn put(Original { path, about, .. }: &Original, wanted: Option<&[u8]>) -> io::Result<()> {
     let present = fs::read(path).ok();
     if present.as_deref() == wanted {
         return Ok(());
@@ -101,14 +103,20 @@ fn put(path: &Path, wanted: Option<&[u8]>, original: &Original) -> io::Result<()
     }
     let Some(bytes) = wanted else { return Ok(()) };
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(path, bytes)?;
-    original.permissions.clone().map_or(Ok(()), |kept| fs::set_permissions(path, kept))
+    let mut file = fs::File::create(path)?;
+    file.write_all(bytes)?;
+    let Some(about) = about else { return Ok(()) };
+    // Python takes a file of the same size and second for the one that it has compiled.
+    let (later, now) = (about.modified()? + Duration::from_secs(1), SystemTime::now());
+    if later > now && path.extension().is_some_and(|end| end == "py") {
+        file.set_modified(later)?;
+    }
+    file.set_permissions(about.permissions())
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
-    use crate::lab::copy::Copied;
 
     #[test]
     fn a_variant_replaces_the_last_and_never_follows_a_link_out() {
@@ -120,8 +128,9 @@ mod tests {
         }
         std::os::unix::fs::symlink("../outside", project.join("link")).unwrap();
         let real = folder.path().canonicalize().unwrap();
-        let copy = Copied::new(&real.join("project"), &real.join("scratch")).unwrap();
-        let tree = WorkTree::new(copy.to.clone(), copy.to);
+        let copy = real.join("scratch/copy");
+        crate::lab::copy::repository(&real.join("project"), &copy, &real.join("scratch")).unwrap();
+        let tree = WorkTree::new(copy.clone(), copy);
         let variant = |file: &str| Variant::from([(file.into(), Some("new".into()))]);
         let read = |file: &str| fs::read_to_string(tree.path(file)).ok();
 

@@ -34,6 +34,16 @@ impl Driver {
         }
     }
 
+    /// Runs a command, and often gives `hear` the whole lines that it has printed since, if any.
+    /// Returns whether it succeeded.
+    pub fn listen(
+        &self,
+        command: &mut Command,
+        mut hear: impl FnMut(&str) -> Result<()>,
+    ) -> Result<bool> {
+        Ok(self.follow(command, |lines| hear(lines).map(|()| true))?.succeeded())
+    }
+
     fn supervise(
         &self,
         command: &mut Command,

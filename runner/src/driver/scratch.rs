@@ -19,13 +19,17 @@ pub struct Scratch {
 impl Scratch {
     /// Makes a new one in the system's temporary folder.
     pub fn new() -> Result<Self> {
+        Self::within(&std::env::temp_dir())
+    }
+
+    /// Makes a new one in this folder.
+    pub fn within(temporary: &Path) -> Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let temporary = std::env::temp_dir();
-        let work = system::real(&temporary)
+        let work = system::real(temporary)
             .and_then(|within| builder.prefix("crosstab-").tempdir_in(within));
-        let work = work.at(&temporary)?;
+        let work = work.at(temporary)?;
         Ok(Self { work, names: AtomicUsize::new(0) })
     }
 
@@ -39,7 +43,8 @@ impl Scratch {
         self.work.path().join(self.names.fetch_add(1, SeqCst).to_string())
     }
 
-    pub(crate) fn folder(&self) -> Result<PathBuf> {
+    /// A new folder in it.
+    pub fn folder(&self) -> Result<PathBuf> {
         let path = self.path();
         fs::create_dir(&path).at(&path)?;
         Ok(path)
@@ -63,5 +68,23 @@ impl Scratch {
         let cause =
             format!("the temporary folder {folder} is full, so the results cannot be trusted");
         Some(Problem::new(cause, "Make room there, or name another folder with TMPDIR."))
+    }
+}
+
+/// An overlay and Go's cache of modules both leave folders that their owner may not change.
+#[cfg(unix)]
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        fn open_up(folder: &Path) {
+            let _ =
+                fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            folders.for_each(|entry| open_up(&entry.path()));
+        }
+        // What is left then goes with the `TempDir`.
+        if fs::remove_dir_all(self.root()).is_err() {
+            open_up(self.root());
+        }
     }
 }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::cancel::Cancel;
 use super::progress::Observer;
 
-/// A copy of the project in which variants of the program are tested. A runner keeps to it.
+/// An overlay or a copy of the project, in which variants of the program are tested. A runner keeps to it.
 pub trait Sandbox: Send + Sync {
-    /// The folder that was copied, and its copy.
-    fn folders(&self) -> (&Path, &Path);
+    /// The folder that was copied, and its copy. An overlay is at the project's own path, and has none.
+    fn copy(&self) -> Option<(&Path, &Path)>;
 
     /// `text` with the paths that lead into the project leading into its copy.
     fn relocated(&self, text: &str) -> String;
@@ -30,7 +30,7 @@ pub struct Settings {
     pub jobs: Option<usize>,
     /// Whether gcov or llvm-cov exports each test's coverage, in the place of our decoders.
     pub compiler_tools: bool,
-    /// The copy that the root lies in, if it does.
+    /// The sandbox that the root lies in, if it does.
     pub sandbox: Option<Arc<dyn Sandbox>>,
     /// A program that calls [`act_as_shim`](crate::act_as_shim) as it starts. If absent, this one.
     pub program: Option<PathBuf>,

@@ -10,7 +10,7 @@ use std::process::{Child, Command, Stdio};
 
 const SCRIPT: &str = r#"while read -r line; do groups=$line; done
 for group in $groups; do kill -s KILL -- "-$group"; done
-rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }"#;
+rm -rf -- "$0" || { sleep 1; chmod -R u+rwX "$0"; rm -rf -- "$0"; }"#;
 
 pub(crate) struct Watchdog {
     /// Absent where there is no shell.

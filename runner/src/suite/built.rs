@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crosstab_analysis::Problem;
+use serde::{Deserialize, Serialize};
 use tracing::debug_span;
 
 use crate::driver::{Driver, NO_PROGRAM};
@@ -12,7 +13,7 @@ use crate::protocol::Warm;
 use crate::runners::{self, survey::Survey};
 
 /// How the user runs their tests.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TestCommand {
     /// A program and its arguments.
     Words(Vec<String>),

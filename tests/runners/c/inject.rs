@@ -29,7 +29,7 @@ fn harness(fails: &str) -> String {
 }
 
 /// A function of C with one test. `$MARKER` gets a line for each build, and the command is killed
-/// at the build whose number `../stop` holds.
+/// at the build whose number `../stop` holds. A seal would keep the build from writing there.
 fn counted(source: &str) -> Tiny {
     let project = Project::empty();
     project.write("fee.c", source);
@@ -40,7 +40,7 @@ fn counted(source: &str) -> Tiny {
         [ "$(wc -l <"$MARKER")" != "$(cat "$MARKER.stop")" ] || kill -9 "$(cat "$MARKER.pid")"
         gcc --coverage -Werror fee.c test_fee.c -o check"#,
     );
-    let command = "--build 'sh build.sh' --list 'echo one' --each './check {test}'";
+    let command = "--unsealed --build 'sh build.sh' --list 'echo one' --each './check {test}'";
     Tiny { project, file: "fee.c", command }
 }
 

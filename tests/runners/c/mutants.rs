@@ -8,7 +8,9 @@ use crate::support::switch::{Subject, check};
 
 #[test]
 fn c_mutants_are_run_from_one_build() {
-    let tiny = tiny::c();
+    let mut tiny = tiny::c();
+    // The builds are counted in a file outside the project.
+    tiny.command = format!("--unsealed {}", tiny.command).leak();
     finds_the_fix(&tiny);
     let builds = fs::read_to_string(tiny.project.path("../marker")).unwrap().lines().count();
     assert_eq!(builds, 2 + 1, "the test builds twice itself");

@@ -1,6 +1,9 @@
 //! `crosstab why --experiments` with real pytest and unittest: edits, mutants, limits and safety.
 
+use std::cell::OnceCell;
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::net::UnixListener;
 use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
@@ -14,6 +17,8 @@ const AMPLE: &str = "--experiments=600";
 /// The runner that starts soonest, and the opening of a file of its tests.
 const QUICK: &str = "-- python -m unittest";
 const CASE: &str = "import unittest, lib\nclass T(unittest.TestCase):\n";
+/// For the tests that write to `$MARKER`, which a seal would prevent.
+const UNSEALED: &str = "--unsealed";
 const COMMIT: &str = "git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a";
 
 fn project(files: &[(&str, &str)]) -> Project {
@@ -132,7 +137,7 @@ class T(unittest.TestCase):
 fn cures_the_edge_in_forks(command: &str) {
     let project = project(&[("shop.py", SHOP), ("test_shop.py", SHOP_TESTS)]);
     let before = project.files();
-    let found = findings(&project, &format!("-- {command}"));
+    let found = findings(&project, &format!("{UNSEALED} -- {command}"));
     let lead = &found["leads"][0];
     assert_eq!((&lead["line"], &lead["spared"]), (&json!(12), &json!(2)));
     assert_eq!(lead["added"], json!(["        if size >= LIMIT:"]));
@@ -181,7 +186,8 @@ fn an_install_that_leads_to_the_project_leads_to_the_copy() {
         "python -m venv --without-pip .venv && site=$(echo .venv/lib/*/site-packages) && \
          echo \"$PWD/code\" > $site/shop.pth",
     );
-    let found = findings(&project, "-- .venv/bin/python -m unittest discover tests");
+    let found =
+        findings(&project, &format!("{UNSEALED} -- .venv/bin/python -m unittest discover tests"));
     assert_eq!(found["leads"][0]["file"], "code/shop.py");
 }
 
@@ -226,25 +232,35 @@ fn wait_until(is_so: impl Fn() -> bool) {
 fn mutants_that_loop_sleep_eat_memory_or_fork_are_stopped() {
     let test = "from lib import *\ndef test_all(): assert loops(1) + sleeps(1) + eats(1) + forks(1) == 9\n";
     let project = project(&[("lib.py", HAZARDS), ("test_lib.py", test)]);
-    let found = findings(&project, "-- pytest -q");
+    let found = findings(&project, &format!("{UNSEALED} -- pytest -q"));
     assert!(found["mutants"].as_u64() > Some(20) && found["untried"] == 0);
     let forked = fs::read_to_string(project.path("../marker")).unwrap();
     assert!(forked.lines().count() > 0);
     wait_until(|| !forked.lines().any(is_running));
 }
 
-/// Starts experiments whose first mutant of any effect notes its process and folder, and waits.
+/// Starts experiments whose first variant of any effect tells its process and the worker's folder,
+/// and waits. It uses a socket, which a seal leaves within reach.
 fn stuck(line: &str) -> (Project, Child, String) {
-    let test = "import os, time, lib\ndef test_answer():\n    if lib.answer() != 41:\n        \
-                with open(os.environ['MARKER'], 'w') as file:\n            \
-                print(os.getpid(), os.getcwd(), file=file)\n        time.sleep(300)\n    assert False\n";
+    let test = "\
+import os, socket, time, lib
+def test_answer():
+    if lib.answer() != 41:
+        told = socket.socket(socket.AF_UNIX)
+        told.connect(os.environ['MARKER'])
+        told.sendall(f\"{os.getpid()} {os.environ['CROSSTAB_WORKER']}\\n\".encode())
+        time.sleep(300)
+    assert False
+";
     let project = committed(&[("lib.py", "def answer():\n    return 42\n"), ("test_lib.py", test)]);
     project.write("lib.py", "def answer():\n    return 41\n");
     let mut command = project.command(env!("CARGO_BIN_EXE_crosstab"));
+    let listener = UnixListener::bind(project.path("../marker")).unwrap();
+    listener.set_nonblocking(true).unwrap();
     let child = command.args(line.split(' ')).stdout(Stdio::piped()).spawn().unwrap();
-    let noted = || fs::read_to_string(project.path("../marker")).unwrap_or_default();
-    wait_until(|| noted().ends_with('\n'));
-    let noted = noted();
+    let (told, mut noted) = (OnceCell::new(), String::new());
+    wait_until(|| listener.accept().is_ok_and(|(stream, _)| told.set(stream).is_ok()));
+    BufReader::new(told.get().unwrap()).read_line(&mut noted).unwrap();
     (project, child, noted)
 }
 

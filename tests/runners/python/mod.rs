@@ -7,6 +7,7 @@ mod old_versions;
 mod plans;
 mod pytest;
 mod pytest_awkward;
+mod seals;
 pub(crate) mod tiny;
 mod unittest;
 mod values;

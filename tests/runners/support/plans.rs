@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crosstab_experiment::Lab;
-use crosstab_runner::{Driver, Measure, Plan, Round, Settings, Status, TestCommand};
+use crosstab_runner::{Driver, Measure, Plan, Round, Scratch, Settings, Status, TestCommand};
 
 use crate::support::project::Project;
 
@@ -75,7 +75,9 @@ impl Sample {
     fn is_mended_in_a_copy_only(&self, one: &str) {
         let before = self.project.files();
         let settings = self.driver().settings().clone();
-        let lab = Lab::new(&self.project.path(""), self.command.clone(), settings).unwrap();
+        let (root, scratch) =
+            (self.project.path("").canonicalize().unwrap(), Scratch::new().unwrap());
+        let lab = Lab::in_copy([&root, &root], scratch, self.command.clone(), settings).unwrap();
         for (answer, status) in [("41", Status::Failed), ("42", Status::Passed)] {
             let text = self.project.read(self.source).replace("41", answer);
             let suite = lab.build(&[(self.source.into(), Some(text.into()))].into());

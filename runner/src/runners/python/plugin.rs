@@ -21,9 +21,10 @@ fn folder(driver: &Driver) -> PathBuf {
 /// Has every Python that `command` starts load the plugin.
 pub(super) fn load(driver: &Driver, command: &mut Command) -> Result<()> {
     write(driver)?;
-    if let Some(copied) = driver.sandbox() {
-        let (original, copy) = copied.folders();
-        command.env("CROSSTAB_ORIGINAL", original).env("CROSSTAB_COPY", copy);
+    if let Some(sandbox) = driver.sandbox() {
+        if let Some((original, copy)) = sandbox.copy() {
+            command.env("CROSSTAB_ORIGINAL", original).env("CROSSTAB_COPY", copy);
+        }
         // Python would take a variant of the same size and second for the one before it.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
     }

@@ -98,7 +98,7 @@ impl<'a> Cargo<'a> {
     /// Runs the user's command, and then what that leaves to be measured.
     fn run_whole(&self, plan: &Plan) -> Result<Round> {
         let (driver, started, mut round) = (self.driver, Instant::now(), Round::default());
-        // A copy of the project has only our build.
+        // A variant is built only once, in our way.
         let build = if driver.sandbox().is_some() { Build::Covered } else { Build::Plain };
         let mut cargo = command(&self.head);
         let arguments =

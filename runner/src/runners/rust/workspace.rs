@@ -91,7 +91,7 @@ impl<'a> Workspace<'a> {
         let (driver, usual) = (self.driver, self.metadata()?.target_directory.as_deref());
         let target = option(&self.own, &["--target-dir"]).or(usual);
         let mut target = driver.root.join(target.unwrap_or("target")).join("crosstab");
-        if let Some(copied) = driver.sandbox() {
+        if let Some(copied) = driver.sandbox().filter(|sandbox| sandbox.copy().is_some()) {
             // In a folder that it shared with the project, Cargo would take a variant for the original.
             let own = driver.scratch.root().join("cargo");
             copied.seed(&target, &own, &["incremental", instrument::FOLDER]);

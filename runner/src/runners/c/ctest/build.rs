@@ -67,15 +67,16 @@ pub(super) fn find(
     Ok((from_root(&build, &driver.root), is_quiet))
 }
 
-/// A build that was copied still names the original's sources and programs, so the copy is
-/// configured afresh with the same settings, and built.
-pub(super) fn make_in_copy(driver: &Driver, arguments: &[String]) -> Result<()> {
+/// Builds a variant. A build that was copied still names the original's sources and programs, so
+/// it is first configured afresh with the same settings.
+pub(super) fn make_variant(driver: &Driver, arguments: &[String]) -> Result<()> {
     let build = driver.root.join(option(arguments, &["--test-dir"]).unwrap_or_default());
     let build = system::real(&build).at(&build)?;
     let cache = build.join("CMakeCache.txt");
-    if build == driver.root || !build.starts_with(&driver.root) || !cache.exists() {
+    let is_copy = driver.sandbox().is_some_and(|sandbox| sandbox.copy().is_some());
+    if is_copy && (build == driver.root || !build.starts_with(&driver.root)) || !cache.exists() {
         return refuse(
-            "CTest's build cannot be made again in a copy of the project",
+            "CTest's build cannot be made again for a variant of the program",
             "Build in a folder inside the project, and name it with --test-dir.",
         );
     }

@@ -43,7 +43,7 @@ const LONGEST_PATTERN: usize = 8000;
 impl<'a> Ctest<'a> {
     fn new(driver: &'a Driver, head: &[String], arguments: &[String]) -> Result<Self> {
         if driver.sandbox().is_some() {
-            build::make_in_copy(driver, arguments)?;
+            build::make_variant(driver, arguments)?;
         }
         let suite = Self::listed(driver, head, arguments)?;
         // A dashboard's steps may build it.
