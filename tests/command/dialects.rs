@@ -208,7 +208,7 @@ fn messages_of_the_real_and_modelled_results_are_kept() {
         ("writers/unittest-verbose", "fee.py:4", "KeyError: 14.0"),
         ("writers/v8-mocha", "fee.js:5", "10 == 37"),
         ("writers/nunit-2", "Fee.cs:5", "System.DivideByZeroException"),
-        ("modelled/nunit-3", "Fee.cs:5", "Expected: 37"),
+        ("modelled/nunit-3", "Fee.cs:5", "expected 37, got 10"),
         ("modelled/trx", "Fee.cs:5", "Expected:<37>. Actual:<10>."),
     ] {
         crosstab(&["locate", &fixture(folder), "--explain", place]).prints(message);

@@ -31,7 +31,7 @@ fn a_line_is_explained() {
         .prints("Strongly tied to failure")
         .prints("chi-square      8.7750, p = 0.0031")
         .prints("Fisher's exact  p = 0.0140")
-        .prints("tests.test_cart.TestCheckout.test_fixed_coupon\n    AssertionError: assert 2760 == 1689");
+        .prints("tests.test_cart.TestCheckout.test_fixed_coupon\n    assert 2760 == 1689");
     tool("python/sqlite-line", &["--explain", "pricing.py:38", "--significance", "0.001"])
         .prints("Weakly tied to failure");
     tool("python/sqlite-line", &["--explain", "pricing.py:3800"]).exits(2).says("pricing.py:3800");

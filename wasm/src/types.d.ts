@@ -148,12 +148,22 @@ export interface Answer extends Report {
 }
 
 export interface Cause {
-  /** `place` is the FILE:LINE in the test's own code at which it failed. */
-  tests: { name: string; message: string; place: string | null; rerun: string | null }[];
+  tests: Failure[];
   /** The few functions to read, in order. */
   functions: Lead[];
   /** How often as clear a lead was right on real bugs. */
   confidence: { level: "strong" | "fair" | "weak"; text: string; bugs: number; first: number; first_three: number } | null;
+}
+
+export interface Failure {
+  name: string;
+  /** Its first line can stand alone. */
+  message: string;
+  /** The values of its assertion, cut to their first difference. Not every runner says which is which. */
+  comparison: { expected: string; actual: string } | { left: string; right: string } | null;
+  /** The FILE:LINE in the test's own code at which it failed. */
+  place: string | null;
+  rerun: string | null;
 }
 
 export interface Lead {

@@ -3,6 +3,7 @@
 
 pub(crate) mod code;
 pub mod libtest;
+pub mod message;
 pub(crate) mod names;
 pub(crate) mod outline;
 pub(crate) mod source;

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::writer::{BOLD, DIM};
 use super::{plain, ranks, short_score};
 use crate::base::problem::count;
+use crate::lang::message::Message;
 use crate::locate::Explanation;
 
 pub(super) fn text(why: &Explanation) -> String {
@@ -84,7 +85,8 @@ pub(super) fn text(why: &Explanation) -> String {
     for test in &why.failing {
         let _ = writeln!(out, "  {}", plain(&test.name));
         out.extend(
-            test.message
+            Message::of(&test.name, &test.message, &test.stack)
+                .text
                 .lines()
                 .next()
                 .map(|message| format!("    {DIM}{}{DIM:#}\n", plain(message))),

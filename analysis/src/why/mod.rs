@@ -22,7 +22,8 @@ pub use rerun::{Allowance, Rerun};
 
 use crate::base::problem::Result;
 use crate::evidence::TestFiles;
-use crate::lang::stack;
+pub use crate::lang::message::Comparison;
+use crate::lang::message::Message;
 use crate::locate::{Located, Report};
 use crate::method::{Basis, Method};
 use crate::model::{Test, Verdict};
@@ -52,7 +53,7 @@ impl Answer {
             selection.data.tests.iter().map(|test| (&*test.name, test)).collect();
         let mut files = TestFiles::of(&selection.data);
         for failure in causes.iter_mut().flat_map(|cause| cause.tests.iter_mut().take(PLACED)) {
-            failure.place = files.failed_at(tests[&*failure.name]);
+            failure.set_place(files.failed_at(tests[&*failure.name]));
         }
         let (changed, experiments) = (changed(located), findings::of(located));
         Ok(Self { causes, changed, experiments, ..Self::of_ranking(ranking) })
@@ -140,8 +141,8 @@ fn failure(located: &Located, test: usize) -> Failure {
 }
 
 fn failure_of(own: &Test) -> Failure {
-    let message = stack::message_lines(&own.message, &own.stack).join("\n");
-    Failure { name: own.name.clone(), message, place: None, rerun: None }
+    let Message { text, comparison } = Message::of(&own.name, &own.message, &own.stack);
+    Failure { name: own.name.clone(), message: text, comparison, place: None, rerun: None }
 }
 
 fn confidence(share: f64, basis: Basis) -> Confidence {

@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::front_end::{FrontEnd, Reword};
+use crate::base::paths;
 use crate::calls::Contrast;
 use crate::evidence::Reason;
+use crate::lang::message::{Comparison, split_place};
 use crate::locate::Report;
 use crate::model::values::{Binding, End};
 use crate::model::{Edit, Search};
@@ -57,12 +59,26 @@ pub struct Cause {
 pub struct Failure {
     /// Its name.
     pub name: String,
-    /// Why it failed, or nothing.
+    /// Why it failed, or nothing. The first line can stand alone.
     pub message: String,
+    /// The two values that its assertion compared, if the runner gave them.
+    #[serde(default)]
+    pub comparison: Option<Comparison>,
     /// The `file:line` in its own code at which it failed.
     pub place: Option<String>,
     /// The shell command that runs it alone, if the runner is known.
     pub rerun: Option<String>,
+}
+
+impl Failure {
+    /// Says where it failed, which its message then need not.
+    pub(super) fn set_place(&mut self, place: Option<String>) {
+        let is_same = |own: &str| place.as_ref().is_some_and(|it| paths::same_file(it, own));
+        if let Some((_, text)) = split_place(&self.message).filter(|(own, _)| is_same(own)) {
+            self.message = text.into();
+        }
+        self.place = place;
+    }
 }
 
 /// A function to read, or lines of a file that lie in none.

@@ -122,9 +122,10 @@ impl Request {
             front_end: FrontEnd::default(),
         });
         let mut files = TestFiles::of(data);
-        let placed = |(at, (test, _))| Failure {
-            place: (at < super::PLACED).then(|| files.failed_at(test)).flatten(),
-            ..failure_of(test)
+        let placed = |(at, (test, _))| {
+            let mut failure = failure_of(test);
+            failure.set_place((at < super::PLACED).then(|| files.failed_at(test)).flatten());
+            failure
         };
         let mut tests: Vec<Failure> = with(Verdict::Failed).enumerate().map(placed).collect();
         tests.sort_by(|a, b| a.name.cmp(&b.name));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use crosstab_analysis::lang::message::Message;
 use crosstab_analysis::locate::{Explanation, LineHeat, Suspect};
 use crosstab_analysis::{Problem, Verdict};
 use serde::{Deserialize, Serialize};
@@ -89,7 +90,7 @@ impl Ranking {
 
         let test = |name, verdict| TestRow { name, key: String::new(), verdict, original: verdict };
         let failing = std::mem::take(&mut explanation.failing).into_iter().map(|info| {
-            let message = if info.message.is_empty() { info.stack } else { info.message };
+            let message = Message::of(&info.name, &info.message, &info.stack).text;
             (test(info.name, Verdict::Failed), message.chars().take(LONGEST_MESSAGE).collect())
         });
         let passing = std::mem::take(&mut explanation.passing).into_iter();

@@ -1,6 +1,7 @@
 //! Go, with `go test`.
 
 mod defaults;
+mod messages;
 mod mutants;
 mod plans;
 mod run;

@@ -5,6 +5,7 @@ mod cache;
 mod commands;
 mod hangs;
 mod jest;
+mod messages;
 mod mutants;
 mod plans;
 mod reports;

@@ -3,6 +3,7 @@
 mod agreement;
 mod experiments;
 mod inject;
+mod messages;
 mod old_versions;
 mod plans;
 mod pytest;

@@ -241,7 +241,7 @@ fn a_rerun_that_ends_otherwise_changes_nothing() {
         let project = project(LIB, &tests);
         let ran = project.crosstab("why -f json -- pytest -q");
         ran.exits(1).says("Running 1 test again");
-        assert!(ran.failures()["test_lib.py::test_x"].starts_with("AssertionError: first"));
+        assert!(ran.failures()["test_lib.py::test_x"].starts_with("first"));
         assert!(!project.read(".crosstab/last.xtab").contains("ordr"), "{otherwise}");
     }
 }

@@ -86,7 +86,7 @@ pub(super) fn add(
     });
     let mut by_format: BTreeMap<&str, Vec<TestResult>> = BTreeMap::new();
     let (mut repeated, mut disputed) = (BTreeSet::new(), BTreeSet::new());
-    for result in results {
+    for mut result in results {
         let list = by_format.entry(result.format).or_default();
         match list.last_mut().filter(|last| last.test.name == result.test.name) {
             Some(last) => {
@@ -94,6 +94,10 @@ pub(super) fn add(
                 let verdicts = [last.test.verdict, result.test.verdict];
                 if verdicts.contains(&Verdict::Passed) && !verdicts.contains(&Verdict::Skipped) {
                     repeated.insert(result.test.name.clone());
+                }
+                // Within one file the first failure stands, since it may have caused the later.
+                if last.test.verdict == Verdict::Failed && last.origin == result.origin {
+                    (result.test.message, result.test.stack) = Default::default();
                 }
                 last.test.absorb(result.test);
             }

@@ -58,6 +58,12 @@ final class Platform {
         String status = Reflect.call(result, RESULT, "getStatus").toString();
         if (status.equals("FAILED")) {
             tests.fail(node, (Throwable) orNull(Reflect.call(result, RESULT, "getThrowable")));
+            if (node.name.endsWith("]")) {
+                // The name has only the number of a case.
+                String shown = String.valueOf(Reflect.call(descriptor, DESCRIPTOR, "getDisplayName"));
+                String input = shown.replaceFirst("^\\[\\d+] ", "").replaceAll("\\R", " ");
+                node.failures.get(node.failures.size() - 1).text.append("\u00bb Input: ").append(input).append('\n');
+            }
         } else if (status.equals("ABORTED")) {
             node.isSkipped = true;
             if (node.kind == Kind.GROUP && !node.hasChild) {

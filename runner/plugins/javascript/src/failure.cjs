@@ -18,6 +18,11 @@ const LIBRARY = /node_modules[\\/](chai|should[^\\/]*|expect|expect\.js|vitest|@
 const FORMATTING_FUNCTION =
   /^((get )?message|getMessage|generateMessage|objDisplay|processError|stringify|inspect|diff|printDiffOrStringify)(\$?\d+)?$/;
 const MOST_CAUSES = 5;
+/** The characters that are kept of two values on each side of their first difference, and the lines of a diff. */
+const [AROUND, MOST_DIFF_LINES] = [80, 2000];
+/** How Chai and Vitest word an assertion of equality, and its opposite. */
+const EQUALITY = / to ((deeply |strictly )?equal|match object) |Object\.is equality|^Snapshot .* mismatched/;
+const NEGATION = / (not to|to not) (be|deeply|strictly|equal|match) /;
 
 /**
  * The frames of the stack below a call of `top`. Nothing if a test has frozen or replaced `Error`.
@@ -79,6 +84,35 @@ function frame(text) {
 }
 
 /**
+ * The values that an assertion of equality compared, where its message may have cut them short or left them out.
+ * @param {any} error
+ * @returns {string[]}
+ */
+function compared(error) {
+  const isEquality =
+    error.code === 'ERR_ASSERTION'
+      ? /^(==|deepEqual)$/.test(error.operator) ||
+        (!error.generatedMessage && /^(deepS|s)trictEqual$/.test(error.operator))
+      : EQUALITY.test(error.message) && !NEGATION.test(error.message);
+  // `assert.ok` counts as a comparison with true.
+  if (!isEquality || (error.operator === '==' && error.expected === true)) return [];
+  // Vitest has made a diff, and has replaced the values with text.
+  if (typeof error.diff === 'string' && error.diff.includes('\n')) {
+    const lines = stripVTControlCharacters(error.diff).split('\n', MOST_DIFF_LINES);
+    return lines.filter((line) => line !== '');
+  }
+  if (!('actual' in error || 'expected' in error)) return [];
+  const whole = { depth: 20, maxArrayLength: 10_000, maxStringLength: null, breakLength: Infinity, compact: true };
+  const [expected, actual] = [error.expected, error.actual].map((value) =>
+    inspect(value, { ...whole, customInspect: false, sorted: true }).replaceAll(/\n\s*/g, ' '),
+  );
+  let shared = 0;
+  while (shared < expected.length && expected[shared] === actual[shared]) shared++;
+  const around = (/** @type {string} */ text) => text.slice(Math.max(shared - AROUND, 0), shared + AROUND);
+  return expected === actual ? [] : [`expected: ${around(expected)}`, `actual: ${around(actual)}`];
+}
+
+/**
  * Whatever was thrown, as a message and the frames that lie in the project.
  * @param {any} error
  * @param {number} [depth] How many errors this one is the cause of.
@@ -92,6 +126,7 @@ function describe(error, depth = 0) {
       typeof error.name === 'string' && !/^(Error|JestAssertionError)$/.test(error.name) ? `${error.name}: ` : '';
     const stack = stripVTControlCharacters(String(error.stack ?? '').replace(error.message, ''));
     const lines = [kind + stripVTControlCharacters(error.message).trimEnd(), ...stack.split('\n').flatMap(frame)];
+    lines.push(...compared(error).map((line) => `» ${line}`));
     if (error.cause && depth < MOST_CAUSES) lines.push(`Caused by: ${describe(error.cause, depth + 1)}`);
     return lines.join('\n');
   } catch {

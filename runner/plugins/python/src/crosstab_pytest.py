@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import tempfile
 import time
@@ -13,6 +14,7 @@ import pytest
 
 from crosstab_bytecode import cache_in
 from crosstab_calls import note_call
+from crosstab_difference import first_difference
 from crosstab_formatting import formatting, set_formatting
 from crosstab_journal import PLAN, Orders
 from crosstab_measure import Tests
@@ -46,6 +48,8 @@ class Recorder:
         self.tests = Tests(ORDERS, settings_of(config.option))
         self.reports: list[pytest.TestReport] = []
         self.fixtures: list[object] = []
+        # By pytest's own summary of each comparison that failed in this test.
+        self.differences: dict[str, list[str]] = {}
         self.left_some_out = False
         self.slowest_setup = 0.0
         # Tests may replace it while they run.
@@ -88,12 +92,12 @@ class Recorder:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
         """Treat a test's set-up, call and teardown as one."""
-        self.reports, self.fixtures = [], []
+        self.reports, self.fixtures, self.differences = [], [], {}
         name = self.name(item.nodeid)
         self.tests.begin(name)
         began = self.clock()
         outcome = yield
-        status, message, output = verdict(self.reports)
+        status, message, output = verdict(self.reports, self.differences)
         if outcome.excinfo and outcome.excinfo[0] is KeyboardInterrupt:
             self.tests.report_stack(name, outcome.excinfo[2])
             status = "skipped" if status == "passed" else status
@@ -122,6 +126,16 @@ class Recorder:
         set_formatting(bool(call.excinfo or getattr(item, "_excinfo", None)))
         yield
         set_formatting(False)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> Wrapper:
+        """Keep the first difference of values that pytest cuts short. Its output stays as it is."""
+        outcome = yield
+        # The values' own methods may raise anything.
+        with contextlib.suppress(Exception), formatting():
+            summary = next(lines[0] for lines in outcome.get_result() if lines)
+            if op == "==" and "..." in summary:
+                self.differences[summary] = first_difference(left, right)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_exception_interact(self) -> Wrapper:
@@ -190,16 +204,27 @@ class OnlyTheirFiles:
         return None if is_needed else True
 
 
-def failure(report: pytest.TestReport) -> str:
-    """Return the exception's first line, and then the traceback."""
+def failure(report: pytest.TestReport, differences: dict[str, list[str]]) -> str:
+    """Return the exception's first line, what pytest leaves unsaid, and then the traceback."""
     message = getattr(getattr(report.longrepr, "reprcrash", None), "message", "")
     headline = message[:1000].splitlines()[:1]
-    return "\n".join([*headline, report.longreprtext])
+    added = next((lines for key, lines in differences.items() if f"assert {key}" in message), [])
+    case = subtest(getattr(report, "context", None))
+    return "\n".join([*headline, *added, *case, report.longreprtext])
 
 
-def verdict(reports: list[pytest.TestReport]) -> tuple[str, str, str]:
+def subtest(context: Any) -> list[str]:
+    """Return the line that tells which subtest failed, if one did."""
+    words = [f"{name}={value}" for name, value in getattr(context, "kwargs", {}).items()]
+    said = ", ".join(filter(None, [getattr(context, "msg", None), *words]))
+    return [f"» Input: {line}" for line in said[:1000].splitlines()[:1]]
+
+
+def verdict(
+    reports: list[pytest.TestReport], differences: dict[str, list[str]]
+) -> tuple[str, str, str]:
     """Sum up a test. An expected failure counts as skipped; a skipped subtest does not."""
-    failures = [failure(report) for report in reports if report.failed]
+    failures = [failure(report, differences) for report in reports if report.failed]
     own = [report for report in reports if not hasattr(report, "context")]
     passed = any(report.when == "call" and report.passed for report in own)
     status = "failed" if failures else "passed" if passed else "skipped"

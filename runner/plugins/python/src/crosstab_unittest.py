@@ -123,6 +123,8 @@ class Follower:
                 return original(test, *details, **options)
             with formatting():
                 message = describe(error) if error else "unexpected success"
+                if method == "addSubTest":
+                    message += "» Input: " + details[0].id().removeprefix(test.id()).strip()
             if VERDICTS[method] == "skipped":
                 self.passed = False
             elif test is self.test:

@@ -80,7 +80,11 @@ pub(super) fn transcript(output: &str) -> Transcript {
                     let lines = output.split_inclusive('\n');
                     output = lines.skip_while(|it| !it.trim_end().ends_with(": Failure")).collect();
                 }
-                let message = if status.is_failure() { message(&output) } else { String::new() };
+                let mut message =
+                    if status.is_failure() { message(&output) } else { String::new() };
+                let input = line.split_once(", where ").map(|(_, rest)| rest.trim_end());
+                let input = input.map(|it| it.rsplit_once(" (").map_or(it, |(input, _time)| input));
+                message.extend(input.map(|input| format!("\n» Input: {input}")));
                 transcript.add(name, CaseResult { status, message, output });
                 open = None;
             }

@@ -56,7 +56,14 @@ impl Case {
     fn close(&mut self, element: &str, text: &str) {
         let more = match (element, &self.assertion) {
             ("Original", Some(assertion)) => format!(" {assertion}( {text} )"),
-            ("Expanded", Some(_)) => format!(" with expansion: {text}"),
+            ("Expanded", Some(_)) => {
+                // Catch2 puts the operator between long values on a line of its own.
+                let is_operator = |line: &str| ["==", "!=", "<", "<=", ">", ">="].contains(&line);
+                let lines = Vec::from_iter(text.lines());
+                let parts = lines.chunk_by(|a, b| !is_operator(a) && !is_operator(b));
+                let parts = Vec::from_iter(parts.map(|lines| lines.join("\\n")));
+                format!(" with expansion: {}", parts.join(" "))
+            }
             ("Exception", _) => format!(" threw: {text}"),
             ("Failure" | "FatalErrorCondition", _) => format!(" {text}"),
             _ => String::new(),
