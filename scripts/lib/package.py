@@ -23,6 +23,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 LICENCES = ["LICENSE-APACHE", "LICENSE-MIT"]
+DOCUMENTS = ["README.md", "skills/crosstab/SKILL.md", *LICENCES]
 # 1985-10-26, as npm dates its own entries.
 DATE = 499162500
 
@@ -124,7 +125,7 @@ def write_npm(output: Path, commands: dict[str, Entry]) -> None:
     entries = [
         Entry("package/package.json", json.dumps(manifest, indent=2).encode()),
         Entry("package/launch.cjs", (ROOT / "scripts/lib/launch.cjs").read_bytes(), True),
-        *copies("package", ["README.md", *LICENCES]),
+        *copies("package", DOCUMENTS),
     ]
     for target, command in commands.items():
         name = f"package/bin/{PLATFORMS[target][0]}/{command.name}"
@@ -146,7 +147,7 @@ def main(folder: Path, output: Path) -> None:
         write_wheel(output, target, command)
         stem = f"crosstab-{VERSION}-{target}"
         inside = Entry(f"{stem}/{command.name}", command.content, is_program=True)
-        write_tar(output / f"{stem}.tar.gz", [inside, *copies(stem, ["README.md", *LICENCES])])
+        write_tar(output / f"{stem}.tar.gz", [inside, *copies(stem, DOCUMENTS)])
     write_npm(output, commands)
     for path in sorted(output.iterdir()):
         print(f"{path} ({path.stat().st_size / 1e6:.1f} MB)")

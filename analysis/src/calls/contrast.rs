@@ -57,8 +57,18 @@ fn leaves<'v>(argument: &'v Binding, names: &Names) -> BTreeMap<String, &'v Valu
     leaves
 }
 
-/// From 0 to 1, which only equal values get. Strings go by the pairs of letters that they share.
-fn likeness(a: &Value, b: &Value) -> f64 {
+/// From 0 to 1, by the pairs of letters that two texts share, in either case.
+pub(crate) fn likeness(a: &str, b: &str) -> f64 {
+    let pairs = |text: &str| {
+        let letters = Vec::from_iter(text.to_lowercase().chars());
+        BTreeSet::from_iter(letters.windows(2).map(|pair| (pair[0], pair[1])))
+    };
+    let (a, b) = (pairs(a), pairs(b));
+    2.0 * a.intersection(&b).count() as f64 / (a.len() + b.len()).max(1) as f64
+}
+
+/// From 0 to 1, which only equal values get.
+fn nearness(a: &Value, b: &Value) -> f64 {
     let (Value::Text(first), Value::Text(second)) = (a, b) else { return f64::from(a == b) };
     if first == second {
         return 1.0;
@@ -67,15 +77,9 @@ fn likeness(a: &Value, b: &Value) -> f64 {
         let gap = (a - b).abs() / (a.abs() + b.abs() + 1.0);
         return if gap.is_finite() { 0.9 - 0.6 * gap } else { NEAR_BUT_FOR_ONE };
     }
-    let pairs = |text: &str| {
-        let letters = Vec::from_iter(text.to_lowercase().chars());
-        BTreeSet::from_iter(letters.windows(2).map(|pair| (pair[0], pair[1])))
-    };
-    let (a, b) = (pairs(first), pairs(second));
-    let shared = 2.0 * a.intersection(&b).count() as f64 / (a.len() + b.len()).max(1) as f64;
     // Two words or flags have no letters to share, but are easy to compare by eye.
     let least = if first.len().max(second.len()) <= 12 { NEAR_BUT_FOR_ONE } else { 0.0 };
-    (0.95 * shared).max(least)
+    (0.95 * likeness(first, second)).max(least)
 }
 
 /// How two calls' paths compare.
@@ -118,7 +122,7 @@ fn compare(failing: &Call, passing: &Call, names: &Names) -> Option<(f64, Vec<Bi
     for (ours, theirs) in failing.arguments.iter().zip(&passing.arguments) {
         let (a, b) = (leaves(ours, names), leaves(theirs, names));
         let all = BTreeSet::from_iter(a.keys().chain(b.keys()));
-        let of = |path| a.get(path).zip(b.get(path)).map_or(0.0, |(a, b)| likeness(a, b));
+        let of = |path| a.get(path).zip(b.get(path)).map_or(0.0, |(a, b)| nearness(a, b));
         let differing = Vec::from_iter(all.iter().copied().filter(|&path| of(path) < 1.0));
         sum += all.iter().copied().map(of).sum::<f64>() / all.len() as f64;
         unlike.extend(differing.iter().copied().map(of));
@@ -153,7 +157,7 @@ pub(crate) fn nearest<'c>(
     suspects: &[u32],
 ) -> Option<Contrast> {
     let near = passing.filter_map(|(test, call)| {
-        let (likeness, differences) = compare(failing, call, &reading.names)?;
+        let (nearness, differences) = compare(failing, call, &reading.names)?;
         let paths = paths(failing, call);
         let worth = match paths {
             Paths::Unknown => return None,
@@ -163,7 +167,7 @@ pub(crate) fn nearest<'c>(
             Paths::PartAt(line) if suspects.contains(&line) => 0.2,
             Paths::PartAt(_) => 0.1,
         };
-        Some((likeness + worth, test, call, differences, paths))
+        Some((nearness + worth, test, call, differences, paths))
     });
     let (_, test, call, differences, paths) = near.min_by(|a, b| b.0.total_cmp(&a.0))?;
     let with = match text::arguments(&differences, &reading.names, WIDTH) {

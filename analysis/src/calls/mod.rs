@@ -7,7 +7,7 @@ mod notes;
 mod text;
 
 pub use contrast::Contrast;
-pub(crate) use contrast::nearest;
+pub(crate) use contrast::{likeness, nearest};
 pub(crate) use excerpt::excerpt;
 pub use listing::{ListedCall, ListedStep, Listing, listings};
 pub(crate) use notes::{Reading, Room};

@@ -79,7 +79,7 @@ impl Writer {
         }
         let weak = cause.confidence.as_ref().filter(|it| it.level == "weak");
         weak.filter(|_| !cause.functions.is_empty()).inspect(|weak| self.paragraph(&weak.text));
-        let shown = Shown { test, reasons: if weak.is_some() { 1 } else { 3 } };
+        let shown = Shown { test, reasons: if weak.is_some() { 2 } else { 3 } };
         let count = CAUSES.div_ceil(causes);
         for (number, lead) in (1..).zip(cause.functions.iter().take(count)) {
             self.lead(number, lead, &shown, &mut marks);

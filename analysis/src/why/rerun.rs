@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::leads;
+use crate::calls::likeness;
 use crate::locate::Located;
 use crate::model::values::Target;
 use crate::model::{Dataset, Element, Id, Test};
@@ -10,7 +11,7 @@ use crate::model::{Dataset, Element, Id, Test};
 /// The failing tests whose order of lines is recorded, where a runner can.
 const ORDERED: usize = 8;
 /// The passing tests for each of a cause's first functions.
-const PASSING: [usize; 3] = [3, 1, 1];
+const PASSING: [usize; 3] = [4, 2, 1];
 /// No more passing tests than these are compared with a failing one.
 const COMPARED: usize = 2000;
 
@@ -71,25 +72,26 @@ impl Choice<'_> {
     }
 }
 
-/// The passing tests that enter the function, by how much of their coverage is the failing test's.
+/// The passing tests that enter the function, the most like the failing one first: by name and
+/// by coverage in turn.
 fn nearest_passing<'a>(located: &'a Located, failing: &Test, function: Id) -> Vec<&'a Test> {
     let (selection, data) = (&located.selection, &located.selection.data);
     let inside = (0..).zip(&data.elements).filter(|(_, it)| it.function == function);
     let inside = Vec::from_iter(inside.map(|(id, _)| id));
     let enters = |test: &&Test| inside.iter().any(|&id| test.hits.contains(id));
-    let prefix = |test: &Test| {
-        test.name.bytes().zip(failing.name.bytes()).take_while(|(a, b)| a == b).count()
-    };
-    let mut tests =
-        Vec::from_iter(selection.passing.iter().map(|&at| &data.tests[at]).filter(enters));
-    tests.sort_by_cached_key(|&test| (std::cmp::Reverse(prefix(test)), &test.name));
-    tests.truncate(COMPARED);
-    let size = failing.hits.ids().count();
-    tests.sort_by_cached_key(|test| {
+    let passing = selection.passing.iter().map(|&at| &data.tests[at]);
+    let mut by_name = Vec::from_iter(passing.filter(enters));
+    let unlikeness = |test: &Test| (1e6 * (1.0 - likeness(&test.name, &failing.name))) as u32;
+    by_name.sort_by_cached_key(|&test| (unlikeness(test), &test.name));
+    by_name.truncate(COMPARED);
+    let (size, mut by_coverage) = (failing.hits.ids().count(), by_name.clone());
+    by_coverage.sort_by_cached_key(|test| {
         let shared = test.hits.ids().filter(|&id| failing.hits.contains(id)).count();
         size + test.hits.ids().count() - 2 * shared
     });
-    tests
+    let mut seen = BTreeSet::new();
+    let in_turn = by_name.into_iter().zip(by_coverage).flat_map(<[&Test; 2]>::from);
+    in_turn.filter(|test| seen.insert(&test.name)).collect()
 }
 
 /// `causes` are the rankings of the groups of failures that a report shows, and `failing` all of them.

@@ -29,7 +29,7 @@ def run(folder: Path, program: str) -> tuple[int, dict[str, Any]]:
     # Branches need a trace function in every version of Python.
     (folder / ".coveragerc").write_text("[run]\nbranch = on\n")
     (folder / "test_it.py").write_text(TEST)
-    switches = {"coverage": True, "branches": True, "order": False, "rerun": False}
+    switches = {"coverage": True, "branches": True, "inspection": None, "rerun": False}
     tests: dict[str, Any] = {"only": None, "done": [], "share": [0, 1]}
     plan.write_text(json.dumps({"journal": str(journal), "root": str(folder), **switches, **tests}))
     # The plug-in writes files beside itself.
