@@ -1,5 +1,7 @@
 //! Which functions' calls to record, and how much of them.
 
+use std::collections::BTreeMap;
+
 use crosstab_analysis::values::Target;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +12,9 @@ pub struct Inspection {
     pub targets: Vec<Target>,
     /// Those of the tests that failed, which deserve most of the time.
     pub failing: Vec<String>,
+    /// By test and then by target, how often the whole run ran each line. It tells a recorder which
+    /// call is the last.
+    pub counts: BTreeMap<String, Vec<Vec<(u32, u64)>>>,
     /// Of one function's calls in one test, so many of the first are kept, so many of the last, and
     /// so many more that each ran a set of lines which no earlier one had.
     pub calls: usize,
@@ -28,10 +33,10 @@ pub struct Inspection {
 impl Inspection {
     /// Enough for a report.
     pub fn brief(targets: Vec<Target>) -> Self {
-        let failing = Vec::new();
         Self {
             targets,
-            failing,
+            failing: Vec::new(),
+            counts: BTreeMap::new(),
             calls: 12,
             steps: 60,
             depth: 3,

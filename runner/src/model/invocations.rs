@@ -11,6 +11,10 @@ use serde::Deserialize;
 pub(crate) struct Invocations {
     /// A wrapper may call pytest several times.
     pub(crate) pytest: Vec<PytestCall>,
+    /// The first process of each runner of JavaScript, by its id.
+    pub(crate) node: BTreeMap<u32, NodeProcess>,
+    /// By test file, as the names of its tests begin, which of those ran it.
+    pub(crate) node_files: BTreeMap<String, u32>,
     /// By test of JavaScript.
     pub(crate) selections: BTreeMap<String, Selection>,
     /// By failing test of a nested runner, the shell command that runs it.
@@ -39,7 +43,21 @@ pub(crate) enum NodeRunner {
     Node,
 }
 
-/// How the process of a JavaScript runner was started.
+/// All that it takes to start the process of a JavaScript runner again.
+#[derive(Clone, Deserialize)]
+pub(crate) struct NodeProcess {
+    pub(crate) id: u32,
+    pub(crate) program: PathBuf,
+    /// Those of Node.js itself.
+    pub(crate) options: Vec<String>,
+    /// Its script, and that script's arguments.
+    pub(crate) arguments: Vec<String>,
+    pub(crate) folder: PathBuf,
+    /// Its variables, before any test code was loaded.
+    pub(crate) environment: BTreeMap<String, String>,
+}
+
+/// How a user would call a JavaScript runner.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct NodeCall {
     pub(crate) runner: NodeRunner,

@@ -7,7 +7,9 @@ mod round;
 mod stop;
 
 pub use self::inspection::Inspection;
-pub(crate) use self::invocations::{Invocations, NodeCall, NodeRunner, PytestCall, Selection};
+pub(crate) use self::invocations::{
+    Invocations, NodeCall, NodeProcess, NodeRunner, PytestCall, Selection,
+};
 pub use self::plan::{Measure, Plan};
 pub(crate) use self::round::{HANGING, Names, Suite, ends};
 pub use self::round::{Measured, Round, Status, Test};

@@ -8,7 +8,7 @@ use crosstab_analysis::{Coverage, Visit};
 use serde::{Deserialize, Serialize};
 
 use super::launch::Launch;
-use crate::model::{PytestCall, Selection, Status};
+use crate::model::{NodeProcess, PytestCall, Selection, Status};
 use crate::process::Ending;
 
 /// One source file's coverage.
@@ -152,6 +152,14 @@ pub(crate) enum Event {
     /// How pytest was called.
     #[serde(skip_serializing)]
     Call(PytestCall),
+    /// How the process of a JavaScript runner was started.
+    #[serde(skip_serializing)]
+    Node(NodeProcess),
+    /// The runner with this process has run a test file.
+    File {
+        name: String,
+        process: u32,
+    },
     /// What selects a test of JavaScript.
     #[serde(skip_serializing)]
     Selection(Selection),

@@ -75,6 +75,8 @@ impl Journal {
             }
             Event::Order { name, files } => drop(self.orders.insert(name, files)),
             Event::Call(call) => invocations().pytest.push(call),
+            Event::Node(it) => drop(invocations().node.insert(it.id, it)),
+            Event::File { name, process } => drop(invocations().node_files.insert(name, process)),
             Event::Selection(it) => drop(invocations().selections.insert(it.name.clone(), it)),
             Event::Rerun { name, command } => drop(invocations().commands.insert(name, command)),
             Event::Values { name, recordings } => {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crosstab_analysis::values::Target;
 use crosstab_analysis::{Dataset, TestInfo, Verdict};
 use tracing::debug_span;
 
@@ -15,6 +16,17 @@ fn ends_alike(first: &TestInfo, again: &Test) -> bool {
         _ => Status::Failed,
     };
     Test { message: first.stack.clone(), ..Test::new(&first.name, status) }.ends_like(again)
+}
+
+/// For each target, how often the test ran each of its lines.
+fn counts(data: &Dataset, test: &str, targets: &[Target]) -> Vec<Vec<(u32, u64)>> {
+    let lines = data.lines_run_by(test).unwrap_or_default();
+    let within = |target: &Target| {
+        let own = lines.iter().filter(|(file, ..)| *file == target.file);
+        let own = own.map(|&(_, line, count)| (line, count));
+        own.filter(|(line, _)| (target.first..=target.last).contains(line)).collect()
+    };
+    targets.iter().map(within).collect()
 }
 
 impl Built<'_> {
@@ -40,9 +52,11 @@ impl Built<'_> {
         let firsts = Vec::from_iter(data.tests().filter(|test| tests.contains(&test.name)));
         let failing = firsts.iter().filter(|test| test.verdict == Verdict::Failed);
         let failing = failing.map(|test| test.name.clone()).collect();
+        let counts =
+            tests.iter().map(|it| (it.clone(), counts(data, it, &inspection.targets))).collect();
         let plan = Plan {
             measure: Measure::Values,
-            inspection: Inspection { failing, ..inspection },
+            inspection: Inspection { failing, counts, ..inspection },
             timeout: limit,
             once: true,
             is_rerun: true,

@@ -12,6 +12,7 @@ mod reports;
 mod syntax;
 pub(crate) mod tiny;
 mod typescript;
+mod values;
 mod verdicts;
 
 use crosstab_runner::{Driver, Plan, Round, Settings, TestCommand};

@@ -14,7 +14,9 @@ const { absorb, drain, hooks, records } = require('./counters.cjs');
 const { inOneWrite, isWanted, note, plan, wellFormed } = require('./journal.cjs');
 const { describe, isFormattingFailure } = require('./failure.cjs');
 const { checkFromLoop, isInterrupted, onInterrupt, wasNoticed } = require('./interrupt.cjs');
-const { noteRerun } = require('./rerun.cjs');
+const { noteFile, noteRerun } = require('./rerun.cjs');
+
+const values = plan.inspection ? require('./values.cjs') : undefined;
 
 const KEPT_CHARACTERS = 1 << 20;
 /** How often in one test a method such as `toString` may prove to be called in earnest before its callers go unchecked. */
@@ -55,7 +57,11 @@ function credited() {
   return innermost.filter((account) => !account.isCut);
 }
 
-const settle = () => drain(formattingDepth > 0 ? [] : credited().map(({ coverage }) => coverage));
+/** Credits what has run so far. It comes before each change in which accounts are credited. */
+function settle() {
+  drain(formattingDepth > 0 ? [] : credited().map(({ coverage }) => coverage));
+  values?.creditAnew(credited);
+}
 
 const chunk = Buffer.allocUnsafe(1 << 16);
 let unread = '';
@@ -105,6 +111,8 @@ const following = asyncHooks.createHook({
 class Account {
   /** @type {import('./counters.cjs').Coverage} */
   coverage = new Map();
+  /** @type {Map<object, unknown> | undefined} Its calls of the functions whose values are recorded. */
+  traces;
   output = '';
   openWithin = 0;
   isCut = false;
@@ -181,7 +189,7 @@ class Account {
   /** Forgets an attempt that the runner repeats. */
   retry() {
     this.cut();
-    Object.assign(this, { coverage: new Map(), output: '', isCut: false, timeOut: undefined });
+    Object.assign(this, { coverage: new Map(), traces: undefined, output: '', isCut: false, timeOut: undefined });
     this.start();
   }
 
@@ -217,6 +225,8 @@ class Account {
         message: wellFormed(`${name} failed outside any test: ${message.split('\n')[0]}`),
       });
     }
+    if (!plan.rerun) noteFile(name);
+    if (status !== 'skipped') values?.noteValues(name, this);
     if (status === 'failed') failures.add(name);
     else failures.delete(name);
     note({ event: 'end', name, status, message: kept(message), output: kept(this.output), coverage });
@@ -316,12 +326,12 @@ function host(global) {
   watched.add(global.console);
   for (const method of /** @type {const} */ (['log', 'info', 'debug'])) {
     global.console[method] = new Proxy(global.console[method], {
-      apply(print, self, values) {
+      apply(print, self, logged) {
         for (const account of credited()) {
           if (account.started !== undefined && account.output.length < KEPT_CHARACTERS)
-            account.output += `${format(...values)}\n`;
+            account.output += `${format(...logged)}\n`;
         }
-        return Reflect.apply(print, self, values);
+        return Reflect.apply(print, self, logged);
       },
     });
   }

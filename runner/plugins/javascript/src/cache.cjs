@@ -82,7 +82,7 @@ function write(entry, key, words, layout) {
 /**
  * What `make` gives, now or in an earlier run.
  * @param {string} address The script's path.
- * @param {string} code
+ * @param {string} code Its text, and the names in its source map.
  * @param {unknown[]} inputs All that the layout depends on.
  * @param {() => Layout} make
  */

@@ -3,6 +3,7 @@
 
 const vm = require('node:vm');
 
+const { plan } = require('./journal.cjs');
 const { script } = require('./scripts.cjs');
 
 /**
@@ -53,6 +54,7 @@ const onFirstUse = new Proxy(
 const hooks = { tick() {}, wake() {}, enter() {}, leave() {} };
 const probes = Object.create(hooks);
 for (const digit of '0123456789abcdef') probes[`s${digit}`] = Object.create(onFirstUse);
+if (plan.inspection) probes.functions = require('./values.cjs').functions;
 
 /**
  * Makes `tick` do nothing, which V8 then compiles away, or brings it back.

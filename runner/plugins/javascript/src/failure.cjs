@@ -113,6 +113,15 @@ function compared(error) {
 }
 
 /**
+ * The frames of a stack that has overflowed, from a fixed place in their cycle. Where it overflows is a matter of chance.
+ * @param {string[]} frames
+ */
+function fromCycle(frames) {
+  const [first] = frames.filter((text, at) => frames.includes(text, at + 1)).sort();
+  return frames.slice(Math.max(0, frames.indexOf(first)));
+}
+
+/**
  * Whatever was thrown, as a message and the frames that lie in the project.
  * @param {any} error
  * @param {number} [depth] How many errors this one is the cause of.
@@ -125,7 +134,12 @@ function describe(error, depth = 0) {
     const kind =
       typeof error.name === 'string' && !/^(Error|JestAssertionError)$/.test(error.name) ? `${error.name}: ` : '';
     const stack = stripVTControlCharacters(String(error.stack ?? '').replace(error.message, ''));
-    const lines = [kind + stripVTControlCharacters(error.message).trimEnd(), ...stack.split('\n').flatMap(frame)];
+    const frames = stack.split('\n').flatMap(frame);
+    const hasOverflowed = error.message === 'Maximum call stack size exceeded';
+    const lines = [
+      kind + stripVTControlCharacters(error.message).trimEnd(),
+      ...(hasOverflowed ? fromCycle(frames) : frames),
+    ];
     lines.push(...compared(error).map((line) => `» ${line}`));
     if (error.cause && depth < MOST_CAUSES) lines.push(`Caused by: ${describe(error.cause, depth + 1)}`);
     return lines.join('\n');
@@ -134,4 +148,4 @@ function describe(error, depth = 0) {
   }
 }
 
-module.exports = { describe, isFormattingFailure };
+module.exports = { describe, isFormattingFailure, sitesBelow };

@@ -6,6 +6,12 @@
 /** Objects that only carry a name out of its module or object. */
 const CARRIERS = /^(module\.exports|exports|this|_this\d*|__vite_ssr_\w+|import_\w+)(\.|$)/;
 
+/** @type {(node: Node) => Node[]} */
+const childrenOf = (node) =>
+  Object.values(node)
+    .flat()
+    .filter((value) => value?.type);
+
 /**
  * An expression that names something, as text.
  * @param {Node | undefined} node
@@ -14,7 +20,7 @@ const CARRIERS = /^(module\.exports|exports|this|_this\d*|__vite_ssr_\w+|import_
 function spelled(node) {
   switch (node?.type) {
     case 'Identifier':
-      return node.name === '__vite_ssr_export_default__' ? 'default' : node.name;
+      return node.name === '__vite_ssr_export_default__' ? 'default' : (node.original ?? node.name);
     case 'PrivateIdentifier':
       return `#${node.name}`;
     case 'Literal':
@@ -81,4 +87,17 @@ function functionName(path, nested) {
   return callee && (holder(path, at - 1) || `${callee} callback`);
 }
 
-module.exports = { functionName };
+/**
+ * Gives the functions, classes and variables that a minifier has renamed their `original` names.
+ * @param {Node} node
+ * @param {import('./source-map.cjs').SourceMap} map
+ * @param {Record<string, string>} classes Gets those of the classes, by their new names.
+ */
+function restoreNames(node, map, classes) {
+  const { id, init } = node;
+  if (id?.name?.length <= 3) id.original = map.exactly(id.start)?.name;
+  if (id?.original && (init ?? node).type.startsWith('Class')) classes[id.name] = id.original;
+  for (const child of childrenOf(node)) restoreNames(child, map, classes);
+}
+
+module.exports = { childrenOf, functionName, restoreNames };

@@ -30,6 +30,17 @@ const FOREIGN_COUNTER = /^cov_[a-z\d]{8,}\(\)/;
  */
 const PINNED = /^.{0,200}(?:InlineSnapshot\(|(?<![.\w])assert(?:\.ok)?\([^,\n]*\))/gm;
 
+/**
+ * @param {string} code
+ * @returns {(...offsets: number[]) => boolean} Whether nothing may be inserted at one of these.
+ */
+function pinsIn(code) {
+  const pins = /InlineSnapshot\(|assert[.(]/.test(code) ? [...code.matchAll(PINNED)] : [];
+  if (pins.length === 0) return () => false;
+  return (...offsets) =>
+    pins.some(({ index, 0: text }) => offsets.some((at) => index <= at && at < index + text.length));
+}
+
 /** Whether a value takes its name from what it is assigned to, which it would not from within a counter's parentheses. */
 const takesName = (/** @type {Node} */ node) => /Function|^Class/.test(node.type) && !node.id;
 
@@ -57,6 +68,7 @@ class Instrumenter {
   /** @type {Node[]} */
   #path = [];
   #inNamedFunction = false;
+  #isPinned;
 
   /**
    * @param {string} id The script's name among the counters.
@@ -69,12 +81,7 @@ class Instrumenter {
     this.id = id;
     this.code = code;
     this.locate = locate;
-    this.pins = /InlineSnapshot\(|assert[.(]/.test(code) ? [...code.matchAll(PINNED)] : [];
-  }
-
-  /** @param {number[]} offsets */
-  #isPinned(...offsets) {
-    return this.pins.some(({ index, 0: text }) => offsets.some((at) => index <= at && at < index + text.length));
+    this.#isPinned = pinsIn(code);
   }
 
   /**
@@ -82,7 +89,7 @@ class Instrumenter {
    * @param {(Node | null)[]} nodes
    */
   #areFree(...nodes) {
-    return this.pins.length === 0 || nodes.every((node) => !node || !this.#isPinned(node.start, node.end));
+    return nodes.every((node) => !node || !this.#isPinned(node.start, node.end));
   }
 
   /** @type {(at: number, text: string) => void} */
@@ -311,4 +318,4 @@ class Instrumenter {
   }
 }
 
-module.exports = { Instrumenter };
+module.exports = { FOREIGN_COUNTER, Instrumenter, isCounted, pinsIn, takesName };

@@ -290,7 +290,9 @@ function patchResults(exports) {
  */
 function patchConfig(exports) {
   const readConfigs = async (/** @type {object} */ options, /** @type {unknown[]} */ ...rest) => {
-    const workers = jobs ? { maxWorkers: jobs, runInBand: undefined } : {};
+    // Jest would start a worker for each file that it finds, though values are wanted of only a few.
+    const few = { maxWorkers: undefined, runInBand: true, bail: 0 };
+    const workers = plan.inspection ? few : jobs ? { maxWorkers: jobs, runInBand: undefined } : {};
     const settings = await exports.readConfigs({ ...options, watch: false, watchAll: false, ...workers }, ...rest);
     /** @type {Project[]} */
     const projects = settings.configs;

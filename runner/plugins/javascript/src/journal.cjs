@@ -7,12 +7,20 @@ const path = require('node:path');
 const { hash } = require('./hash.cjs');
 
 /**
+ * @typedef {{ file: string, function: string, first: number, last: number, lines: number[] }} Target
+ * @typedef {{
+ *   targets: Target[], failing: string[], calls: number, steps: number, depth: number, items: number, text: number, seconds: number,
+ *   counts: Record<string, [line: number, count: number][][]>,
+ * }} Inspection
  * @type {{
+ *   inspection?: Inspection | null,
  *   journal: string, root: string, only: string[] | null, done: string[],
  *   coverage: boolean, timeout: number | null, interrupt: string, once: boolean, rerun: boolean,
  * }}
  */
 const plan = JSON.parse(readFileSync(String(process.env.CROSSTAB_PLAN), 'utf8'));
+// While values are recorded, the limit is on the whole run, and Crosstab sees to it.
+if (plan.inspection) plan.timeout = null;
 /** How many workers the user has asked for, or 0. */
 const jobs = Number(process.env.CROSSTAB_JOBS ?? 0);
 const done = new Set(plan.done);

@@ -12,7 +12,7 @@ const scripts = require('./scripts.cjs');
 
 /**
  * @typedef {{ type: string, title: string, file?: string, parent: Suite, fullTitle(): string, retriedTest?(): Runnable | undefined }} Runnable
- * @typedef {{ tests: Runnable[], suites: Suite[], parent?: Suite, fullTitle(): string }} Suite
+ * @typedef {{ tests: Runnable[], suites: Suite[], parent?: Suite, fullTitle(): string, bail(isOn: boolean): void }} Suite
  */
 
 const HOOK = /"(before|after) (all|each)" hook/;
@@ -86,6 +86,8 @@ class Recorder {
     const title = `${suite.fullTitle()} `.trimStart();
     const own =
       plan.only?.filter((name) => HOOK.test(name) && name.replace(/^.*?::/, '').startsWith(`${title}"`)) ?? [];
+    // The passing tests are wanted too.
+    if (plan.inspection) suite.bail(false);
     for (const test of suite.tests) this.#names.set(test, names.next(titleOf(test)));
     suite.tests = suite.tests.filter((test) => isNeeded(this.#name(test), [...hooks, ...own]));
     for (const inner of suite.suites) this.#select(inner, names, [...hooks, ...own]);

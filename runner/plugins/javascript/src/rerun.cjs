@@ -10,6 +10,34 @@ const { note, plan, relative, wellFormed } = require('./journal.cjs');
 
 const PROGRAM = /\/(?:(vitest)\/vitest\.mjs|(jest)(?:-cli)?\/bin\/jest\.js|(mocha)\/bin\/_?mocha(?:\.js)?)$/;
 
+const WRAPS_JEST = /\/react-scripts\/scripts\/test\.js$/;
+const OUR_OPTION = /--require "[^"]*\/crosstab\/preload\.cjs"/;
+/** As the process began, before it loaded any of the project's code. */
+const start = { folder: process.cwd(), arguments: process.argv.slice(1) };
+/** The runner's first process, if that has said how it was started. */
+let runnerId = Number(process.env.CROSSTAB_NODE_RUNNER ?? 0);
+
+/** Tells Crosstab how to start this very process again, without the script that started it. */
+function noteProcess() {
+  // The folder for V8's coverage is that of a report which is finished by then.
+  const { NODE_V8_COVERAGE: _, NODE_OPTIONS: options = '', ...rest } = process.env;
+  const environment = { ...rest, NODE_OPTIONS: options.replace(OUR_OPTION, '').trim() };
+  runnerId = process.pid;
+  note({ event: 'node', id: runnerId, program: process.execPath, options: process.execArgv, ...start, environment });
+  process.env.CROSSTAB_NODE_RUNNER = String(runnerId);
+}
+
+/** @type {Set<string>} */
+const files = new Set();
+
+/** @param {string} name A test, whose file this process's runner has run. */
+function noteFile(name) {
+  const file = name.split('::', 1)[0];
+  if (files.has(file)) return;
+  files.add(file);
+  if (runnerId) note({ event: 'file', name: file, process: runnerId });
+}
+
 /**
  * Remembers this process's command, for it and its workers, if it is the first of a runner.
  * @param {string} main The path of its script, with forward slashes.
@@ -17,11 +45,12 @@ const PROGRAM = /\/(?:(vitest)\/vitest\.mjs|(jest)(?:-cli)?\/bin\/jest\.js|(moch
  */
 function rememberCall(main, isNodeTest) {
   const runner = isNodeTest ? 'node' : PROGRAM.exec(main)?.slice(1).find(Boolean);
+  if ((runner || WRAPS_JEST.test(main)) && !plan.rerun && !runnerId) noteProcess();
   if (!runner || process.env.CROSSTAB_NODE_CALL) return;
   const node = ['node', ...process.execArgv];
   const head = isNodeTest ? ['node'] : node.length > 1 ? [...node, path.relative('.', main)] : ['npx', runner];
   const words = isNodeTest ? process.execArgv : process.argv.slice(2);
-  const options = process.env.NODE_OPTIONS?.replace(/--require "[^"]*\/crosstab\/preload\.cjs"/, '').trim() ?? '';
+  const options = process.env.NODE_OPTIONS?.replace(OUR_OPTION, '').trim() ?? '';
   process.env.CROSSTAB_NODE_CALL = JSON.stringify({
     runner,
     folder: relative(process.cwd()),
@@ -57,4 +86,4 @@ function noteRerun(name, { file, pattern }) {
   note({ event: 'selection', name, call, file: file && relatives.get(file), pattern });
 }
 
-module.exports = { literally, noteRerun, rememberCall };
+module.exports = { literally, noteFile, noteRerun, rememberCall };

@@ -12,7 +12,8 @@ const { SourceMap, countBelow, lineStarts } = require('./source-map.cjs');
 
 /**
  * @typedef {import('./cache.cjs').SourceFile} SourceFile
- * @typedef {{ file: string, code: string, size: number, isCommonJs: boolean, files: SourceFile[] }} Script
+ * @typedef {Record<string, import('./probes.cjs').Followed>} Followed
+ * @typedef {{ file: string, code: string, size: number, isCommonJs: boolean, files: SourceFile[], followed: Followed }} Script
  */
 
 const EXTENSION = /\.([cm]?[jt]sx?|vue|svelte|coffee)$|\/[^./]+$/;
@@ -99,23 +100,33 @@ function locator(address, code, written) {
 }
 
 /**
- * Parses a script, and decides where its counters go.
+ * Parses a script, and decides where its counters go, or its probes if values are recorded.
  * @param {string} id
  * @param {string} code
  * @param {ReturnType<typeof locator>} origin
- * @returns {import('./cache.cjs').Layout}
+ * @returns {import('./cache.cjs').Layout & { followed?: Followed }}
  */
 function layOut(id, code, { locate, map }) {
-  const { Instrumenter } = require('./instrument.cjs');
   const program = require('./parser.cjs').parse(code);
-  const instrumenter = new Instrumenter(id, code, locate, runner.showsGetters);
-  instrumenter.visit(program);
-  const insertions = instrumenter.insertions.sort((one, other) => one.at - other.at);
-  return {
-    insertions,
+  /** @type {Record<string, string>} */
+  const classes = {};
+  if (map && require('./minified.cjs').isMinified(code))
+    require('./function-names.cjs').restoreNames(program, map, classes);
+  const common = (/** @type {import('./source-map.cjs').Insertion[]} */ insertions) => ({
+    insertions: insertions.sort((one, other) => one.at - other.at),
     mappings: map?.mappingsAfter(insertions),
-    size: instrumenter.size,
     isModule: program.body.some((/** @type {{ type: string }} */ { type }) => /^(Import|Export)/.test(type)),
+  });
+  if (plan.inspection) {
+    const prober = new (require('./probes.cjs').Prober)(id, code, { locate, map });
+    prober.run(program, plan.inspection.targets, classes);
+    return { ...common(prober.insertions), size: 0, files: [], followed: prober.followed };
+  }
+  const instrumenter = new (require('./instrument.cjs').Instrumenter)(id, code, locate, runner.showsGetters);
+  instrumenter.visit(program);
+  return {
+    ...common(instrumenter.insertions),
+    size: instrumenter.size,
     files: [...instrumenter.outlines].map(([source, { functions, lines, branches }]) => ({
       name: relative(source),
       functions,
@@ -138,7 +149,16 @@ function instrument(id, address, given) {
   const origin = locator(address, code, written);
   const { map, sources } = origin;
   const inputs = [id, code.length, runner.showsGetters, sources, map?.files, map?.payload.mappings];
-  const { insertions, mappings, size, isModule, files } = cached(address, code, inputs, () => layOut(id, code, origin));
+  const make = () => layOut(id, code, origin);
+  /** @type {ReturnType<typeof layOut>} */
+  const {
+    insertions,
+    mappings,
+    size,
+    isModule,
+    files,
+    followed = {},
+  } = plan.inspection ? make() : cached(address, `${code} ${map?.payload.names}`, inputs, make);
   const parts = insertions.map(({ at, text }, index) => code.slice(insertions[index - 1]?.at ?? 0, at) + text);
   return {
     file,
@@ -146,6 +166,7 @@ function instrument(id, address, given) {
     size,
     isCommonJs: !isModule && /\bexports\b/.test(code),
     files,
+    followed,
   };
 }
 
@@ -176,7 +197,19 @@ function list(id, { files }) {
 }
 
 /**
- * `code` with counters, if it is the project's and is no test.
+ * Whether one of the project's scripts is to get counters, or may hold a function whose values are recorded.
+ * @param {string} address
+ * @param {string} code
+ */
+function isChosen(address, code) {
+  const file = withoutQuery(address);
+  if (!plan.inspection) return plan.coverage && !TEST_FILE.test(file) && !runner.leavesOut(file);
+  const sources = [file, ...(SourceMap.of(file, code, runner.mapOf(address))?.files ?? [])].map(relative);
+  return plan.inspection.targets.some((target) => sources.includes(target.file));
+}
+
+/**
+ * `code` with counters or probes, if it is the project's and needs them.
  * @param {string} address The script's path, perhaps with a query.
  * @param {string} code
  * @param {{ modulesOnly?: boolean }} [options] Node.js finds the names that CommonJS exports by patterns that counters would hide.
@@ -185,14 +218,14 @@ function measured(address, code, { modulesOnly = false } = {}) {
   const file = withoutQuery(address);
   if (!EXTENSION.test(file) || !isOwn(file) || code.includes('/*<*/;')) return code;
   loaded.set(file, code);
-  if (!plan.coverage || TEST_FILE.test(file) || runner.leavesOut(file) || !existsSync(file)) return code;
-  const id = `f${hash(`${plan.root}\0${file}\0${code}`).slice(0, 12)}`;
+  if (!isChosen(address, code) || !existsSync(file)) return code;
+  const id = `f${hash(`${plan.inspection ? plan.journal : plan.root}\0${file}\0${code}`).slice(0, 12)}`;
   if (!scripts.has(id)) {
     try {
       const isNew = !existsSync(stored(id));
       const made = isNew ? instrument(id, address, code.replace(/^\ufeff/, '')) : script(id);
       if (isNew) writeJson(stored(id), made);
-      list(id, made);
+      if (plan.coverage) list(id, made);
       scripts.set(id, made);
     } catch (error) {
       const cause = String(/** @type {Error} */ (error).message).split('\n')[0];

@@ -65,12 +65,12 @@ function encode(number) {
 class SourceMap {
   /** @type {number[]} Where in the script each segment that has a source starts. */
   #offsets = [];
-  /** @type {[source: number, line: number, column: number][]} */
+  /** @type {[source: number, line: number, column: number, name: number][]} */
   #origins = [];
   #isDecoded = false;
 
   /**
-   * @param {{ mappings: string, sources: string[], sourceRoot?: string }} payload
+   * @param {{ mappings: string, sources: string[], sourceRoot?: string, names?: string[] }} payload
    * @param {string} folder What the sources are named from.
    * @param {string} code
    */
@@ -88,7 +88,7 @@ class SourceMap {
   /** Reads the mappings, which a script whose layout is cached never needs. */
   #decode() {
     this.#isDecoded = true;
-    let [source, line, column] = [0, 1, 1];
+    let [source, line, column, name] = [0, 1, 1, 0];
     this.payload.mappings.split(';', this.starts.length).forEach((segments, row) => {
       let offset = this.starts[row];
       for (const segment of segments ? segments.split(',') : []) {
@@ -96,7 +96,12 @@ class SourceMap {
         offset += steps[0] ?? 0;
         if (steps.length < 4) continue;
         this.#offsets.push(offset);
-        this.#origins.push([(source += steps[1]), (line += steps[2]), (column += steps[3])]);
+        this.#origins.push([
+          (source += steps[1]),
+          (line += steps[2]),
+          (column += steps[3]),
+          steps.length > 4 ? (name += steps[4]) : -1,
+        ]);
       }
     });
   }
@@ -145,6 +150,15 @@ class SourceMap {
     if (!this.#isDecoded) this.#decode();
     const [first, last] = [countBelow(this.#offsets, start), countBelow(this.#offsets, end) - 1];
     return first <= last ? [this.#place(first), this.#place(last)] : undefined;
+  }
+
+  /**
+   * Where the token that starts at `offset` came from, with its name there if that was changed.
+   * @param {number} offset
+   */
+  exactly(offset) {
+    const place = this.span(offset, offset + 1)?.[0];
+    return place && { ...place, name: this.payload.names?.[this.#origins[countBelow(this.#offsets, offset)][3]] };
   }
 
   /**

@@ -29,6 +29,20 @@ const { literally } = require('./rerun.cjs');
  */
 
 /**
+ * The words for a run that records values, which goes on after a failure.
+ * @param {string[]} words
+ * @param {boolean} hasFiles Whether our filters replace the user's, as far as those cannot be an option's value.
+ */
+function narrowed(words, hasFiles) {
+  const isFilter = (/** @type {string} */ word, /** @type {number} */ at) =>
+    hasFiles && !/^(-|(run|watch|dev|related)$)/.test(word) && !/^-[^=]*$/.test(words[at - 1] ?? '');
+  const kept = words.filter(
+    (word, at) => !isFilter(word, at) && !/^--bail(=|$)/.test(word) && words[at - 1] !== '--bail',
+  );
+  return [...kept.filter((word) => !/^--pass-?with/i.test(word)), '--bail=0', '--passWithNoTests'];
+}
+
+/**
  * Has Vitest's own process run once, with the plan's number of workers, on the files that the plan needs. Only Vitest can
  * tell its subcommand from a filter or an option's value, so the user's words stay where they are and ours follow them.
  */
@@ -46,7 +60,7 @@ function addArguments() {
   const names = has(/^--shard/) ? [] : (plan.only ?? []);
   const files = new Set(names.map((name) => path.resolve(plan.root, name.replace(/^\[.*?\] /, '').split('::')[0])));
   if (!has(/^--run$/) || files.size > 0) words.push('--run');
-  process.argv.push(...words, ...files, ...rest);
+  process.argv.push(...(plan.inspection ? narrowed(words, files.size > 0) : words), ...files, ...rest);
 }
 
 /**

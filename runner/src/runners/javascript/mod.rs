@@ -5,6 +5,7 @@
 
 mod package;
 mod plugin;
+mod record;
 mod rerun;
 mod versions;
 
@@ -12,10 +13,11 @@ use std::time::Duration;
 
 pub(crate) use self::package::scripts;
 pub(crate) use self::plugin::guard_options;
+pub(crate) use self::record::record;
 pub(crate) use self::rerun::rerun_command;
 pub(crate) use self::versions::too_old;
 use crate::driver::Driver;
-use crate::model::{Plan, Result, Round, Suite};
+use crate::model::{Plan, Result, Round, Suite, refuse};
 use crate::process::words::{command, program, typed};
 use crate::protocol::Session;
 use crate::runners::needs::Need;
@@ -133,6 +135,16 @@ impl Suite for Node<'_> {
             ..Session::new(self.runner, plan)
         };
         session.run(self.driver, &mut command)
+    }
+
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        if plan.inspection.targets.is_empty() {
+            return refuse("no function was chosen to record", "Name one with `crosstab inspect`.");
+        }
+        record(self.driver, plan).unwrap_or_else(|| {
+            self.driver.progress.announce_recording(plan);
+            self.run(plan)
+        })
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {

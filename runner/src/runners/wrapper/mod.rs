@@ -5,6 +5,7 @@ pub(crate) mod divert;
 pub(crate) mod nested;
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crosstab_analysis::Problem;
@@ -26,7 +27,7 @@ pub(super) const RUNNER: Runner = Runner {
     recognise: |words, _| is_wrapper(words).then_some(words.len()),
     detect,
     build: |driver, head, arguments| {
-        Ok(Box::new(Wrapper { driver, words: [head, arguments].concat() }))
+        Ok(Box::new(Wrapper { driver, words: [head, arguments].concat(), has_run: false.into() }))
     },
     attach: Attach::Never,
     traces: false,
@@ -41,6 +42,7 @@ fn detect(root: &Path) -> Option<String> {
 struct Wrapper<'a> {
     driver: &'a Driver,
     words: Vec<String>,
+    has_run: AtomicBool,
 }
 
 impl Wrapper<'_> {
@@ -51,6 +53,7 @@ impl Wrapper<'_> {
 
 impl Suite for Wrapper<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
+        self.has_run.store(true, Ordering::Relaxed);
         let mut wrapper = command(&self.words);
         // Where no terminal can be asked, npx would otherwise download a missing runner.
         wrapper.env("npm_config_yes", "false");
@@ -92,8 +95,17 @@ impl Suite for Wrapper<'_> {
     }
 
     /// Its other steps are not repeated, so only a runner that has said how it was called can record.
+    /// Before its first run, a script that starts only runners of JavaScript is run with the plan.
     fn record(&self, plan: &Plan) -> Result<Round> {
-        python::record(self.driver, plan).unwrap_or_else(|| {
+        let again = python::record(self.driver, plan);
+        again.or_else(|| javascript::record(self.driver, plan)).unwrap_or_else(|| {
+            let runners = Survey::of(&self.words, &self.driver.root).supported;
+            let is_node = |(runner, _): &(&Runner, _)| runner.language == "JavaScript";
+            let is_node = !runners.is_empty() && runners.iter().all(is_node);
+            if is_node && !self.has_run.load(Ordering::Relaxed) {
+                self.driver.progress.announce_recording(plan);
+                return self.run(plan);
+            }
             refuse(
                 format!("values cannot be recorded through `{}`", self.typed()),
                 "Give crosstab the runner's own command.",
