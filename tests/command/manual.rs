@@ -10,8 +10,12 @@ use regex_lite::Regex;
 use crate::support::{Done, files_below, project};
 
 /// The pages whose `console` blocks need only the command and the project's own files.
-const WITH_SAMPLES: [&str; 4] =
-    ["README.md", "docs/guides/first-steps.md", "docs/guides/values.md", "docs/reference/locate.md"];
+const WITH_SAMPLES: [&str; 4] = [
+    "README.md",
+    "docs/guides/first-steps.md",
+    "docs/guides/values.md",
+    "docs/reference/locate.md",
+];
 
 fn real(path: impl AsRef<Path>) -> Option<PathBuf> {
     path.as_ref().canonicalize().ok()

@@ -9,7 +9,7 @@ use super::notes::Reading;
 use super::text::{self, Names};
 use crate::model::values::{Binding, Call, End, Value};
 
-/// The room for the arguments that differ.
+/// The room for a test's name, and for the arguments that differ.
 const WIDTH: usize = 70;
 /// Calls are near if their arguments are so alike, from 0 to 1.
 const NEAR: f64 = 0.55;
@@ -169,8 +169,15 @@ pub(crate) fn nearest<'c>(
         };
         Some((nearness + worth, test, call, differences, paths))
     });
-    let (_, test, call, differences, paths) = near.min_by(|a, b| b.0.total_cmp(&a.0))?;
-    let with = match text::arguments(&differences, &reading.names, WIDTH) {
+    let (_, test, call, mut differences, paths) = near.min_by(|a, b| b.0.total_cmp(&a.0))?;
+    let own = |it: &Binding| {
+        it.name.split(['.', '[']).next().is_some_and(|it| reading.foremost.contains(it))
+    };
+    // Where the suspect lines use a part that differs, the other differences are of less interest.
+    if differences.iter().any(own) && differences.len() > 1 {
+        differences.retain(|it| own(it) || matches!(it.value, Value::Text(_)));
+    }
+    let with = match text::arguments(&differences, &reading.names, &reading.foremost, WIDTH) {
         none if none.is_empty() => String::new(),
         arguments => format!(" with {arguments}"),
     };
@@ -181,6 +188,6 @@ pub(crate) fn nearest<'c>(
         }
         _ => (None, "which ran the same lines".into()),
     };
-    let text = format!("{} passes{with}, {course}.", short(test));
+    let text = format!("{} passes{with}, {course}.", text::cut(short(test), WIDTH));
     Some(Contrast { test: test.into(), arguments: call.arguments.clone(), line, text })
 }

@@ -11,6 +11,8 @@ use crate::model::values::{Call, Step};
 const OF_A_STATEMENT: u32 = 3;
 /// The values that are given of what one statement reads.
 const READS: usize = 3;
+/// They are left out where a note would have more characters than these.
+const NOTE: usize = 100;
 
 /// The rounds of the innermost loop around a step, as far as they were kept.
 struct Loop {
@@ -110,6 +112,13 @@ pub(crate) fn excerpt(
         last_of_loop = around.lines.1;
     }
     let mut chosen = pass_through(steps, focus, last_of_loop);
+    let is_idle = |at: usize| {
+        let words = reading.source.map(|source| source.tokens(steps[at].line).iter());
+        let is_bare =
+            words.is_some_and(|mut it| it.all(|(_, word)| ["try", ":", "{", "}"].contains(word)));
+        is_bare && notes[at].effects.is_empty() && !wanted.contains(&steps[at].line)
+    };
+    chosen.retain(|&at| !is_idle(at));
     let feeds_focus = |at: usize| {
         let is_read = |name: &String| notes[focus].reads.iter().any(|(path, _)| path == name);
         at < focus && steps[at].changed.iter().any(|it| is_read(&it.name))
@@ -147,14 +156,73 @@ fn lines(
             let field = path.rsplit('.').next().unwrap_or(path);
             !["=", ": "].iter().any(|mark| signature.contains(&format!("{field}{mark}{value}")))
                 && !note.effects.contains(&format!("returned {value}"))
-                && said.insert(format!("{path} = {value}"))
+                && !note.effects.contains(&format!("{path} = {value}"))
+                && !said.contains(&format!("{path} = {value}"))
         };
-        let text = note.text(note.reads.iter().filter(|_| is_telling).filter(is_new).take(READS));
+        let mut room = NOTE.saturating_sub(note.text([].iter()).chars().count());
+        let fits = |(path, value): &&(String, String)| {
+            let left = room.checked_sub(path.len() + value.chars().count() + ", =  ".len());
+            room = left.unwrap_or(room);
+            left.is_some()
+        };
+        let mut reads = Vec::from_iter(note.reads.iter().filter(|_| is_telling).filter(is_new));
+        // What the statement changes comes first, and then the largest values, which are seldom options.
+        let is_changed = |path: &String| step.changed.iter().any(|it| it.name == *path);
+        reads.sort_by_key(|(path, value)| (!is_changed(path), std::cmp::Reverse(value.len())));
+        reads = reads.into_iter().filter(fits).take(READS).collect();
+        let text = note.text(note.reads.iter().filter(|read| reads.contains(read)));
+        said.extend(reads.iter().map(|(path, value)| format!("{path} = {value}")));
         said.extend(note.effects.iter().cloned());
-        lines.push((step.line, text));
+        let first = lines.len();
+        lines.push((step.line, String::new()));
         let further = own.filter(|&line| line > step.line);
         let shown = further.filter(|it| it - step.line < OF_A_STATEMENT || wanted.contains(it));
         lines.extend(shown.map(|line| (line, String::new())));
+        // A note that needs a line of its own must not split the statement.
+        let is_long = reading.text(step.line).trim().len() + text.len() > NOTE;
+        let noted = if is_long { lines.len() - 1 } else { first };
+        lines[noted].1 = text;
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::notes::Room;
+    use super::*;
+    use crate::model::Dataset;
+    use crate::model::values::Recording;
+
+    fn shown(steps: &[(u32, u64)], wanted: u32, most: usize) -> Vec<(u32, String)> {
+        let steps = steps.iter().map(|&(line, skipped)| Step { line, skipped, ..Step::default() });
+        let call = Call { steps: steps.collect(), ..Call::default() };
+        let (data, recording) = (Dataset::default(), Recording::default());
+        excerpt(&Reading::new(&data, &recording, Room::SCREEN), &call, &[wanted], most)
+    }
+
+    #[test]
+    fn a_round_is_numbered_only_as_far_as_that_is_known() {
+        let rounds =
+            |gap| [(2, 0), (3, 0), (2, 0), (3, gap), (2, 0), (3, 0), (4, 0), (2, 0), (6, 0)];
+        assert_eq!(shown(&rounds(0), 4, 8)[0], (2, "(round 3 of 3)".into()));
+        assert_eq!(shown(&rounds(9), 4, 8)[0], (2, "(the last round)".into()));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn an_excerpt_is_short_and_has_the_suspect_and_the_end_in_the_order_that_they_ran(
+            steps in prop::collection::vec((0..8u32, prop::sample::select(&[0u64, 0, 0, 5][..])), 1..30),
+            wanted in 0..8u32,
+        ) {
+            let lines = Vec::from_iter(shown(&steps, wanted, 4).into_iter().map(|(line, _)| line));
+            let mut ran = steps.iter().map(|step| step.0);
+            prop_assert!(lines.len() <= 4 && lines.last() == ran.clone().next_back().as_ref());
+            prop_assert_eq!(lines.contains(&wanted), ran.clone().any(|line| line == wanted));
+            prop_assert!(lines.iter().all(|line| ran.any(|it| it == *line)));
+        }
+    }
 }

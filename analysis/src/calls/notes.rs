@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::text::{self, Names};
-use crate::lang::source::{Piece, Source, assigned};
+use crate::lang::source::{Piece, Source};
 use crate::lang::{self, Token};
 use crate::model::values::{Call, End, Recording, Step, Value};
 use crate::model::{Dataset, Element, Kind};
@@ -36,6 +36,8 @@ pub(crate) struct Reading<'a> {
     pub recording: &'a Recording,
     pub(super) source: Option<&'a Source<'a>>,
     pub(super) names: Names<'a>,
+    /// The names in the suspect statements.
+    pub(super) foremost: Names<'a>,
     pub(super) room: Room,
 }
 
@@ -52,7 +54,16 @@ impl<'a> Reading<'a> {
         let lines = recording.first..=last.unwrap_or(0);
         let tokens = source.into_iter().flat_map(|source| source.tokens_in(lines.clone()));
         let names = tokens.filter(|(token, _)| *token == Token::Name).map(|(_, name)| name);
-        Self { recording, source, names: names.collect(), room }
+        Self { recording, source, names: names.collect(), foremost: Names::new(), room }
+    }
+
+    /// Gives most room to the arguments that the statements on these lines name.
+    pub(crate) fn about(self, lines: &[u32]) -> Self {
+        let tokens = |source: &'a Source<'a>| {
+            lines.iter().flat_map(move |&line| source.tokens_in(source.statement(line)))
+        };
+        let foremost = self.source.into_iter().flat_map(tokens).map(|(_, word)| word).collect();
+        Self { foremost, ..self }
     }
 
     pub(super) fn text(&self, line: u32) -> &'a str {
@@ -67,7 +78,8 @@ impl<'a> Reading<'a> {
     pub(crate) fn signature(&self, call: &Call) -> String {
         let own = lang::names::own_name(&self.recording.function);
         let name = own.rsplit(' ').next().filter(|name| !name.is_empty());
-        let arguments = text::arguments(&call.arguments, &self.names, self.room.arguments);
+        let arguments =
+            text::arguments(&call.arguments, &self.names, &self.foremost, self.room.arguments);
         format!("{}({arguments})", name.unwrap_or(&self.recording.function))
     }
 
@@ -110,8 +122,10 @@ impl<'a> Reading<'a> {
             });
             known.extend(step.changed.iter().map(|it| (&*it.name, &it.value)));
         }
-        if let Some((last, end)) = notes.last_mut().zip(call.end.as_ref()) {
-            last.effects.push(self.ending(end));
+        if let Some(((last, earlier), end)) = notes.split_last_mut().zip(call.end.as_ref()) {
+            let ending = self.ending(end);
+            let is_passed_on = earlier.last().is_some_and(|note| note.effects.contains(&ending));
+            last.effects.push(if is_passed_on { "let it through".into() } else { ending });
         }
         notes
     }
@@ -129,6 +143,7 @@ impl<'a> Reading<'a> {
             (false, it) => it.to_string(),
         });
         let mut effects = Vec::from_iter(outcome);
+        let named = Names::from_iter(tokens.iter().map(|piece| piece.1));
         for binding in &step.changed {
             let (name, new) = (&binding.name, &binding.value);
             if name == "yield" || name == "raise" {
@@ -136,12 +151,13 @@ impl<'a> Reading<'a> {
                 effects.push(format!("{verb} {}", self.value(new)));
                 continue;
             }
-            let is_changed_within = tokens.windows(2).any(|pair| {
-                pair[0].1 == name && [".", "[", "-", "->", ",", ")"].contains(&pair[1].1)
-            });
-            let is_set = assigned(tokens) == Some(name) && !is_changed_within;
+            let at = tokens.iter().position(|piece| piece.1 == name).unwrap_or(tokens.len());
+            let is_argument = tokens[..at].iter().any(|piece| piece.1 == "(")
+                && !tokens[..at].iter().any(|piece| ["for", "let"].contains(&piece.1));
+            let follows = tokens.get(at + 1).map_or("", |piece| piece.1);
+            let is_set = ["=", ",", ":", "in", "of"].contains(&follows) && !is_argument;
             let changes = match known.get(&**name).filter(|&&old| !is_set && old != new) {
-                Some(old) => text::changes(name, old, new),
+                Some(old) => text::changes(name, old, new, &named),
                 None => vec![(name.clone(), new.clone())],
             };
             effects.extend(changes.iter().map(|(path, it)| format!("{path} = {}", self.value(it))));
@@ -157,6 +173,9 @@ impl<'a> Reading<'a> {
             ("-", ">") | ("?", ".") => Some(at + 3),
             _ => None,
         };
+        // The names before this token are those that a loop sets.
+        let head_of_loop = (0..tokens.len()).find(|&at| ["in", "of", "range"].contains(&word(at)));
+        let head_of_loop = head_of_loop.filter(|_| word(0) == "for").unwrap_or(0);
         let mut reads = Vec::new();
         for start in (0..tokens.len()).filter(|&at| tokens[at].0 == Token::Name) {
             let is_field = word(start.wrapping_sub(1)) == "."
@@ -171,12 +190,13 @@ impl<'a> Reading<'a> {
             }
             let is_written = word(end + 1) == "=" && word(end + 2) != "="
                 || (word(end + 1), word(end + 2)) == (":", "=")
-                || ["for", "as"].contains(&word(start.wrapping_sub(1)));
+                || word(start.wrapping_sub(1)) == "as"
+                || start < head_of_loop;
             // The whole of an object says little about the one method or property that is used.
             let is_holder = field_after(end).is_some()
                 && matches!(value, Value::Parts(parts) if text::has_fields(parts));
             let read = (String::from_iter((start..=end).map(word)), self.value(value));
-            if !is_written && !is_holder && !reads.contains(&read) {
+            if !is_written && !is_holder && !text::is_receiver(&read.0) && !reads.contains(&read) {
                 reads.push(read);
             }
         }

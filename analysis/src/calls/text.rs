@@ -25,7 +25,7 @@ const DETAILS: [Detail; 9] = [
 ];
 
 /// Cuts the middle out of a long text, so that a string keeps both its quotes.
-fn cut(text: &str, most: usize) -> String {
+pub(super) fn cut(text: &str, most: usize) -> String {
     let chars = Vec::from_iter(text.chars());
     if chars.len() <= most {
         return text.into();
@@ -76,20 +76,36 @@ pub(super) fn value(value: &Value, names: &Names, width: usize) -> String {
     last
 }
 
-/// As in `code='FREE10', total=40`. What a short value leaves of its room goes to the long ones.
-pub(super) fn arguments(all: &[Binding], names: &Names, mut width: usize) -> String {
+/// As in `code='FREE10', total=40`. The arguments that are `foremost` get their room first, and what
+/// a short value leaves goes to the long ones. If that is not enough, some others are left out.
+pub(super) fn arguments(all: &[Binding], names: &Names, foremost: &Names, width: usize) -> String {
+    let is_foremost = |it: &Binding| foremost.contains(&*it.name) && !is_receiver(&it.name);
+    let weight = |it: &Binding| if is_foremost(it) { 4 } else { 1 };
     let length = |it: &Binding| it.name.len() + written(&it.value, names, WHOLE).len();
-    let mut order = Vec::from_iter(0..all.len());
-    order.sort_by_cached_key(|&at| length(&all[at]));
-    let mut texts = vec![String::new(); all.len()];
-    for (done, &at) in order.iter().enumerate() {
-        let Binding { name, value: held } = &all[at];
-        let room = (width / (all.len() - done)).saturating_sub(name.len() + "=, ".len());
-        let held = value(held, names, room);
+    let mut order = Vec::from_iter(all.iter().enumerate());
+    order.sort_by_cached_key(|(_, it)| length(it) / weight(it));
+    let (mut texts, mut left) = (vec![String::new(); all.len()], width);
+    let mut weights: usize = all.iter().map(weight).sum();
+    for (at, argument @ Binding { name, value: held }) in order {
+        let room = (left / weights * weight(argument)).saturating_sub(name.len() + "=, ".len());
+        let held = value(held, names, room.max(if is_foremost(argument) { 40 } else { 0 }));
         texts[at] = if name.is_empty() { held } else { format!("{name}={held}") };
-        width = width.saturating_sub(texts[at].chars().count() + ", ".len());
+        left = left.saturating_sub(texts[at].chars().count() + ", ".len());
+        weights -= weight(argument);
     }
+    for at in (0..all.len()).rev().filter(|&at| !is_foremost(&all[at])) {
+        if texts.iter().map(|text| text.chars().count() + 2).sum::<usize>()
+            > width.saturating_add(20)
+        {
+            texts[at] = "…".into();
+        }
+    }
+    texts.dedup_by(|a, b| a == b && a == "…");
     texts.join(", ")
+}
+
+pub(super) fn is_receiver(name: &str) -> bool {
+    ["self", "this"].contains(&name)
 }
 
 /// Whether these are an object's fields, which code reaches with a dot.
@@ -107,18 +123,26 @@ pub(super) fn path_of(holder: &str, parts: &Parts, at: usize) -> String {
     }
 }
 
-/// The smallest parts of `new` that differ from `old`, each with its path.
-pub(super) fn changes(path: &str, old: &Value, new: &Value) -> Vec<(String, Value)> {
+/// The smallest parts of `new` that differ from `old`, each with its path. `named` are the words of
+/// the statement that made the change.
+pub(super) fn changes(path: &str, old: &Value, new: &Value, named: &Names) -> Vec<(String, Value)> {
     let whole = || vec![(path.to_owned(), new.clone())];
-    let (Value::Parts(old), Value::Parts(parts)) = (old, new) else {
-        return if old == new { Vec::new() } else { whole() };
+    let parts = match new {
+        _ if old == new => return Vec::new(),
+        Value::Text(_) => return whole(),
+        Value::Parts(parts) => parts,
     };
-    if old == parts {
-        return Vec::new();
-    }
+    let (before, was_whole) = match old {
+        Value::Parts(old) if old.open == parts.open => (&old.items[..], old.more == 0),
+        // An object that has no fields yet is written as its type.
+        Value::Text(old) if old.trim_matches(['<', '>']) == parts.open.trim_end_matches('(') => {
+            (&[][..], true)
+        }
+        _ => return whole(),
+    };
     if parts.items.iter().any(|item| item.name.is_empty()) {
         // What was added to a long list matters more than what it held.
-        let same = old.items.iter().zip(&parts.items).take_while(|(a, b)| a == b).count();
+        let same = before.iter().zip(&parts.items).take_while(|(a, b)| a == b).count();
         if same < 3 || same == parts.items.len() {
             return whole();
         }
@@ -127,14 +151,16 @@ pub(super) fn changes(path: &str, old: &Value, new: &Value) -> Vec<(String, Valu
         return vec![(path.into(), Value::Parts(Parts { items, ..(**parts).clone() }.into()))];
     }
     let is_kept = |item: &Binding| parts.items.iter().any(|it| it.name == item.name);
-    if old.open != parts.open || !old.items.iter().all(is_kept) {
+    if parts.more == 0 && !before.iter().all(is_kept) {
         return whole();
     }
     let of_item = |(at, item): (usize, &Binding)| {
         let path = path_of(path, parts, at);
-        match old.items.iter().find(|it| it.name == item.name) {
-            Some(before) => changes(&path, &before.value, &item.value),
-            None => vec![(path, item.value.clone())],
+        match before.iter().find(|it| it.name == item.name) {
+            Some(old) => changes(&path, &old.value, &item.value, named),
+            None if was_whole || named.contains(&*item.name) => vec![(path, item.value.clone())],
+            // It may only have come into view.
+            None => Vec::new(),
         }
     };
     let changed = Vec::from_iter(parts.items.iter().enumerate().flat_map(of_item));
@@ -171,13 +197,14 @@ mod tests {
     fn a_change_is_named_by_its_path() {
         let shown = |old: &Value, new: &Value| {
             let text = |(path, it)| format!("{path} = {}", value(&it, &Names::new(), 80));
-            Vec::from_iter(changes("x", old, new).into_iter().map(text))
+            Vec::from_iter(changes("x", old, new, &Names::new()).into_iter().map(text))
         };
         let old = object(json!([["a", "1"], ["b", "2"]]));
         assert_eq!(shown(&old, &object(json!([["a", "1"], ["b", "3"]]))), ["x.b = 3"]);
         assert_eq!(shown(&old, &object(json!([["a", "1"]]))), ["x = Cart(a=1)"]);
         assert_eq!(shown(&list(&[1, 2, 3]), &list(&[1, 2, 3, 4])), ["x = […, 4]"]);
         assert_eq!(shown(&list(&[1]), &list(&[1, 2])), ["x = [1, 2]"]);
+        assert_eq!(shown(&Value::Text("<Cart>".into()), &old), ["x.a = 1", "x.b = 2"]);
         assert!(shown(&old, &old).is_empty());
     }
 }

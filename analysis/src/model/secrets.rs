@@ -82,8 +82,12 @@ fn is_secret_name(name: &str, value: &Value) -> bool {
     let text = if let Value::Text(text) = value { content(text) } else { None };
     let is_opaque = text.is_some_and(|text| text.len() >= DISTINCT && !text.contains(' '));
     let last = last_word(name);
-    // Alone, `key` is a map's.
-    let is_key = last == "key" && text.is_some_and(|text| text.len() >= 20) && name.len() > 4;
+    // Most keys are those of maps.
+    let is_random = |text: &str| {
+        let is_coded = text.chars().all(|c| c.is_ascii_alphanumeric() || "+/=-_".contains(c));
+        is_coded && text.len() >= 20 && text.contains(|c: char| c.is_ascii_digit())
+    };
+    let is_key = last == "key" && text.is_some_and(is_random);
     is_marked(name) || is_opaque && (is_key || LAST_WORDS.contains(&&*last))
 }
 
@@ -214,6 +218,65 @@ impl Dataset {
                     *text = text.replace(*secret, MASK);
                 }
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::Test;
+
+    /// The arguments after masking, where the environment has one secret.
+    fn masked(arguments: serde_json::Value) -> String {
+        let recording = json!({"calls": [{"arguments": arguments}]});
+        let recordings = vec![serde_json::from_value(recording).unwrap()];
+        let mut data = Dataset::default();
+        data.tests.push(Test { recordings, ..Test::default() });
+        let environment =
+            [("NPM_TOKEN", "s3cr3t-of-npm"), ("PWD", "plain folder"), ("USER", "someone1")];
+        data.mask_secrets(environment.into_iter().map(|(name, to)| (name.into(), to.into())));
+        serde_json::to_string(&data.tests[0].recordings).unwrap()
+    }
+
+    #[test]
+    fn names_contents_and_the_environment_mark_secrets() {
+        for (name, value) in [
+            ("password", "1234"),
+            ("dbPassword", "'x1'"),
+            ("'X-Api-Key'", "'abc'"),
+            ("token", "'a8f3k2m9q'"),
+            ("stripe_key", "'0123456789abcdefghij'"),
+            ("url", "'postgres://ann:pw@db/shop'"),
+            ("url", "'/login?user=a&password=hunter2'"),
+            ("header", "'Bearer abcdefghijk'"),
+            ("text", "'use ghp_0123456789abcdefgh'"),
+            ("text", "'auth: S3CR3T-OF-NPM!'"),
+            ("piece", "'cr3t-of-np'"),
+        ] {
+            let text = masked(json!([[name, value]]));
+            assert!(text.contains(MASK) && !text.contains(value), "{name}: {text}");
+        }
+        let nested = json!({"open": "{", "items": [["'user'", "'ann'"]], "close": "}"});
+        assert!(!masked(json!([["credentials", nested]])).contains("ann"));
+    }
+
+    #[test]
+    fn ordinary_values_stay() {
+        for (name, value) in [
+            ("token", "'if'"),
+            ("tokens", "'abcdefghijk'"),
+            ("key", "'abcdefghijklmnopqrstuvwxyz'"),
+            ("child_key", "'http://example.com/v1:child'"),
+            ("password", "None"),
+            ("password", "''"),
+            ("author", "'someone1'"),
+            ("folder", "'plain folder'"),
+            ("url", "'https://example.org:80/a@b'"),
+        ] {
+            assert!(!masked(json!([[name, value]])).contains(MASK), "{name}: {value}");
         }
     }
 }

@@ -10,6 +10,8 @@ use crate::why::CodeLine;
 
 /// Notes start in this column of the code at the latest. That of a longer line goes below it.
 const WIDEST: usize = 56;
+/// A note goes below its line, too, if the two would be wider than this.
+const WHOLE: usize = 108;
 /// A call's callers and its signature share a line of up to this width.
 const LINE: usize = 110;
 /// Of more callers than these, the middle ones are left out.
@@ -42,6 +44,8 @@ impl Writer {
         let noted = lines.iter().zip(&texts).filter(|(line, _)| line.note.is_some());
         let widths = Vec::from_iter(noted.map(|(_, text)| text.width()));
         let column = widths.iter().copied().filter(|&it| it <= WIDEST).max().unwrap_or(WIDEST / 2);
+        let fits =
+            |line: &CodeLine| line.note.as_ref().is_none_or(|it| column + it.width() <= WHOLE);
         let mut shown = Vec::new();
         for (at, ((line, text), mark)) in lines.iter().zip(&texts).zip(marks.of(lines)).enumerate()
         {
@@ -53,10 +57,19 @@ impl Writer {
             let code = self.paint(style, &format!("{mark:>6} {:>digits$} | {text}", line.line));
             match line.note.as_ref().map(|note| self.paint(VALUE, &plain(note))) {
                 None => shown.push(code),
-                Some(note) if text.width() <= column => {
+                Some(note) if text.width() <= column && fits(line) => {
                     shown.push(format!("{code}{}   {note}", " ".repeat(column - text.width())));
                 }
-                Some(note) => shown.extend([code, " ".repeat(digits + column + 13) + &note]),
+                Some(note)
+                    if text.width() + line.note.as_ref().map_or(0, |it| it.width()) <= WHOLE =>
+                {
+                    shown.push(format!("{code}   {note}"));
+                }
+                Some(note) => {
+                    let width = line.note.as_ref().map_or(0, |note| note.width());
+                    let gap = (column + 3).min(WHOLE.saturating_sub(width)).max(4);
+                    shown.extend([code, " ".repeat(digits + 10 + gap) + &note]);
+                }
             }
         }
         shown
@@ -85,7 +98,10 @@ impl Writer {
         let call = self.paint(VALUE, &signature);
         match path.width() + signature.width() + remark.width() <= LINE || path.is_empty() {
             true => vec![format!("   {path}{call}{remark}")],
-            false => vec![format!("   {}{remark}", path.trim_end()), format!("   {call}")],
+            false => vec![
+                format!("   {}{remark}", path.trim_end_matches([' ', '>'])),
+                format!("   > {call}"),
+            ],
         }
     }
 }

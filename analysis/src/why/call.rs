@@ -22,7 +22,7 @@ fn mentions(text: &str, value: &str) -> bool {
     !value.is_empty() && text.match_indices(value).any(is_whole)
 }
 
-/// Whether the call ended with an error of the kind that the test failed with. One whose
+/// Whether the call ended with the error that the test failed with. One whose
 /// error was not recorded counts if it `is_last`.
 fn raised_the_failure(call: &Call, test: &Test, is_last: bool) -> bool {
     let Some(End::Raised(error)) = &call.end else { return false };
@@ -34,7 +34,20 @@ fn raised_the_failure(call: &Call, test: &Test, is_last: bool) -> bool {
         return is_last;
     }
     let kind = text.split(|c| !is_word(c) && c != '.').next().unwrap_or_default();
+    let mut said = error;
+    while let Value::Parts(parts) = said {
+        let Some(first) = parts.items.first() else { break };
+        said = &first.value;
+    }
+    // The first words of its message, up to any escape or cut.
+    let words = match said {
+        Value::Text(text) if said != error => {
+            text.trim_matches(['\'', '"']).split(['\\', '…', '<']).next()
+        }
+        _ => None,
+    };
     mentions(&test.message, kind.rsplit('.').next().unwrap_or(kind))
+        && words.is_none_or(|words| test.stack.contains(words))
 }
 
 /// Whether the failure's message has the call's result. A small number or a flag may be there by
@@ -128,12 +141,12 @@ pub(super) fn of(
     let (test, recording, (call, which)) =
         chosen.min_by_key(|(_, _, (call, _))| (call.steps.is_empty(), !runs_top(call)))?;
 
-    let reading = Reading::new(data, recording, Room::SCREEN);
+    let reading = Reading::new(data, recording, Room::SCREEN).about(suspects);
     let contrast = nearest(&reading, call, passing, suspects);
     let parting = contrast.as_ref().and_then(|contrast| contrast.line);
     let wanted = Vec::from_iter(suspects.iter().copied().chain(parting));
     let mut lines = excerpt(&reading, call, &wanted, steps);
-    if !lines.is_empty() && lines.iter().all(|(line, _)| *line != top) {
+    if !lines.is_empty() && start > function.line && lines.iter().all(|(line, _)| *line != top) {
         let is_whole = call.end.is_some() && call.steps.iter().all(|step| step.skipped == 0);
         let note = if is_whole && !runs_top(call) { "not run in this call" } else { "" };
         let at = lines.iter().position(|(line, _)| *line > top).unwrap_or(lines.len());

@@ -17,7 +17,7 @@ const WORTH: f64 = 0.1;
 const AROUND: u32 = 2;
 const REASONS: usize = 5;
 /// The steps that are shown of the first function's call, and of the others'.
-const STEPS: [usize; 2] = [8, 5];
+const STEPS: [usize; 2] = [8, 4];
 
 /// A function's suspects, from the most suspect down.
 struct Gathered {

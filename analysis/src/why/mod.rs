@@ -74,8 +74,10 @@ impl Answer {
     }
 }
 
-/// The likely faults, each with its ranking, unless that is the one of all the failures.
-fn groups(located: &Located) -> Result<Vec<(Option<Located>, Cause)>> {
+/// A likely fault with its ranking, unless that is the ranking of all the failures.
+type Group = (Option<Located>, Cause);
+
+fn groups(located: &Located) -> Result<Vec<Group>> {
     /// Past so many groups the failures have no structure worth the time, and the rest go together,
     /// ranked by a formula.
     const MOST: usize = 12;
@@ -95,7 +97,7 @@ fn groups(located: &Located) -> Result<Vec<(Option<Located>, Cause)>> {
         false => located.of_rows(rows, &located.method).map(with_cause),
     };
     // Groups that point at one function are one cause after all.
-    let mut merged: Vec<(Vec<usize>, (Option<Located>, Cause))> = Vec::new();
+    let mut merged: Vec<(Vec<usize>, Group)> = Vec::new();
     for mut rows in groups {
         rows.sort_unstable();
         let found = alone(&rows)?;
