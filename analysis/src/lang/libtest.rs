@@ -220,7 +220,9 @@ impl Run {
     pub(crate) fn finish(&mut self) {
         let tail = std::mem::take(&mut self.tail);
         let before = tail.rsplit_once("\ntest result: ").map_or(&*tail, |(before, _)| before);
-        let (shown, list) = before.rsplit_once("failures:\n").unwrap_or((before, ""));
+        let is_list = |(_, list): &(&str, &str)| !list.lines().any(|line| heading(line).is_some());
+        let (shown, list) =
+            before.rsplit_once("failures:\n").filter(is_list).unwrap_or((before, ""));
         let names = list.lines().filter_map(|line| line.strip_prefix("    ")).map(str::trim);
         let mut failures: Vec<_> = names.collect();
         if self.summary.is_some_and(|it| it.failed == 0 && self.is_showing) {

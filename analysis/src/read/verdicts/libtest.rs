@@ -64,9 +64,10 @@ fn read(input: &Input, reader: &mut Reader) -> Result<()> {
             return Ok(());
         }
         run.read(line.trim_end());
-        if run.summary.is_some() {
+        if run.summary.is_some() || text.starts_with("test result: ") {
+            let line = run.summary.map(|_| number);
             started = None;
-            add(std::mem::take(&mut run), &program, Some(number), reader)?;
+            add(std::mem::take(&mut run), &program, line, reader)?;
         }
         Ok(())
     })?;
