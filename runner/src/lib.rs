@@ -20,6 +20,7 @@
 //! ```
 
 mod coverage;
+mod debug;
 mod driver;
 mod model;
 mod parallel;

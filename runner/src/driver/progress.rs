@@ -107,6 +107,7 @@ impl Progress {
 
     /// Gives a test of the whole run what its rerun measured, if that ended in the same way.
     pub(crate) fn add_rerun(&self, test: &mut Test, again: Test) {
+        test.seconds = test.seconds.max(again.seconds);
         if test.ends_like(&again) {
             (test.coverage, test.output) = (again.coverage, again.output);
         } else if again.status != Status::Skipped {

@@ -105,6 +105,7 @@ impl Test {
             _ => Status::Died,
         };
         let mut test = Self { output: finished.stdout, coverage, ..Self::new(name, status) };
+        test.seconds = finished.took.as_secs_f64();
         if status.is_failure() {
             let said = [test.output.trim(), finished.stderr.trim()].map(ends).join("\n");
             test.message = match (status, said.trim()) {

@@ -105,6 +105,7 @@ pub(crate) struct Finished {
     pub(crate) stderr: String,
     /// Whether processes of its group are still running.
     pub(crate) left_children: bool,
+    pub(crate) took: Duration,
 }
 
 impl Finished {
@@ -114,6 +115,7 @@ impl Finished {
         stdout: String::new(),
         stderr: String::new(),
         left_children: false,
+        took: Duration::ZERO,
     };
 
     pub(crate) fn succeeded(&self) -> bool {
@@ -224,7 +226,13 @@ impl Running {
         left_children: bool,
     ) -> io::Result<Finished> {
         let [stdout, stderr] = self.streams.each_mut().map(|file| abridged(file, most));
-        Ok(Finished { ending, stdout: stdout?, stderr: stderr?, left_children })
+        Ok(Finished {
+            ending,
+            stdout: stdout?,
+            stderr: stderr?,
+            left_children,
+            took: self.elapsed(),
+        })
     }
 }
 

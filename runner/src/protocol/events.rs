@@ -175,6 +175,10 @@ pub(crate) enum Event {
         record: PathBuf,
         ending: Ending,
     },
+    /// A process waits at its start for a debugger.
+    Held {
+        process: u32,
+    },
     /// Something has happened to a test of Go.
     #[serde(skip_serializing)]
     Step(Step),

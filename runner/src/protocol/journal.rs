@@ -94,8 +94,8 @@ impl Journal {
                 self.errors.push(message)
             }
             Event::Found { .. } | Event::Error { .. } => {}
-            // These go to the journals of shims and of Go's hook.
-            Event::Launch(_) | Event::Finish { .. } | Event::Step(_) => {}
+            // These go to the journals of shims, of Go's hook and of the debuggers.
+            Event::Launch(_) | Event::Finish { .. } | Event::Step(_) | Event::Held { .. } => {}
         }
     }
 

@@ -107,6 +107,6 @@ impl Launch {
     pub(crate) fn finished(&self, ending: Ending) -> Finished {
         let read = |path| File::open(path).and_then(|mut file| abridged(&mut file, 2 * EDGE));
         let [stdout, stderr] = self.streams().map(|path| read(path).unwrap_or_default());
-        Finished { ending, stdout, stderr, left_children: false }
+        Finished { ending, stdout, stderr, ..Finished::UNSTARTED }
     }
 }

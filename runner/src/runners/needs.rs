@@ -3,6 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
+use crate::debug::Language;
 use crate::driver::Driver;
 use crate::model::Stop;
 use crate::process::Limit;
@@ -64,6 +65,14 @@ impl Driver {
     pub(crate) fn probe(&self, command: &mut Command) -> Option<String> {
         let finished = self.run(command, Limit::Total(PATIENCE)).ok()?;
         finished.succeeded().then(|| finished.stdout.trim().to_owned())
+    }
+
+    /// The debugger for a language, without which the report only lacks values.
+    pub(crate) fn debugger(&self, language: Language) -> Need {
+        match language.check(self) {
+            Ok(_) => Need::met(format!("{}, to show values", language.debugger())),
+            Err(problem) => Need::doubtful(problem.cause, problem.cure),
+        }
     }
 
     /// The need for a tool whose answer has a version of at least `oldest`.

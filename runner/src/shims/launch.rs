@@ -173,6 +173,8 @@ pub(crate) enum Build {
     Plain,
     /// Ours, with coverage.
     Covered,
+    /// Ours, for Go's debugger.
+    Debug,
 }
 
 /// The limit on a test's second run, if the first run of all the tests took `whole`.

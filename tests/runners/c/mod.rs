@@ -7,3 +7,4 @@ mod inject;
 mod mutants;
 mod plans;
 mod tiny;
+mod values;

@@ -6,3 +6,4 @@ mod mutants;
 mod plans;
 mod run;
 mod tiny;
+mod values;

@@ -5,3 +5,4 @@ mod defaults;
 mod mutants;
 mod plans;
 pub(crate) mod tiny;
+mod values;

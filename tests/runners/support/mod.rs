@@ -1,5 +1,6 @@
 //! What the tests of several languages share. It has no tests of its own.
 
+pub(crate) mod calls;
 pub(crate) mod inject;
 pub(crate) mod mutants;
 pub(crate) mod plans;

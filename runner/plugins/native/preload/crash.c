@@ -90,8 +90,9 @@ __attribute__((constructor)) static void install(void)
     struct sigaction before;
     stack_t current;
 
-    /* A wrapper's programs are only looked at by divert.c, and must not notice. */
-    if (getenv("CROSSTAB_DIVERT"))
+    /* A wrapper's programs are only looked at by divert.c, and must not notice. Under a debugger
+     * no counters are read, and Rust must find that nothing handles an overflow of the stack. */
+    if (getenv("CROSSTAB_DIVERT") || getenv("CROSSTAB_HOLD"))
         return;
     if (sigaltstack(NULL, &current) == 0 && (current.ss_flags & SS_DISABLE))
         sigaltstack(&spare, NULL);

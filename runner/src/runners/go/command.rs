@@ -136,12 +136,12 @@ impl<'a> GoTest<'a> {
         self.blocks.get()?.outline()
     }
 
-    /// The user's command with our hook and our shim.
+    /// The user's command with our hook and our shim. Any `packages` take the place of theirs.
     pub(super) fn command(
         &self,
         plan: &Plan,
-        build: Build,
-        action: ShimAction,
+        (build, action): (Build, ShimAction),
+        packages: &[String],
     ) -> Result<(Command, Launches)> {
         let mut words = self.go.clone();
         if let Some((go, root)) = words.last_mut().zip(self.linked_root.as_ref()) {
@@ -191,7 +191,19 @@ impl<'a> GoTest<'a> {
         }
         let [shim, orders] = &launches.shim;
         go.arg(format!("-exec='{}' '{}'", shim.display(), orders.display()));
-        go.arg(format!("-overlay={}", self.overlay.display()));
+        if !packages.is_empty() {
+            own = [only_options(&own), packages.to_vec()].concat();
+        }
+        let mut overlay = self.overlay.clone();
+        if build == Build::Debug {
+            overlay = overlay::with_hold(self.driver, &self.overlay)?;
+            // Only the module is compiled again. `go test` would leave out the debugging information.
+            own.extend(self.blocks()?.patterns().map(|it| format!("-gcflags={it}=-N -l")));
+            let users = option(&self.options, &["-ldflags"]).unwrap_or_default();
+            own.push(format!("-ldflags={users} -s=false -w=false -compressdwarf=false"));
+            own.push("-trimpath=false".into());
+        }
+        go.arg(format!("-overlay={}", overlay.display()));
         go.args(own).args(passed_on);
         Ok((go, launches))
     }

@@ -33,6 +33,8 @@ pub(super) struct Entry {
     pub(super) printed: Vec<Range<u64>>,
     /// When it last began to run.
     pub(super) since: Duration,
+    /// For how long it has run, up to its latest pause.
+    pub(super) took: Duration,
     /// Whether another test ran beside it.
     pub(super) shared: bool,
     stretches: Vec<usize>,
@@ -156,6 +158,7 @@ impl Journal {
             if is_running && self.running.insert(test) {
                 (entry.since, self.settled) = (time, self.printed);
             } else if !is_running && self.running.remove(&test) {
+                entry.took += time.saturating_sub(entry.since);
                 self.settled = self.printed;
             }
         }

@@ -22,6 +22,7 @@ use self::journal::Journal;
 use self::package::{Package, Programs};
 use self::reruns::Reruns;
 use super::{Attach, Runner};
+use crate::debug::{self, Language};
 use crate::driver::{Driver, LONG};
 use crate::model::{HANGING, Measure, Plan, Result, Round, Stop, Suite, refuse};
 use crate::parallel::{self, cores, lock};
@@ -42,7 +43,8 @@ pub(crate) const RUNNER: Runner = Runner {
     needs: |driver, _| {
         let (mut go, cure) = (Command::new("go"), "Put Go 1.20 or later on the PATH.");
         // Asked for another toolchain by go.mod, Go would download it.
-        vec![driver.tool("Go", go.arg("version").env("GOTOOLCHAIN", "local"), [1, 20], cure)]
+        let go = driver.tool("Go", go.arg("version").env("GOTOOLCHAIN", "local"), [1, 20], cure);
+        vec![go, driver.debugger(Language::Go)]
     },
     install: &[("go", "Install Go 1.20 or later, as with `apt-get install golang`.")],
 };
@@ -51,7 +53,7 @@ pub(super) struct Go<'a> {
     driver: &'a Driver,
     go_test: GoTest<'a>,
     /// For each kind of build, once it has been made.
-    programs: [Mutex<Option<Programs>>; 2],
+    programs: [Mutex<Option<Programs>>; 3],
 }
 
 /// Follows the journals of the programs that run for long, to name the tests that do.
@@ -118,7 +120,11 @@ impl<'a> Go<'a> {
         if let Some(known) = lock(&self.programs[build as usize]).clone().filter(are_enough) {
             return Ok(known);
         }
-        let (mut go, mut launches) = self.go_test.command(plan, build, ShimAction::Skip)?;
+        let (mut go, mut launches) = self.go_test.command(
+            plan,
+            (build, ShimAction::Skip),
+            &self.packages_for(plan, build),
+        )?;
         let finished = self.driver.read(&mut go, Limit::None)?;
         if let Ending::Interrupted(_) = finished.ending {
             return Err(Stop::Interrupted);
@@ -129,6 +135,18 @@ impl<'a> Go<'a> {
         Ok(self.recorded(build, launches.catch_up()?))
     }
 
+    /// The packages that a build for the debugger needs. None stands for all of the user's.
+    fn packages_for(&self, plan: &Plan, build: Build) -> Vec<String> {
+        let known = self.known_programs();
+        let package = |name: &String| Some(known[Self::split(&known, name)?.0].0.clone());
+        let all: Option<BTreeSet<_>> = plan.only.iter().flatten().map(package).collect();
+        Vec::from_iter(all.filter(|_| build == Build::Debug).unwrap_or_default())
+    }
+
+    fn known_programs(&self) -> Programs {
+        self.programs.iter().find_map(|known| lock(known).clone()).unwrap_or_default()
+    }
+
     /// Runs the user's command. Gives its programs with their endings, and a failure if it failed
     /// though none of them did.
     fn run_whole(
@@ -136,7 +154,7 @@ impl<'a> Go<'a> {
         plan: &Plan,
         build: Build,
     ) -> Result<(Programs, Vec<Ending>, Option<Problem>)> {
-        let (mut go, launches) = self.go_test.command(plan, build, ShimAction::Watch)?;
+        let (mut go, launches) = self.go_test.command(plan, (build, ShimAction::Watch), &[])?;
         let (all, running, mut interrupted, mut is_unbuilt) = Default::default();
         let mut watch = Watch { launches, all, running, last_look: Instant::now() };
         let finished = self.driver.follow(plan.apply(&mut go), |text| {
@@ -267,9 +285,22 @@ impl Suite for Go<'_> {
         Ok(round)
     }
 
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        debug::record(self.driver, Language::Go, plan, |one| {
+            let has_all = |known: &Programs| {
+                one.only.iter().flatten().all(|name| Self::split(known, name).is_some())
+            };
+            let programs = self.programs(plan, Build::Debug, has_all)?;
+            let names = one.only.clone().unwrap_or_default();
+            let packages = self.run_named(&programs, None, (one, &names))?;
+            let tests = packages.into_iter().flat_map(|package| package.tests.into_values());
+            let tests = tests.map(|found| found.test).filter(|test| one.wants(&test.name));
+            Ok(Round { tests: tests.collect(), ..Round::default() })
+        })
+    }
+
     fn rerun_command(&self, names: &[&str]) -> String {
-        let programs = self.programs.iter().find_map(|known| lock(known).clone());
-        let programs = programs.unwrap_or_default();
+        let programs = self.known_programs();
         let found = names.iter().filter_map(|name| Self::split(&programs, name));
         let pattern =
             |name: &str| Vec::from_iter(name.split('/').map(|it| exactly([it]))).join("/");

@@ -142,6 +142,16 @@ pub(super) fn write(driver: &Driver, goroot: &Path, users: Option<PathBuf>) -> R
     Ok(path)
 }
 
+/// Writes an overlay that also makes each test program wait for the debugger.
+pub(super) fn with_hold(driver: &Driver, overlay: &Path) -> Result<PathBuf> {
+    let mut all: Overlay = serde_json::from_slice(&fs::read(overlay).at(overlay)?).at(overlay)?;
+    let hooked = all.replace.keys().find(|path| path.ends_with("src/testing/testing.go"));
+    let path = hooked.map(|path| path.with_file_name("crosstab_hold.go"));
+    let hold = driver.scratch.write("hold.go", include_str!("../../../plugins/go/src/hold.go"))?;
+    all.replace.extend(path.map(|path| (path, hold)));
+    driver.scratch.write("overlay.json", &serde_json::to_string(&all).at(overlay)?)
+}
+
 /// `version` is the text of a toolchain's `VERSION` file.
 fn is_tested(version: &str) -> bool {
     let minor = version.strip_prefix("go1.").and_then(|rest| rest.split(['.', '\n']).next());

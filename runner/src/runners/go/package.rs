@@ -233,6 +233,7 @@ impl<'a> Package<'a> {
             }
             let mut test = Test::new(&format!("{}.{}", self.path, entry.name), status);
             let hung = died.then(|| age(index)).flatten();
+            test.seconds = hung.unwrap_or(entry.took).as_secs_f64();
             if status.is_failure() || self.blocks.is_some() {
                 test.output = printed.own_output(entry);
                 test.coverage =

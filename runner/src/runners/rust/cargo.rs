@@ -13,6 +13,7 @@ use super::reruns::Reruns;
 use super::targets::Origin;
 use super::watch::Watch;
 use super::workspace::{COVERAGE_CURE, Workspace, own_and_passed_on};
+use crate::debug::{self, Language};
 use crate::driver::Driver;
 use crate::model::{Names, Plan, Result, Round, Status, Stop, Suite, refuse};
 use crate::parallel::{self, lock};
@@ -237,6 +238,10 @@ impl Suite for Cargo<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
         let round = if plan.only.is_some() { self.run_named(plan) } else { self.run_whole(plan) }?;
         Ok(Round { outline: self.workspace.outline(), ..round })
+    }
+
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        debug::record(self.driver, Language::Rust, plan, |one| self.run(one))
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {

@@ -14,6 +14,7 @@ mod workspace;
 
 use std::process::Command;
 
+use crate::debug::Language;
 use crate::driver::Driver;
 use crate::runners::needs::Need;
 
@@ -31,5 +32,6 @@ fn needs(driver: &Driver) -> Vec<Need> {
             "Run it under WSL.",
         ));
     }
+    needs.push(driver.debugger(Language::Rust));
     needs
 }

@@ -13,6 +13,7 @@ use super::nextest_output::{Output, Said};
 use super::targets::Origin;
 use super::workspace::{COVERAGE_CURE, Workspace, label, own_and_passed_on};
 use crate::coverage::native::rust_variables;
+use crate::debug::{self, Language};
 use crate::driver::Driver;
 use crate::model::{HANGING, Plan, Result, Round, Status, Suite, Test, refuse};
 use crate::parallel::{self, cores, lock};
@@ -280,11 +281,17 @@ impl Suite for Nextest<'_> {
         })?;
         self.driver.progress.expect(round.tests.len());
         for (test, coverage) in round.tests.iter_mut().zip(read) {
+            let took = hung.get(&test.name).or(output.tests.get(&test.name).map(|it| &it.took));
+            test.seconds = took.map_or(0.0, Duration::as_secs_f64);
             test.coverage = measured.remove(&test.name).unwrap_or(coverage);
             self.driver.progress.report(test);
         }
         round.outline = self.workspace.outline();
         Ok(round)
+    }
+
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        debug::record(self.driver, Language::Rust, plan, |one| self.run(one))
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use super::words;
 use crate::coverage::native;
+use crate::debug::Language;
 use crate::driver::Driver;
 use crate::model::{At, Result, refuse};
 use crate::process::system;
@@ -103,7 +104,7 @@ pub(super) fn needs(driver: &Driver, call: &Call) -> Vec<Need> {
             ),
         }
     });
-    vec![ctest, build.unwrap_or_else(Need::refused)]
+    vec![ctest, build.unwrap_or_else(Need::refused), driver.debugger(Language::C)]
 }
 
 /// The commands that make this build one with coverage.

@@ -19,6 +19,7 @@ use self::run::{Purpose, Ran};
 use self::suite::Ctest;
 use super::framework::Framework;
 use crate::coverage::native::{Collector, Compiler};
+use crate::debug::{self, Language};
 use crate::driver::Driver;
 use crate::model::{Names, Plan, Result, Round, Status, Suite, refuse};
 use crate::process::words::{exactly, program, typed, without};
@@ -161,6 +162,10 @@ impl Suite for Ctest<'_> {
         // A fixture's set-up that fails is the reason why the test that was asked for did not run.
         ran.retain(|ran| plan.wants(&ran.test.name) || ran.test.status.is_failure());
         self.conclude(plan, ran, round)
+    }
+
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        debug::record(self.driver, Language::C, plan, |one| self.run(one))
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {

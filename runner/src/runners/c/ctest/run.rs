@@ -250,6 +250,7 @@ impl Ctest<'_> {
             let Some((at, status)) = at.zip(verdict.status) else { continue };
             let case = &self.cases[at];
             let mut test = Test::new(&case.shown, status);
+            test.seconds = verdict.took.as_secs_f64();
             test.coverage =
                 coverage.remove(&number).flatten().filter(|_| status != Status::Skipped);
             test.output = outputs.get(&number).copied().unwrap_or_default().to_owned();

@@ -9,6 +9,7 @@ use crosstab_analysis::Problem;
 
 use super::{Framework, Program, announce, catch2, gtest, read_report};
 use crate::coverage::native::{Collector, Compiler, has_coverage};
+use crate::debug::{self, Language};
 use crate::driver::Driver;
 use crate::model::{At, Plan, Result, Round, Suite, Test, refuse};
 use crate::process::words::{command, typed};
@@ -31,13 +32,15 @@ pub(crate) const GOOGLETEST: Runner = Runner {
         // Its notes may lie anywhere in the build, which is mostly the folder above or that one's.
         let path = driver.root.join(program);
         let mut near = path.ancestors().skip(1).take(2).chain([&*driver.root]);
-        vec![match near.any(|folder| folder.starts_with(&driver.root) && has_coverage(folder)) {
-            true => Need::met("a build with coverage"),
-            false => Need::doubtful(
-                format!("{program} seems to be built without coverage"),
-                "Compile and link it with `--coverage -O0`.",
-            ),
-        }]
+        let build =
+            match near.any(|folder| folder.starts_with(&driver.root) && has_coverage(folder)) {
+                true => Need::met("a build with coverage"),
+                false => Need::doubtful(
+                    format!("{program} seems to be built without coverage"),
+                    "Compile and link it with `--coverage -O0`.",
+                ),
+            };
+        vec![build, driver.debugger(Language::C)]
     },
     install: &[],
 };
@@ -175,6 +178,10 @@ impl Suite for Standalone<'_> {
         }
         round.outline = self.collector.outline();
         Ok(round)
+    }
+
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        debug::record(self.driver, Language::C, plan, |one| self.run(one))
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {

@@ -1,0 +1,59 @@
+"""Reads the result of a Rust function. GDB would look for it where a C function leaves it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import gdb
+
+from crosstab_show import CUT, Json, Limits, is_scalar, show
+
+# A result of more bytes than this is returned in memory.
+IN_REGISTERS = 16
+# Nothing lives this far below the stack pointer.
+BELOW_THE_STACK = 256
+
+
+def leaves(kind: gdb.Type, offset: int = 0) -> Iterator[tuple[int, int, bool]]:
+    """Yield the offset and size of each scalar in any variant, and whether it is a float."""
+    if is_scalar(kind):
+        if kind.sizeof:
+            yield offset, kind.sizeof, kind.code == gdb.TYPE_CODE_FLT
+    elif kind.code == gdb.TYPE_CODE_ARRAY:
+        # An array is never taken apart into registers.
+        yield offset, IN_REGISTERS, False
+    else:
+        for field in kind.fields():
+            if field.type is not None:
+                yield from leaves(field.type, offset + (field.bitpos or 0) // 8)
+
+
+def rust_result(kind: gdb.Type, as_in_c: Callable[[], gdb.Value | None], limits: Limits) -> Json:
+    """Show the result that has just been returned, if it is certain where that is."""
+    frame, process = gdb.newest_frame(), gdb.selected_inferior()
+    if is_scalar(kind):
+        value = as_in_c()
+        return CUT if value is None else show(value, "rust", limits)
+    if frame.architecture().name() != "i386:x86-64":
+        return CUT
+    if kind.sizeof > IN_REGISTERS:
+        return show(frame.read_register("rax").cast(kind.pointer()).dereference(), "rust", limits)
+
+    # One or two scalars come back in a register each.
+    parts = sorted(set(leaves(kind)))
+    is_apart = len(parts) == 1 or (len(parts) == 2 and sum(parts[0][:2]) <= parts[1][0])
+    if not is_apart or any(size > 8 for _, size, _ in parts):
+        return CUT
+    data, integers, floats = bytearray(kind.sizeof), ["rax", "rdx"], ["xmm0", "xmm1"]
+    for offset, size, is_float in parts:
+        register = frame.read_register((floats if is_float else integers).pop(0))
+        bits = int(register["v2_int64"][0] if is_float else register)
+        data[offset : offset + size] = (bits % (1 << 8 * size)).to_bytes(size, "little")
+    # GDB tells an enum's variant only if it lies in the program's memory.
+    address = (int(frame.read_register("sp")) - BELOW_THE_STACK) & ~15
+    before = bytes(process.read_memory(address, len(data)))
+    process.write_memory(address, bytes(data))
+    try:
+        return show(gdb.Value(address).cast(kind.pointer()).dereference(), "rust", limits)
+    finally:
+        process.write_memory(address, before)

@@ -1,0 +1,9 @@
+#include <map>
+#include <string>
+#include <vector>
+
+struct Cart {
+    std::map<std::string, int> prices;
+    int orders = 0;
+    std::string label(const std::vector<std::string> &names);
+};
