@@ -16,6 +16,7 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
     private final Tests tests = new Tests(coverage);
     private final JUnit4 junit4 = new JUnit4(tests);
     private final Platform platform = new Platform(tests);
+    private final Warm warm = new Warm(tests);
     private Instrumentation instrumentation;
     private File home;
     private volatile boolean isTesting;
@@ -65,12 +66,19 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
         try {
             if (hook.startsWith("formatting.")) {
                 tests.formatting(hook);
+            } else if (hook.equals("warm.loop")) {
+                warm.checkLoop();
+            } else if (hook.equals("warm.switch")) {
+                return warm.mutant();
             } else if (hook.equals("gradle.main")) {
                 return withInitScript((String[]) value);
             } else if (hook.equals("process.start")) {
                 detach(((ProcessBuilder) self).environment());
             } else {
                 beginTesting();
+                if (Plan.get().lobby != null && Plan.get().trial == null && !hook.startsWith("junit3.")) {
+                    warm.serve(new Launcher(hook.split("\\.")[0], self.getClass().getClassLoader()));
+                }
                 if (hook.equals("testng.run")) {
                     TestNG.listenTo(tests, self);
                     return value;

@@ -20,6 +20,7 @@ public final class Bridge {
     }
 
     private static volatile Target target;
+    private static int rounds;
 
     private Bridge() {}
 
@@ -38,6 +39,18 @@ public final class Bridge {
 
     public static boolean[] probes(long classId) {
         return target.probes(classId);
+    }
+
+    /** Called in each round of a loop, in a trial. Threads may race, which only moves the next check. */
+    public static void loop() {
+        if ((++rounds & 0x3ff) == 0) {
+            target.call(null, "warm.loop", null, null, null);
+        }
+    }
+
+    /** Takes the place of {@code System.getenv} where a trial reads the switch. */
+    public static String mutant(String variable) {
+        return (String) target.call(null, "warm.switch", null, null, null);
     }
 
     /** Gives {@code value} back, or what is to take its place. */

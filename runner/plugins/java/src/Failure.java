@@ -13,7 +13,7 @@ final class Failure {
     private static final int LONGEST_HEADLINE = 10_000;
     private static final String[] HARNESS = {
         "org.junit.", "junit.framework.", "org.testng.", "org.opentest4j.", "org.apache.maven.", "org.gradle.", "worker.org.gradle.",
-        "java.lang.reflect.", "jdk.internal.reflect.", "sun.reflect.", "jdk.proxy", "com.sun.proxy."
+        "crosstab.", "java.lang.reflect.", "jdk.internal.reflect.", "sun.reflect.", "jdk.proxy", "com.sun.proxy."
     };
 
     final List<StackTraceElement[]> stacks = new ArrayList<>();

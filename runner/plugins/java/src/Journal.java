@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
@@ -13,6 +14,7 @@ import java.util.UUID;
 final class Journal {
     /** A stream, since a channel would close for good when a test leaves its thread interrupted. */
     private static FileOutputStream file;
+    private static String path;
 
     private Journal() {}
 
@@ -29,8 +31,18 @@ final class Journal {
         write(begin("found", "group", group, "runner", "JUnit").append(",\"count\":").append(count));
     }
 
-    static void end(String name, String status, String message, Lines ran) {
-        withCoverage(begin("end", "name", name, "status", status, "message", message, "output", ""), ran);
+    static void end(String name, String status, String message, Lines ran, double seconds) {
+        StringBuilder json = begin("end", "name", name, "status", status, "message", message, "output", "");
+        withCoverage(json.append(",\"seconds\":").append(seconds), ran);
+    }
+
+    /** Says in the lobby that this JVM waits for {@code orders}, and can run these tests. */
+    static void offer(File orders, List<String> tests) {
+        StringBuilder json = begin("ready", "orders", orders.getPath()).append(",\"tests\":[");
+        for (int at = 0; at < tests.size(); at++) {
+            Json.quote(json.append(at == 0 ? "" : ","), tests.get(at));
+        }
+        write(Plan.get().lobby.getPath(), json.append(']'));
     }
 
     /** What a test that has not ended has run so far, and where it is. */
@@ -89,10 +101,18 @@ final class Journal {
         return json;
     }
 
-    private static synchronized void write(StringBuilder json) {
+    private static void write(StringBuilder json) {
+        write(Plan.get().journal, json);
+    }
+
+    private static synchronized void write(String journal, StringBuilder json) {
         try {
-            if (file == null) {
-                file = new FileOutputStream(Plan.get().journal, true);
+            if (!journal.equals(path)) {
+                if (file != null) {
+                    file.close();
+                }
+                file = new FileOutputStream(journal, true);
+                path = journal;
             }
             file.write(json.append("}\n").toString().getBytes(StandardCharsets.UTF_8));
         } catch (IOException error) {

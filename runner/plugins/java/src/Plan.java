@@ -24,13 +24,18 @@ final class Plan {
     final double timeout;
     /** What the names of this JVM's tests start with: Maven and Gradle run them in their module's folder. */
     final String prefix;
+    /** The lobby of a JVM that is to stay warm, and the trial that it is to run. Either may be null. */
+    final File lobby;
+    final Map<?, ?> trial;
+    final Set<Object> only;
     private final Path root;
-    private final Set<Object> only;
     private final Set<Object> done;
 
     private Plan(Map<?, ?> orders) throws IOException {
         journal = (String) orders.get("journal");
         interrupt = new File((String) orders.get("interrupt"));
+        lobby = orders.get("warm") == null ? null : new File((String) orders.get("warm"));
+        trial = (Map<?, ?>) orders.get("trial");
         isRerun = (Boolean) orders.get("rerun");
         coverage = (Boolean) orders.get("coverage");
         timeout = orders.get("timeout") == null ? Double.POSITIVE_INFINITY : (Double) orders.get("timeout");
@@ -57,13 +62,16 @@ final class Plan {
     static Plan get() {
         if (plan == null) {
             try {
-                byte[] text = Files.readAllBytes(Paths.get(System.getenv("CROSSTAB_PLAN")));
-                plan = new Plan((Map<?, ?>) Json.parse(new String(text, StandardCharsets.UTF_8)));
+                obey(Paths.get(System.getenv("CROSSTAB_PLAN")));
             } catch (IOException error) {
                 throw new UncheckedIOException(error);
             }
         }
         return plan;
+    }
+
+    static void obey(Path orders) throws IOException {
+        plan = new Plan((Map<?, ?>) Json.parse(new String(Files.readAllBytes(orders), StandardCharsets.UTF_8)));
     }
 
     /** Its path from the root, or null if it is not there. */

@@ -47,6 +47,7 @@ final class Tests {
     private final ThreadLocal<Integer> formattingDepth = new ThreadLocal<>();
     private boolean hasWarnedOfOverlap;
     private boolean isOver;
+    private boolean hasFailed;
 
     Tests(Coverage coverage) {
         this.coverage = coverage;
@@ -156,9 +157,33 @@ final class Tests {
         }
     }
 
+    /** Forgets the tests of the last trial. */
+    synchronized void reset() {
+        open.clear();
+        namesakes.clear();
+        isOver = hasFailed = false;
+    }
+
+    synchronized boolean hasFailed() {
+        return hasFailed;
+    }
+
+    /** The test that started last and has not ended, if there is one. */
+    synchronized Node running() {
+        Node last = open.isEmpty() ? null : open.get(open.size() - 1);
+        return last != null && last.kind == Kind.TEST ? last : null;
+    }
+
+    /** Reports that a test has run out of time, and heeds no other until the next trial. */
+    synchronized void abandon(Node node) {
+        die(node, new Failure("ran out of time", null));
+        open.clear();
+        isOver = true;
+    }
+
     void skip(String name) {
         if (Plan.get().wants(name)) {
-            Journal.end(name, "skipped", "", new Lines());
+            Journal.end(name, "skipped", "", new Lines(), 0);
         }
     }
 
@@ -170,7 +195,8 @@ final class Tests {
         for (Failure failure : node.failures) {
             message.append(failure.text);
         }
-        Journal.end(node.name, status, message.toString().trim(), linesOf(node));
+        hasFailed |= !node.failures.isEmpty();
+        Journal.end(node.name, status, message.toString().trim(), linesOf(node), (System.nanoTime() - node.since) / 1e9);
     }
 
     private Lines linesOf(Node node) {
@@ -232,6 +258,9 @@ final class Tests {
                         Thread.sleep(100);
                     } catch (InterruptedException byATest) {
                         continue;
+                    }
+                    if (Plan.get().lobby != null && !Plan.get().lobby.exists()) {
+                        Runtime.getRuntime().halt(0);
                     }
                     if (Plan.get().interrupt.exists()) {
                         reportHanging();
