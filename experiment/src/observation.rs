@@ -76,10 +76,15 @@ impl Observation {
         Self { status: test.status, shape, said: Some(said), seconds: 0.0 }
     }
 
+    /// Whether both end in the same way at the same places, whatever they say of the values.
+    pub(crate) fn fails_like(&self, other: &Self) -> bool {
+        (self.status, &self.shape) == (other.status, &other.shape)
+    }
+
     /// Keeps only what a second run of the unchanged program agrees with.
     pub(crate) fn agree_with(&mut self, again: Option<&Self>) {
         match again {
-            Some(again) if (again.status, &again.shape) == (self.status, &self.shape) => {
+            Some(again) if again.fails_like(self) => {
                 self.said = self.said.take().filter(|said| again.said.as_ref() == Some(said));
                 self.seconds = self.seconds.max(again.seconds);
             }

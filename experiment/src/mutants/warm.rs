@@ -110,10 +110,11 @@ impl Batch<'_, '_> {
         let mut done = Ok(());
         for at in ordered {
             let passes = done.and_then(|()| self.passes(ordinary, at));
-            if !matches!(passes, Ok(true)) {
-                self.campaign.states[at] = State::Waiting;
+            match (&passes, &mut self.campaign.states[at]) {
+                (Ok(true), State::Ran(effects)) => effects.retain(|_, it| *it != Effect::Unusable),
+                (_, state) => *state = State::Waiting,
             }
-            // The warm runner may not have had all the passing tests.
+            // The warm runner may not have been able to run all the passing tests.
             done = passes.and_then(|passes| match passes {
                 true => self.campaign.try_mutant(ordinary, at),
                 false => Ok(()),

@@ -237,7 +237,11 @@ impl Executor for Warmed<'_, '_> {
                 let was_cut = ran.values().any(|it| it.status == Status::Died);
                 // An ordinary run may yet make these fail.
                 for &test in tests.iter().filter(|test| self.failing.contains(*test)) {
-                    if !ran.get(test).map_or(was_cut, |it| it.status.is_failure()) {
+                    let is_steady = |now: &Observation| {
+                        controls.get(test).is_none_or(|first| now.fails_like(first))
+                    };
+                    if !ran.get(test).map_or(was_cut, |it| it.status.is_failure() && is_steady(it))
+                    {
                         self.tests.remove(test);
                     }
                 }

@@ -134,7 +134,7 @@ impl<'t> Types<'t> {
             let is_final = node
                 .first()
                 .is_some_and(|it| it.kind() == "modifiers" && it.text().contains("final"));
-            let is_late = is_final
+            let is_late = is_final && node.kind() == "field_declaration"
                 || node.is(&["let_declaration", "local_variable_declaration", "declaration"]);
             let declared = Declared {
                 at: name.range().start,
@@ -167,6 +167,11 @@ impl<'t> Types<'t> {
 
     /// Whether the variable was declared with no value, so that a compiler may insist on one.
     pub(super) fn starts_unset(&self, node: Node<'t>) -> bool {
+        // A builder has fields of the same names as the class that it builds.
+        if node.upwards().any(|outer| outer.kind() == "constructor_declaration") {
+            let name = node.children().last().filter(|_| node.is(MEMBERS)).unwrap_or(node);
+            return self.declared.get(name.text()).into_iter().flatten().any(|it| !it.is_set);
+        }
         self.declaration(node).is_some_and(|declared| !declared.is_set)
     }
 

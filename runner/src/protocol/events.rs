@@ -42,7 +42,7 @@ pub(super) fn coverage_of(files: Files, default: u64) -> Coverage {
     coverage
 }
 
-/// What a warm runner says when it waits for orders. After a trial it says nothing more than that.
+/// What a warm runner says when it waits for orders.
 #[derive(Serialize, Deserialize, Default)]
 #[serde(default)]
 pub(crate) struct Ready {
@@ -52,6 +52,8 @@ pub(crate) struct Ready {
     pub(super) tests: BTreeSet<String>,
     /// Whether it runs each trial in a fork.
     pub(super) forks: bool,
+    /// After a trial, whether it has grown so large that it should be started again.
+    pub(super) spent: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

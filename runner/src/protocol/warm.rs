@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
+use tracing::debug;
+
 use super::events::Ready;
 use super::journal::Journal;
 use super::lines::Reader;
@@ -20,8 +22,6 @@ use crate::model::{At, Measure, Plan, Result, Round, Status, Stop, Test};
 /// A test that waits uses no processor, so it gets so many times its limit by the clock, and more.
 const BY_THE_CLOCK: f64 = 4.0;
 const MORE_SECONDS: f64 = 2.0;
-/// The time that a runner has outside its tests in its first trial, in which it loads them.
-const TO_LOAD: Duration = Duration::from_secs(60);
 
 /// How an attempt to start a warm runner ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +38,8 @@ pub enum Start {
 struct Waiting {
     lobby: PathBuf,
     ready: Ready,
+    /// The time that it took to get ready.
+    start_up: Duration,
     /// The most time that it has spent in one trial outside the tests.
     overhead: Option<Duration>,
 }
@@ -89,7 +91,8 @@ impl<'a> Warm<'a> {
             }
             for ready in journal.ready.drain(..) {
                 if ready.tests.contains(test) {
-                    self.runner = Some(Waiting { lobby, ready, overhead: None });
+                    self.runner =
+                        Some(Waiting { lobby, ready, start_up: began.elapsed(), overhead: None });
                     return Ok(Start::Ready);
                 }
                 let nothing = Plan { only: Some(BTreeSet::new()), ..self.plan.clone() };
@@ -135,7 +138,7 @@ impl<'a> Warm<'a> {
         let more = MORE_SECONDS * if runner.ready.forks { 2.0 } else { 1.0 };
         let by_the_clock = |seconds: f64| Duration::from_secs_f64(BY_THE_CLOCK * seconds + more);
         let longest = by_the_clock(limits.values().copied().fold(0.0, f64::max));
-        let between_tests = runner.overhead.map_or(TO_LOAD, |overhead| longest + 2 * overhead);
+        let between_tests = longest + 2 * runner.overhead.unwrap_or(runner.start_up);
         let (mut journal, began) = (Journal::default(), Instant::now());
         let (mut last_end, mut has_exited) = ((0, began), false);
         while journal.ready.is_empty() && !has_exited {
@@ -154,11 +157,12 @@ impl<'a> Warm<'a> {
             }
         }
         let _ = fs::remove_file(&orders.journal);
+        debug!(after = ?began.elapsed(), "a trial ran {} of {} tests", journal.tests.len(), limits.len());
         let is_cut_short = journal.ready.is_empty() || runner.ready.forks;
         if has_exited {
             let _ = fs::remove_file(&runner.lobby);
             self.runner = None;
-        } else if journal.ready.is_empty() {
+        } else if journal.ready.first().is_none_or(|ready| ready.spent) {
             self.stop();
         } else {
             let in_tests =

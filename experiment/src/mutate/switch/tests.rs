@@ -34,6 +34,13 @@ fn nothing_is_switched_where_a_constant_is_needed() {
 }
 
 #[test]
+fn a_final_field_keeps_its_assignment_though_a_builder_has_its_namesake() {
+    let source = "class A {\nstatic class B { boolean b; }\nfinal boolean b;\nboolean c;\n\
+                  A(boolean b) {\nthis.b = b;\nthis.c = b;\n} }";
+    assert_eq!(included("A.java", source), [7]);
+}
+
+#[test]
 fn nothing_is_switched_without_a_compiler_or_an_environment() {
     assert!(included("a.py", "def f():\n  g(1)\n").is_empty());
     assert!(included("a.rs", "#![no_std]\n#![no_main]\nfn f() { g(1); }\n").is_empty());

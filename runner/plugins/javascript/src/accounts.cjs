@@ -216,6 +216,8 @@ class Account {
     if (!isWanted(name) || (isFailure ? isInterrupted() : wasNoticed())) return;
     // The code under test may have caught the error that was to end it.
     if (this.timeOut && status === 'passed') [status, message] = ['failed', this.timeOut.message];
+    const seconds = plan.trial && this.started !== undefined ? uptime() - this.started : undefined;
+    if (status === 'failed' && Number(seconds) >= Number(plan.timeout)) status = 'died';
     const coverage = status === 'skipped' || !plan.coverage ? null : this.records();
     // Noting every test of a whole run would slow down one that passes.
     if (isFailure || plan.only) noteRerun(name, this.selection());
@@ -229,7 +231,7 @@ class Account {
     if (status !== 'skipped') values?.noteValues(name, this);
     if (status === 'failed') failures.add(name);
     else failures.delete(name);
-    note({ event: 'end', name, status, message: kept(message), output: kept(this.output), coverage });
+    note({ event: 'end', name, status, message: kept(message), output: kept(this.output), coverage, seconds });
   }
 
   /** @type {Account['report']} */

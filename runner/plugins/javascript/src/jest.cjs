@@ -137,11 +137,12 @@ class Recorder {
 
   /**
    * @param {{ name: string, test?: Node, describeBlock?: Node }} event
-   * @param {{ rootDescribeBlock: Node }} state
+   * @param {{ rootDescribeBlock: Node, testTimeout: number }} state
    */
   handle({ name, test, describeBlock: block }, state) {
     if (name === 'run_start') {
       this.loading.close();
+      if (plan.trial) state.testTimeout = Math.min(state.testTimeout, Number(plan.timeout) * 1000);
       this.#select(state.rootDescribeBlock, new Names());
       this.#wrapBodies();
       note({ event: 'found', group: this.file, count: this.#names.size });
@@ -254,15 +255,21 @@ function patchCircus(exports, circus) {
 }
 
 /**
- * Leaves out the files that the plan does not need.
+ * Leaves out the files that the plan does not need, or runs those of each trial in this process.
  * @param {any} exports
  */
 function patchRunner(exports) {
   const { runTests } = exports.default.prototype;
-  exports.default.prototype.runTests = function (
+  exports.default.prototype.runTests = async function (
     /** @type {{ path: string, context: { config: Project } }[]} */ files,
     /** @type {unknown[]} */ ...rest
   ) {
+    if (plan.warm) {
+      const named = new Map(files.map((file) => [fileName(file.context.config, file.path), file]));
+      for (const file of require('./warm.cjs').trials(named))
+        await runTests.call(this, [file], ...rest.slice(0, -1), { serial: true });
+      return;
+    }
     return runTests.call(
       this,
       files.filter(({ path, context }) => isFileNeeded(fileName(context.config, path))),

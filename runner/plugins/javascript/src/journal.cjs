@@ -1,7 +1,7 @@
 // The plan that Crosstab gives, and the journal that it reads.
 'use strict';
 
-const { existsSync, openSync, readFileSync, writeFileSync, writeSync } = require('node:fs');
+const { closeSync, existsSync, openSync, readFileSync, writeFileSync, writeSync } = require('node:fs');
 const path = require('node:path');
 
 const { hash } = require('./hash.cjs');
@@ -16,6 +16,8 @@ const { hash } = require('./hash.cjs');
  *   inspection?: Inspection | null,
  *   journal: string, root: string, only: string[] | null, done: string[],
  *   coverage: boolean, timeout: number | null, interrupt: string, once: boolean, rerun: boolean,
+ *   warm: string | null,
+ *   trial: { change: { file: { path: string } } | null, limits: Record<string, number>, until_failure: boolean } | null,
  * }}
  */
 const plan = JSON.parse(readFileSync(String(process.env.CROSSTAB_PLAN), 'utf8'));
@@ -24,7 +26,8 @@ if (plan.inspection) plan.timeout = null;
 /** How many workers the user has asked for, or 0. */
 const jobs = Number(process.env.CROSSTAB_JOBS ?? 0);
 const done = new Set(plan.done);
-const only = plan.only && new Set(plan.only);
+/** A runner that is to stay warm runs no test until it has a trial. */
+let only = plan.warm ? new Set() : plan.only && new Set(plan.only);
 /** Whether this comes beside the whole run of the command, as a rerun or for only some tests. */
 const isPartial = plan.rerun || only !== null || done.size > 0;
 // Tests may replace what is global while they run.
@@ -62,6 +65,16 @@ function inOneWrite(work) {
     held = undefined;
     if (lines) append(lines);
   }
+}
+
+/**
+ * Takes up the orders that a warm runner was given.
+ * @param {typeof plan} orders
+ */
+function obey(orders) {
+  if (journal !== undefined) closeSync(journal);
+  journal = undefined;
+  only = new Set(Object.assign(plan, orders).only);
 }
 
 /**
@@ -156,6 +169,7 @@ module.exports = {
   jobs,
   markFollowed,
   note,
+  obey,
   plan,
   relative,
   wellFormed,

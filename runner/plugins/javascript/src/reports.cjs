@@ -31,7 +31,7 @@ const JEST_SETTINGS = {
   collectCoverage: false,
   json: false,
   outputFile: undefined,
-  reporters: undefined,
+  ...(plan.warm ? { reporters: [], bail: 0 } : { reporters: undefined }),
   testResultsProcessor: undefined,
 };
 
@@ -43,7 +43,8 @@ function vitestWords(words) {
   const takesValue = /^--(reporter|output-?file(\.[^=]+)?)$/i;
   const isReport = /^--(reporter|output-?file(\.[^=]+)?|coverage(\.enabled)?)(=|$)/i;
   const kept = words.filter((word, at) => !isReport.test(word) && !takesValue.test(words[at - 1] ?? ''));
-  return [...kept, '--reporter=default', '--coverage.enabled=false'];
+  const reporter = plan.warm ? path.join(__dirname, 'warm-reporter.mjs') : 'default';
+  return [...kept, `--reporter=${reporter}`, '--coverage.enabled=false'];
 }
 
 /** Discards what `node --test` sends to the files of `--test-reporter-destination`. */

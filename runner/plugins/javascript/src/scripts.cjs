@@ -18,6 +18,7 @@ const { SourceMap, countBelow, lineStarts } = require('./source-map.cjs');
 
 const EXTENSION = /\.([cm]?[jt]sx?|vue|svelte|coffee)$|\/[^./]+$/;
 const TEST_FILE = /\.(test|spec)\.[cm]?[jt]sx?$/;
+const LOOP = /\b(for|while)\s*\(/;
 const INSTALLED = /(^|\/)(node_modules\/|\.yarn\/|\.pnp\.)/;
 const REPOSITORY_MARKS = ['.git', 'pnpm-workspace.yaml', 'lerna.json'];
 
@@ -203,7 +204,9 @@ function list(id, { files }) {
  */
 function isChosen(address, code) {
   const file = withoutQuery(address);
-  if (!plan.inspection) return plan.coverage && !TEST_FILE.test(file) && !runner.leavesOut(file);
+  // In a trial, the counters serve to end an endless loop without a restart.
+  const needsCounters = plan.coverage || (plan.trial && existsSync(file) && LOOP.test(readFileSync(file, 'utf8')));
+  if (!plan.inspection) return needsCounters && !TEST_FILE.test(file) && !runner.leavesOut(file);
   const sources = [file, ...(SourceMap.of(file, code, runner.mapOf(address))?.files ?? [])].map(relative);
   return plan.inspection.targets.some((target) => sources.includes(target.file));
 }

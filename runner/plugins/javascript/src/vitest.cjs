@@ -221,6 +221,7 @@ function record(runner) {
     accounts.clear();
     awaitRunner();
   });
+  if (plan.warm) require('./warm-vitest.cjs').serve(runner, fileName);
 }
 
 /** @type {Map<ObjectConstructor, Function>} `Object` of this thread and of each sandbox, while its method is replaced. */
@@ -237,6 +238,7 @@ function awaitRunner(holder = Object) {
   holder.defineProperty = new Proxy(holder.defineProperty, {
     apply(define, self, values) {
       const [target, key] = values;
+      if (key === '__vitest_worker__' && plan.warm) require('./warm-vitest.cjs').findList(values[2].value);
       if ((key === '__vitest_executor' || key === 'moduleRunner') && target.importFile && replaced.size > 0) {
         replaced.forEach((original, one) => Reflect.set(one, 'defineProperty', original));
         replaced.clear();
