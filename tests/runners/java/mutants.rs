@@ -1,13 +1,50 @@
 //! Mutants of Java: in experiments, in `crosstab inject` and behind the switch.
 
-use super::tiny;
+use super::tiny::{self, Framework};
 use crate::support::inject::makes_a_study;
 use crate::support::mutants::finds_the_fix;
 use crate::support::switch::{Subject, check};
+use crate::support::warm::{BODY, runs_mutants_warm};
 
 #[test]
 fn mutants_are_run() {
     finds_the_fix(&tiny::java());
+}
+
+const FEE: &str = "src/main/java/shop/Fee.java";
+const FEE_TESTS: &str = "
+    @Test public void below() { assertEquals(5, Fee.of(9)); }
+    @Test public void edge() { assertEquals(0, Fee.of(10)); }
+    @Test public void above() { assertEquals(0, Fee.of(11)); }";
+
+#[test]
+fn the_jvm_stays_warm_and_no_state_leaks() {
+    // The JDK's classes are loaded once, so their state outlives a trial.
+    let body = BODY
+        .replace("VAR", "int")
+        .replace("IS_FREE", "LOG.getLevel() == Level.OFF")
+        .replace("MAKE_FREE", "LOG.setLevel(Level.OFF)")
+        .replace("EXIT", "System.exit(3)");
+    let fee = format!(
+        "package shop;\nimport java.util.logging.*;\nclass Fee {{\nstatic boolean never;\n\
+         static final Logger LOG = Logger.getGlobal();\nstatic int of(int size) {{{body}}} }}\n"
+    );
+    runs_mutants_warm(tiny::project(Framework::JUnit4, &fee, FEE_TESTS), FEE, "mvn -o -q test");
+}
+
+#[test]
+fn gradle_and_testng_stay_warm_and_static_fields_start_afresh() {
+    let fee = "package shop;\nclass Fee {\nstatic java.util.Map<Integer, Integer> known = new java.util.HashMap<>();\n\
+               static int of(int size) { return known.computeIfAbsent(size, Fee::workOut); }\n\
+               static int workOut(int size) {\nreturn size > 10 ? 0 : 5;\n} }\n";
+    for (framework, command) in
+        [(Framework::Jupiter, "gradle --offline test"), (Framework::TestNg, "mvn -o -q test")]
+    {
+        let project = tiny::project(framework, fee, FEE_TESTS).with("CROSSTAB_LOG", "debug");
+        let ran = project.crosstab(&format!("why --experiments=3600 --no-values -- {command}"));
+        ran.exits(1).prints("+ return size >= 10 ? 0 : 5;");
+        assert!(ran.stderr.matches("a trial ran").count() > 8);
+    }
 }
 
 #[test]

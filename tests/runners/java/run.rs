@@ -235,15 +235,19 @@ fn what_cannot_be_measured_or_built_is_refused_with_the_cure() {
     project.run("-- mvn --offline test").exits(2).says("is not JaCoCo's agent");
 }
 
-/// A project whose one test class, `SumTest`, has this source and needs this library.
-fn with_one_class(library: [&str; 3], source: &str) -> Project {
-    let (project, [group, name, version]) = (Project::empty(), library);
+/// [`POM`] with this library in the place of JUnit 5.
+pub(super) fn pom_with([group, name, version]: [&str; 3]) -> String {
     let (start, rest) = POM.split_once("<dependency>").unwrap();
     let end = rest.rsplit_once("</dependency>").unwrap().1;
     let library = format!(
         "<groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>"
     );
-    project.write("pom.xml", format!("{start}<dependency>{library}</dependency>{end}"));
+    format!("{start}<dependency>{library}</dependency>{end}")
+}
+
+/// A project whose one test class, `SumTest`, has this source and needs this library.
+fn with_one_class(library: [&str; 3], source: &str) -> Project {
+    let project = Project::of(&[("pom.xml", &pom_with(library))]);
     project.write(
         "src/main/java/Sum.java",
         "class Sum {\n static int of(int x) {\n  if (x == 1)\n   return 0; // fault\n  return x;\n }\n\

@@ -14,6 +14,7 @@ pub(crate) mod tiny;
 mod typescript;
 mod values;
 mod verdicts;
+mod warm;
 
 use crosstab_runner::{Driver, Plan, Round, Settings, TestCommand};
 

@@ -7,3 +7,4 @@ pub(crate) mod plans;
 pub(crate) mod project;
 pub(crate) mod switch;
 pub(crate) mod tiny;
+pub(crate) mod warm;
