@@ -28,6 +28,19 @@ pub struct Inspection {
     pub text: usize,
     /// The time that recording may add to the whole rerun. A debugger may take six times as long.
     pub seconds: f64,
+    /// Each target's statements, for a recorder that sees only compiled code. Its runner fills them in.
+    pub statements: Vec<Vec<Statement>>,
+}
+
+/// The lines that make one step of a call.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Statement {
+    /// The line on which it starts.
+    pub first: u32,
+    /// The line on which it ends.
+    pub last: u32,
+    /// If it is a condition, how that has come out when the compiled code does not take its last jump.
+    pub after_jumps: Option<bool>,
 }
 
 impl Inspection {
@@ -43,6 +56,7 @@ impl Inspection {
             items: 12,
             text: 200,
             seconds: 0.5,
+            statements: Vec::new(),
         }
     }
 

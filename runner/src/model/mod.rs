@@ -7,6 +7,7 @@ mod round;
 mod stop;
 
 pub use self::inspection::Inspection;
+pub(crate) use self::inspection::Statement;
 pub(crate) use self::invocations::{
     Invocations, NodeCall, NodeProcess, NodeRunner, PytestCall, Selection,
 };

@@ -4,3 +4,4 @@ mod mutants;
 mod plans;
 mod run;
 mod tiny;
+mod values;

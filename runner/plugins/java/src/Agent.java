@@ -17,6 +17,8 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
     private final JUnit4 junit4 = new JUnit4(tests);
     private final Platform platform = new Platform(tests);
     private final Warm warm = new Warm(tests);
+    /** Null unless the orders ask for values. */
+    private Values values;
     private Instrumentation instrumentation;
     private File home;
     private volatile boolean isTesting;
@@ -27,6 +29,10 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
         this.home = home;
         // A class of ours that loaded inside the transformer could need the class being transformed.
         Hooks.has("");
+        if (Plan.get().inspection != null) {
+            values = new Values(Plan.get().inspection, instrumentation);
+            tests.recordWith(values);
+        }
         // One that can retransform runs after a project's own JaCoCo, whose report so stays right.
         instrumentation.addTransformer(this, true);
         // A start that skips the failing tests would go on to what their failure had prevented.
@@ -46,7 +52,9 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
             return null;
         }
         try {
-            byte[] probed = coverage.instrument(loader, name, domain, bytes);
+            String file = values != null || Plan.get().coverage ? coverage.fileOf(loader, name, domain, bytes) : null;
+            byte[] probed = file == null ? null
+                    : values != null ? values.instrument(name, file, bytes) : coverage.instrument(name, file, bytes);
             return Hooks.has(name) ? Hooks.add(name, probed == null ? bytes : probed) : probed;
         } catch (Exception | LinkageError error) {
             Journal.warn(
@@ -59,6 +67,11 @@ public final class Agent implements Bridge.Target, ClassFileTransformer {
     @Override
     public boolean[] probes(long classId) {
         return coverage.probes(classId);
+    }
+
+    @Override
+    public Bridge.Call enter(int probe) {
+        return values.enter(probe);
     }
 
     @Override

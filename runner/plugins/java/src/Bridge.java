@@ -16,9 +16,27 @@ public final class Bridge {
 
         boolean[] probes(long classId);
 
+        Call enter(int probe);
+
         Object call(Object value, String hook, Object self, Object first, Object second);
     }
 
+    /** Hears what happens in one call of a method whose values are recorded. As it is here, it ignores that. */
+    public static class Call {
+        /** Whether it wants to hear of more than the call's end. */
+        protected boolean isOn;
+        /** The latest probe that the call has marked. */
+        protected int last;
+
+        protected Call() {}
+
+        public void mark(int probe) {}
+
+        /** At the call's end, {@code probe} has its bits inverted. */
+        public void value(Object value, int probe) {}
+    }
+
+    private static final Call IGNORED = new Call();
     private static volatile Target target;
     private static int rounds;
 
@@ -39,6 +57,62 @@ public final class Bridge {
 
     public static boolean[] probes(long classId) {
         return target.probes(classId);
+    }
+
+    // Whatever goes wrong in recording, the program must go on as it would have.
+
+    public static Call enter(int probe) {
+        try {
+            Call call = target.enter(probe);
+            return call == null ? IGNORED : call;
+        } catch (RuntimeException | LinkageError | StackOverflowError lost) {
+            return IGNORED;
+        }
+    }
+
+    public static void mark(Call call, int probe) {
+        call.last = probe;
+        try {
+            if (call.isOn) {
+                call.mark(probe);
+            }
+        } catch (RuntimeException | LinkageError | StackOverflowError lost) {
+            call.isOn = false;
+        }
+    }
+
+    public static void value(Object value, Call call, int probe) {
+        try {
+            if (call.isOn || probe < 0) {
+                call.value(value, probe);
+            }
+        } catch (RuntimeException | LinkageError | StackOverflowError lost) {
+            call.isOn = false;
+        }
+    }
+
+    public static void value(int value, Call call, int probe) {
+        if (call.isOn || probe < 0 && call != IGNORED) {
+            value((Object) value, call, probe);
+        }
+    }
+
+    public static void value(long value, Call call, int probe) {
+        if (call.isOn || probe < 0 && call != IGNORED) {
+            value((Object) value, call, probe);
+        }
+    }
+
+    public static void value(float value, Call call, int probe) {
+        if (call.isOn || probe < 0 && call != IGNORED) {
+            value((Object) value, call, probe);
+        }
+    }
+
+    public static void value(double value, Call call, int probe) {
+        if (call.isOn || probe < 0 && call != IGNORED) {
+            value((Object) value, call, probe);
+        }
     }
 
     /** Called in each round of a loop, in a trial. Threads may race, which only moves the next check. */

@@ -57,19 +57,16 @@ final class Coverage {
     private final Map<ClassLoader, Boolean> seesBridge = Collections.synchronizedMap(new WeakHashMap<>());
     private volatile Sources sources;
 
-    /** The class with probes, or null if it is not to be measured. */
-    byte[] instrument(ClassLoader loader, final String name, ProtectionDomain domain, byte[] original)
+    /** The source file of a class, or null if the class is not the project's or cannot have probes. */
+    String fileOf(ClassLoader loader, String name, ProtectionDomain domain, byte[] original)
             throws IOException, URISyntaxException {
         File location = locate(domain);
         // A mock or a proxy claims the place of the class that it imitates, but has no file there.
-        if (location == ELSEWHERE || !Plan.get().coverage
-                || location.isDirectory() && !new File(location, name + ".class").isFile()) {
+        if (location == ELSEWHERE || location.isDirectory() && !new File(location, name + ".class").isFile()) {
             return null;
         }
-        final Probed probed = new Probed();
-        probed.bytes = ClassFile.withRoomForProbes(ClassFile.readable(original));
-        probed.file = sources().find(name, ClassFile.sourceName(probed.bytes), location);
-        if (probed.file == null) {
+        String file = sources().find(name, ClassFile.sourceName(ClassFile.readable(original)), location);
+        if (file == null) {
             return null;
         }
         if (!seesBridge(loader)) {
@@ -79,6 +76,14 @@ final class Coverage {
             return null;
         }
         measuredPlaces.add(location);
+        return file;
+    }
+
+    /** The class with probes. */
+    byte[] instrument(final String name, String file, byte[] original) throws IOException {
+        final Probed probed = new Probed();
+        probed.bytes = ClassFile.withRoomForProbes(ClassFile.readable(original));
+        probed.file = file;
         IExecutionDataAccessorGenerator accessor = new IExecutionDataAccessorGenerator() {
             @Override
             public int generateDataAccessor(long id, String className, int count, MethodVisitor method) {

@@ -36,6 +36,11 @@ final class Journal {
         withCoverage(json.append(",\"seconds\":").append(seconds), ran);
     }
 
+    /** Each recording is JSON. */
+    static void values(String name, List<String> recordings) {
+        write(begin("values", "name", name).append(",\"recordings\":[").append(String.join(",", recordings)).append(']'));
+    }
+
     /** Says in the lobby that this JVM waits for {@code orders}, and can run these tests. */
     static void offer(File orders, List<String> tests) {
         StringBuilder json = begin("ready", "orders", orders.getPath()).append(",\"tests\":[");

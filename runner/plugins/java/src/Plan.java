@@ -27,6 +27,8 @@ final class Plan {
     /** The lobby of a JVM that is to stay warm, and the trial that it is to run. Either may be null. */
     final File lobby;
     final Map<?, ?> trial;
+    /** Null unless values are to be recorded. */
+    final Inspection inspection;
     final Set<Object> only;
     private final Path root;
     private final Set<Object> done;
@@ -36,6 +38,7 @@ final class Plan {
         interrupt = new File((String) orders.get("interrupt"));
         lobby = orders.get("warm") == null ? null : new File((String) orders.get("warm"));
         trial = (Map<?, ?>) orders.get("trial");
+        inspection = orders.get("inspection") == null ? null : new Inspection((Map<?, ?>) orders.get("inspection"));
         isRerun = (Boolean) orders.get("rerun");
         coverage = (Boolean) orders.get("coverage");
         timeout = orders.get("timeout") == null ? Double.POSITIVE_INFINITY : (Double) orders.get("timeout");

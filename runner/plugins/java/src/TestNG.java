@@ -9,6 +9,8 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Follows TestNG, as a listener that each of its runners is given. */
 final class TestNG implements InvocationHandler {
@@ -32,11 +34,13 @@ final class TestNG implements InvocationHandler {
             return;
         }
         ClassLoader loader = runner.getClass().getClassLoader();
-        Class<?>[] kinds = {
-            Class.forName("org.testng.ITestListener", false, loader),
-            Class.forName("org.testng.IConfigurationListener", false, loader)
-        };
-        Object listener = Proxy.newProxyInstance(loader, kinds, new TestNG(tests, runner));
+        List<Class<?>> kinds = new ArrayList<>();
+        kinds.add(Class.forName("org.testng.ITestListener", false, loader));
+        kinds.add(Class.forName("org.testng.IConfigurationListener", false, loader));
+        if (Plan.get().inspection != null) {
+            kinds.add(Class.forName("org.testng.IMethodInterceptor", false, loader));
+        }
+        Object listener = Proxy.newProxyInstance(loader, kinds.toArray(new Class<?>[0]), new TestNG(tests, runner));
         try {
             addListener(loader).invoke(runner, listener);
         } catch (Throwable thrown) {
@@ -66,6 +70,8 @@ final class TestNG implements InvocationHandler {
                 return "crosstab";
             case "isEnabled":
                 return true;
+            case "intercept":
+                return ofWantedClasses((List<?>) arguments[0]);
             default:
                 try {
                     // Newer versions tell of a configuration twice, the second time with its test.
@@ -77,6 +83,23 @@ final class TestNG implements InvocationHandler {
                 }
                 return null;
         }
+    }
+
+    /** Whole classes are kept, since a test may depend on others of its class. */
+    private static List<?> ofWantedClasses(List<?> methods) {
+        List<Object> kept = new ArrayList<>();
+        try {
+            for (Object instance : methods) {
+                Object method = Reflect.call(instance, "org.testng.IMethodInstance", "getMethod");
+                Object type = Reflect.call(method, "org.testng.ITestNGMethod", "getTestClass");
+                if (Plan.get().wantsPartOf(Plan.get().prefix + Reflect.call(type, "org.testng.IClass", "getName"))) {
+                    kept.add(instance);
+                }
+            }
+        } catch (ReflectiveOperationException | LinkageError inAnotherVersion) {
+            return methods;
+        }
+        return kept;
     }
 
     private void follow(String event, Object result) throws ReflectiveOperationException {

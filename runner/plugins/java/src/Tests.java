@@ -48,9 +48,14 @@ final class Tests {
     private boolean hasWarnedOfOverlap;
     private boolean isOver;
     private boolean hasFailed;
+    private Values values;
 
     Tests(Coverage coverage) {
         this.coverage = coverage;
+    }
+
+    synchronized void recordWith(Values values) {
+        this.values = values;
     }
 
     /**
@@ -117,6 +122,9 @@ final class Tests {
             node.name += count > 1 ? " #" + count : "";
             if (node.isReported) {
                 Journal.event("start", "name", node.name);
+                if (values != null) {
+                    values.begin(node.name);
+                }
             }
         }
     }
@@ -190,6 +198,9 @@ final class Tests {
     private void report(Node node, String status) {
         if (node.kind == Kind.TEST ? !node.isReported : Plan.get().isDone(node.name)) {
             return;
+        }
+        if (values != null) {
+            values.end(node.name);
         }
         StringBuilder message = new StringBuilder();
         for (Failure failure : node.failures) {

@@ -148,7 +148,8 @@ fn compile(driver: &Driver, jdk: Option<OsString>, jacoco: &Path, home: &Path) -
     );
     driver.ask(tool("javac", home).args(options.split(' ')).args(java), &other)?;
     let (manifest, jar) = (Path::new("..").join("manifest"), Path::new("..").join(JAR));
-    let bridge = ["crosstab/Bridge.class", "crosstab/Bridge$Target.class"];
+    let bridge =
+        ["crosstab/Bridge.class", "crosstab/Bridge$Target.class", "crosstab/Bridge$Call.class"];
     driver.ask(tool("jar", &classes).arg("cfm").args([jar, manifest]).args(bridge), NEEDS_JDK)?;
     Ok(())
 }

@@ -7,17 +7,19 @@ mod agent;
 mod jacoco;
 mod rerun;
 mod sources;
+mod statements;
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use crosstab_analysis::Problem;
+use crosstab_analysis::values::Target;
 
 pub(super) use self::agent::is_attached;
 use self::sources::{GRADLE_FILES, has_any, sources};
 use crate::driver::Driver;
-use crate::model::{Plan, Result, Round, Stop, Suite};
+use crate::model::{Plan, Result, Round, Stop, Suite, refuse};
 use crate::process::words::{command, program, typed};
 use crate::protocol::Session;
 use crate::runners::{Attach, Runner};
@@ -115,6 +117,27 @@ impl Suite for Build<'_> {
         let patience = Duration::from_secs(10);
         let session = Session { patience, has_java: true, ..Session::new(runner, plan) };
         session.run(self.driver, &mut build)
+    }
+
+    fn record(&self, plan: &Plan) -> Result<Round> {
+        if plan.inspection.targets.is_empty() {
+            return refuse(
+                "there is no method to record",
+                "Name one, as in `crosstab inspect Cart.add`.",
+            );
+        }
+        let mut plan = plan.clone();
+        let of_target = |target: &Target| {
+            let text = std::fs::read(self.driver.root.join(&target.file)).unwrap_or_default();
+            statements::of(
+                &target.file,
+                &String::from_utf8_lossy(&text),
+                target.first..=target.last,
+            )
+        };
+        plan.inspection.statements = plan.inspection.targets.iter().map(of_target).collect();
+        self.driver.progress.announce_recording(&plan);
+        self.run(&plan)
     }
 
     fn rerun_command(&self, names: &[&str]) -> String {
