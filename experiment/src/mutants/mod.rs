@@ -38,6 +38,7 @@ pub(crate) fn has_effect(mutation: &Mutation) -> bool {
 struct Work<'a> {
     lab: &'a Lab,
     reporter: &'a Reporter,
+    data: &'a Dataset,
     campaign: Campaign<'a>,
     budget: Duration,
     is_thorough: bool,
@@ -65,8 +66,9 @@ impl Work<'_> {
     }
 
     fn warm(&mut self, suite: &Built<'_>, loading: Loading, left: Vec<usize>) -> Result<Start> {
-        let Self { lab, budget, is_thorough, .. } = *self;
-        Batch { lab, campaign: &mut self.campaign, loading, left, budget, is_thorough }.run(suite)
+        let Self { lab, data, budget, is_thorough, .. } = *self;
+        Batch { lab, data, campaign: &mut self.campaign, loading, left, budget, is_thorough }
+            .run(suite)
     }
 
     fn interpreted(&mut self) -> Result<()> {
@@ -193,7 +195,7 @@ pub(crate) fn run(
         reporter.warn(Problem::new("no suspect line has a mutant", cure));
     }
     let campaign = Campaign::new(reporter, queue);
-    let mut work = Work { lab, reporter, campaign, budget, is_thorough };
+    let mut work = Work { lab, reporter, data, campaign, budget, is_thorough };
     let done =
         work.interpreted().and_then(|()| work.behind_a_switch()).and_then(|()| work.one_by_one());
     let with = |state| work.campaign.states.iter().filter(|&it| *it == state).count() as u32;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use crosstab_analysis::experiments::Effect;
+use crosstab_analysis::{Dataset, Verdict};
 use crosstab_runner::{Built, Result, Start, Status, Warm};
 
 use super::campaign::{Campaign, State};
@@ -18,6 +19,7 @@ const TO_CONFIRM: usize = 3;
 /// The mutants that are left for warm runners of one build.
 pub(super) struct Batch<'a, 'b> {
     pub lab: &'a Lab,
+    pub data: &'a Dataset,
     pub campaign: &'a mut Campaign<'b>,
     pub loading: Loading,
     pub left: Vec<usize>,
@@ -54,7 +56,8 @@ impl Batch<'_, '_> {
     fn serve(&mut self, warm: &mut Warm<'_>, unconfirmed: &mut Vec<usize>) -> Result<Start> {
         let (queue, began) = (&self.campaign.queue, Instant::now());
         let failing_of = |&at: &usize| queue[at].site.failing.iter().copied();
-        let failing = BTreeSet::from_iter(self.left.iter().flat_map(failing_of));
+        let failing = self.data.tests().filter(|test| test.verdict == Verdict::Failed);
+        let failing = failing.map(|test| (test.name, test.stack)).collect();
         let Some(anchor) = failing_of(&self.left[0]).next() else { return Ok(Start::Cold) };
         let start = warm.start(anchor)?;
         if start != Start::Ready {

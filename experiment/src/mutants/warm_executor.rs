@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crosstab_analysis::experiments::Effect;
+use crosstab_analysis::lang::is_same_failure;
 use crosstab_runner::{Change, Result, Start, Status, Trial, Warm};
 
 use super::executors::{Executor, Ran};
@@ -32,9 +33,9 @@ pub(super) struct Warmed<'a, 'b> {
     loading: Loading,
     /// The test by which the runner is told from the command's others.
     anchor: &'a str,
-    /// The tests that failed in the real run.
-    failing: &'a BTreeSet<&'a str>,
-    /// Those that the runner has, without any that ought to fail and do not.
+    /// The tests that failed in the real run, with their messages.
+    failing: &'a BTreeMap<String, String>,
+    /// Those that the runner has, without any that do not fail on it as they did in the real run.
     tests: BTreeSet<String>,
     forks: bool,
     /// The least time that each test has taken with no mutant. Its first run also loads libraries.
@@ -51,7 +52,7 @@ impl<'a, 'b> Warmed<'a, 'b> {
         lab: &'a Lab,
         warm: &'a mut Warm<'b>,
         loading: Loading,
-        (anchor, failing): (&'a str, &'a BTreeSet<&'a str>),
+        (anchor, failing): (&'a str, &'a BTreeMap<String, String>),
     ) -> Self {
         let (tests, forks) = (warm.tests().cloned().unwrap_or_default(), warm.forks());
         let (seconds, reaches, is_used) = Default::default();
@@ -76,7 +77,22 @@ impl<'a, 'b> Warmed<'a, 'b> {
             outcome.seconds = test.seconds;
             (test.name, outcome)
         };
+        let is_control = change.is_none();
         let ran = self.warm.run(Trial { change, limits, until_failure })?;
+        // Code that is loaded a second time may fail for that reason, as when a library has kept a class.
+        let first_runs = ran
+            .iter()
+            .flatten()
+            .filter(|it| is_control && !self.forks && !self.seconds.contains_key(&it.name));
+        for test in first_runs.filter(|test| test.status == Status::Failed) {
+            if self
+                .failing
+                .get(&test.name)
+                .is_some_and(|real| !is_same_failure(real, &test.message))
+            {
+                self.tests.remove(&test.name);
+            }
+        }
         Ok(ran.map(|tests| tests.into_iter().map(observe).collect()))
     }
 
@@ -236,7 +252,7 @@ impl Executor for Warmed<'_, '_> {
                 let ran = self.unchanged(tests)?.unwrap_or_default();
                 let was_cut = ran.values().any(|it| it.status == Status::Died);
                 // An ordinary run may yet make these fail.
-                for &test in tests.iter().filter(|test| self.failing.contains(*test)) {
+                for &test in tests.iter().filter(|test| self.failing.contains_key(**test)) {
                     let is_steady = |now: &Observation| {
                         controls.get(test).is_none_or(|first| now.fails_like(first))
                     };
