@@ -27,6 +27,7 @@ pub(super) struct Open<'a> {
     function: &'a Statements,
     /// The statement that is running, unless that is only a bracket.
     running: Option<&'a Statement>,
+    /// Whether it has come to a `return` or to its last brace.
     is_leaving: bool,
     /// By name, and the line that declares it.
     known: HashMap<(String, u32), Known>,
@@ -78,12 +79,13 @@ impl<'a> Open<'a> {
         if !self.is_followed || next.map(|it| it.lines) == self.running.map(|it| it.lines) {
             return Ok(());
         }
-        // After a `return` or the last brace, destructors run under the numbers of earlier lines.
-        if self.is_leaving {
+        // Once the destructors have run, the call may come back to the line of its last statement.
+        let last = self.call.steps.last().and_then(|step| self.function.at(step.line));
+        let is_again = next.is_some() && next.map(|it| it.lines) == last.map(|it| it.lines);
+        if self.is_leaving && (is_again || last.is_some_and(|it| it.returns)) {
             return Ok(());
         }
-        let is_last = next.is_none() && line == self.function.function.last;
-        self.is_leaving = is_last || next.is_some_and(|it| it.returns);
+        self.is_leaving = next.map_or(line == self.function.function.last, |it| it.returns);
         let ran = std::mem::replace(&mut self.running, next);
         let named = ran.iter().chain(&self.awaited).flat_map(|it| &it.names);
         let named = named.chain(next.iter().flat_map(|it| &it.may_set)).map(String::as_str);
@@ -148,7 +150,7 @@ impl<'a> Open<'a> {
         };
         let is_new = declaration.is_some() || before.is_some_and(|before| !before.is_set);
         let is_named = has(|it| &it.names) || name == "this";
-        let is_spoiled = has(|it| &it.spoils) && !(is_rust && (is_new || *shape == Shape::Scalar));
+        let is_spoiled = has(|it| &it.spoils) && !(is_rust && is_new);
         self.known.insert((name.clone(), *line), Known { value: value.clone(), is_set, step });
         is_set && !is_spoiled && (is_new || is_assigned || is_named && differs)
     }
@@ -177,7 +179,8 @@ impl<'a> Open<'a> {
         self.is_leaving = false;
         // A handler that aborts, or raises its signal again, adds nothing.
         let steps = self.call.steps.len();
-        if self.raised.as_ref().is_none_or(|(_, before)| *before < steps) {
+        let is_first = self.raised.as_ref().is_none_or(|(_, before)| *before < steps);
+        if is_first || !what.starts_with("SIG") {
             self.raised = Some((what.to_owned(), steps));
         }
     }

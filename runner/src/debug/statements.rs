@@ -203,6 +203,12 @@ impl Statements {
         let end = braces.map_or(target.last, |(_, end)| words[end].2);
         words.retain(|word| word.2 <= end);
         let (mut at, mut all) = (braces.map_or(0, |(open, _)| open + 1), BTreeMap::new());
+        // What is only borrowed cannot be moved.
+        let borrowed = words[..at].windows(3).filter_map(|it| match [it[0].1, it[1].1, it[2].1] {
+            [name, ":", "&"] | ["&", "mut", name] => Some(name),
+            _ => None,
+        });
+        let borrowed = Vec::from_iter(borrowed);
         let body = words.get(at).map_or(target.first, |word| word.2);
         while let Some(&(_, _, first)) = words.get(at) {
             let heading = heading(&words[at..], has_parentheses);
@@ -214,7 +220,7 @@ impl Statements {
             at += own.len();
             if own.iter().any(|word| word.0 != Token::Mark && word.1 != "else") {
                 let has = |text: &str| own.iter().any(|word| word.1 == text);
-                let statement = Statement {
+                let mut statement = Statement {
                     lines: (first, last),
                     is_loop: has("for") || has("while"),
                     may_return: heading.is_some() && has("if") && has("return"),
@@ -225,6 +231,7 @@ impl Statements {
                     }),
                     ..Statement::of(own, language, later)
                 };
+                statement.spoils.retain(|name| !borrowed.contains(&&**name));
                 all.insert(first, statement);
             }
         }
@@ -305,7 +312,8 @@ mod tests {
 
     #[test]
     fn a_value_that_may_have_been_moved_is_not_looked_at() {
-        let rust = read("a.rs", "fn f() {\na.push(b);\nc.finish();\nsort(&mut d);\n(a, d)\n}");
+        let rust =
+            read("a.rs", "fn f(e: &mut E) {\na.push(b);\nc.finish();\nsort(&mut d, e);\n(a, d)\n}");
         let spoiled = [2, 3, 4].map(|line| rust.at(line).unwrap().spoils.join(" "));
         assert_eq!(spoiled, ["b", "c", ""]);
     }

@@ -31,6 +31,9 @@ fn a_call_has_its_steps_and_no_value_that_is_unset_or_dropped() {
             "n=0; 35 true; 36; returned Ok([])",
         ]
     );
+    let mut threads = project.stories("double", "threads");
+    threads.sort();
+    assert_eq!(threads, [1, 2, 3].map(|n| format!("n={n}; 31; returned {}", 2 * n)));
 }
 
 #[test]

@@ -7,6 +7,8 @@ a line that starts with `MARK`, since GDB prints to the same stream.
 from __future__ import annotations
 
 import contextlib
+import glob
+import importlib
 import json
 import os
 import re
@@ -16,8 +18,8 @@ from typing import Any, ClassVar
 
 import gdb
 
-from crosstab_returns import rust_result
-from crosstab_show import Json, Limits, is_constructed, is_scalar, short_name, show
+from crosstab_returns import is_x86_64, rust_result
+from crosstab_show import CUT, Json, Limits, is_constructed, is_scalar, short_name, show
 
 MARK = "crosstab: "
 MOST_FRAMES = 60
@@ -31,6 +33,9 @@ SETTINGS = [
     "set print frame-info short-location",
     "set print thread-events off",
     "set debug-file-directory",
+    "set backtrace past-main on",
+    # With several threads, it can run an instruction wrongly and so crash the test.
+    "set displaced-stepping off",
     "handle all nostop noprint pass",
     "handle SIGINT nostop noprint pass",
     "handle SIGSEGV SIGABRT SIGBUS SIGFPE SIGILL stop print pass",
@@ -47,6 +52,10 @@ def own_frame() -> gdb.Frame:
     while frame.type() == gdb.INLINE_FRAME:
         frame = frame.older() or frame
     return frame
+
+
+def stack_pointer() -> int:
+    return int(gdb.newest_frame().read_register("sp"))
 
 
 def frame_base(frame: gdb.Frame) -> int:
@@ -116,13 +125,17 @@ class Point(gdb.Breakpoint):
         return not self.line or before != Point.latest
 
 
-class Return(gdb.FinishBreakpoint):
-    """A breakpoint at the end of one call."""
+class Return(gdb.Breakpoint):
+    """A breakpoint at an address that calls return to."""
 
-    def __init__(self, frame: gdb.Frame, target: int) -> None:
-        super().__init__(frame, internal=True)
+    def __init__(self, address: int) -> None:
+        super().__init__(f"*{address:#x}", internal=True)
         self.silent = True
-        self.target, self.base, self.function = target, frame_base(frame), frame.function()
+        # By the caller's stack pointer: the target, its type, and what may read its result.
+        self.calls: dict[int, tuple[int, gdb.Type | None, gdb.FinishBreakpoint | None]] = {}
+
+    def stop(self) -> bool:
+        return stack_pointer() in self.calls
 
 
 class Session:
@@ -135,13 +148,19 @@ class Session:
             run("set suppress-cli-notifications on")
         if printers and os.path.exists(printers):
             run(f"source {printers}")
+        # GDB itself loads these only for the system's own shared C++ library.
+        sys.path += glob.glob("/usr/share/gcc*/python")
+        with contextlib.suppress(ImportError):
+            if not printers:
+                importlib.import_module("libstdcxx.v6").register_libstdcxx_printers(None)
         self.root, self.limits, self.program = os.path.join(root, ""), Limits(*limits), ""
         self.targets: list[dict[str, Any]] = []
         self.language = "c"
         self.unentered: dict[int, gdb.Block] = {}
         self.points: list[Point] = []
-        self.returns: list[Return] = []
-        self.globals: dict[str, gdb.Symbol | None] = {}
+        self.returns: dict[int, Return] = {}
+        self.finishes: list[gdb.FinishBreakpoint] = []
+        self.globals: dict[tuple[str, int], gdb.Symbol | None] = {}
         self.event: gdb.StopEvent | None = None
         self.follows = True
         gdb.events.stop.connect(lambda event: setattr(self, "event", event))
@@ -167,10 +186,10 @@ class Session:
         return is_any
 
     def detach(self) -> None:
-        for point in [*self.points, *self.returns]:
+        for point in [*self.points, *self.returns.values(), *self.finishes]:
             if point.is_valid():
                 point.delete()
-        self.points, self.returns, self.unentered = [], [], {}
+        self.points, self.returns, self.finishes, self.unentered = [], {}, [], {}
         Point.passing.clear()
         if gdb.selected_inferior().pid:
             run("detach")
@@ -192,6 +211,8 @@ class Session:
         for point in self.points:
             if point.line and point.target == target:
                 point.enabled = is_on
+        for back in self.returns.values():
+            back.enabled = bool(back.calls)
 
     def add_lines(self, block: gdb.Block, at: int) -> None:
         """Stop at the lines of a function that has been entered for the first time."""
@@ -211,27 +232,26 @@ class Session:
         """Run on, and say why the process has stopped. Nothing means that it has ended."""
         while True:
             self.event = None
-            run("continue")
+            try:
+                run("continue")
+            except gdb.error as error:
+                # One thread has ended the process while GDB was busy with another.
+                if "No such process" not in str(error):
+                    raise
             thread = gdb.selected_thread()
             if not (self.event and thread):
                 return []
             if isinstance(self.event, gdb.SignalEvent):
                 stops: list[dict[str, Any]] = [{"what": {"raised": self.event.stop_signal}}]
             else:
-                # GDB names every breakpoint at the address, as of each call in a recursion.
+                # GDB names every breakpoint at the address, whether or not it asked to stop.
                 hit = getattr(self.event, "breakpoints", [])
-                top = int(gdb.newest_frame().read_register("sp"))
-                ended = [it for it in hit if isinstance(it, Return) and it.base == top]
-                points = [it for it in hit if isinstance(it, Point)]
-                stops = [self.stop_at(it) for it in [*ended[-1:], *points]]
+                stops = [self.returned(it) for it in hit if isinstance(it, Return) and it.stop()]
+                stops += [self.stop_at(it) for it in hit if isinstance(it, Point)]
             if stops:
                 return [{"thread": thread.ptid[1], **stop} for stop in stops]
 
-    def stop_at(self, point: Point | Return) -> dict[str, Any]:
-        if isinstance(point, Return):
-            Point.latest = None
-            what = {"returned": self.result(point)}
-            return {"target": point.target, "frame": point.base, "what": what}
+    def stop_at(self, point: Point) -> dict[str, Any]:
         frame = own_frame()
         if point.kind == "raised":
             return {"what": {"raised": "panic" if self.language == "rust" else thrown(frame)}}
@@ -242,27 +262,53 @@ class Session:
             self.enable_lines(point.target, True)
         if point.address in self.unentered:
             self.add_lines(self.unentered.pop(point.address), point.target)
-        self.returns = [it for it in self.returns if it.is_valid()]
-        with contextlib.suppress(ValueError):  # Nothing called `main`.
-            self.returns.append(Return(frame, point.target))
+        self.await_return(frame, point.target)
         return {**stop, "what": "entered"}
 
-    def result(self, point: Return) -> Json:
-        kind = point.function.type.target() if point.function and point.function.type else None
-        if kind is None or kind.code == gdb.TYPE_CODE_VOID or not kind.sizeof:
-            return ""
-        if self.language == "rust":
-            return rust_result(kind, lambda: point.return_value, self.limits)
-        return "…" if point.return_value is None else show(point.return_value, "c", self.limits)
+    def await_return(self, frame: gdb.Frame, target: int) -> None:
+        caller, function, finish = frame.older(), frame.function(), None
+        kind = function.type.target() if function and function.type else None
+        if kind is not None and (kind.code == gdb.TYPE_CODE_VOID or not kind.sizeof):
+            kind = None
+        if kind is not None and not (self.language == "rust" and is_x86_64(frame)):
+            # GDB drops this if another thread stops meanwhile, so it only reads the result.
+            with contextlib.suppress(ValueError):
+                finish = gdb.FinishBreakpoint(frame, internal=True)
+                finish.silent = True
+                self.finishes = [*(it for it in self.finishes if it.is_valid()), finish]
+        if caller:
+            if caller.pc() not in self.returns:
+                self.returns[caller.pc()] = Return(caller.pc())
+            back = self.returns[caller.pc()]
+            back.calls[frame_base(frame)] = (target, kind, finish)
+            if not back.enabled:
+                back.enabled = True
+
+    def returned(self, point: Return) -> dict[str, Any]:
+        Point.latest = None
+        target, kind, finish = point.calls.pop(stack_pointer())
+        if kind is None:
+            result = ""
+        elif self.language == "rust" and not finish:
+            result = rust_result(kind, self.limits)
+        else:
+            value = finish.return_value if finish else None
+            is_known = self.language == "c" or is_scalar(kind)
+            result = (
+                show(value, self.language, self.limits) if value is not None and is_known else CUT
+            )
+        return {"target": target, "frame": stack_pointer(), "what": {"returned": result}}
 
     def global_named(self, name: str) -> gdb.Symbol | None:
         """Return the project's own variable of this name."""
-        if name not in self.globals and self.language != "rust":
-            symbol = gdb.lookup_symbol(name, own_frame().block().static_block)[0]
+        unit = own_frame().block().static_block
+        key = (name, unit.start if unit else 0)
+        if key not in self.globals and self.language != "rust":
+            symbol = gdb.lookup_symbol(name, unit)[0]
             file = symbol.symtab if symbol and symbol.is_variable else None
             is_own = file is not None and file.fullname().startswith(self.root)
-            self.globals[name] = symbol if is_own else None
-        symbol = self.globals.get(name)
+            self.globals[key] = symbol if is_own else None
+        symbol = self.globals.get(key)
         return symbol if symbol and symbol.is_valid() else None
 
     def variables(self, names: list[str] | None) -> list[Json]:

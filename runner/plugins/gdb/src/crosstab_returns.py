@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import gdb
 
@@ -28,22 +28,25 @@ def leaves(kind: gdb.Type, offset: int = 0) -> Iterator[tuple[int, int, bool]]:
                 yield from leaves(field.type, offset + (field.bitpos or 0) // 8)
 
 
-def rust_result(kind: gdb.Type, as_in_c: Callable[[], gdb.Value | None], limits: Limits) -> Json:
+def is_x86_64(frame: gdb.Frame) -> bool:
+    return frame.architecture().name() == "i386:x86-64"
+
+
+def rust_result(kind: gdb.Type, limits: Limits) -> Json:
     """Show the result that has just been returned, if it is certain where that is."""
     frame, process = gdb.newest_frame(), gdb.selected_inferior()
-    if is_scalar(kind):
-        value = as_in_c()
-        return CUT if value is None else show(value, "rust", limits)
-    if frame.architecture().name() != "i386:x86-64":
+    if not is_x86_64(frame):
         return CUT
     if kind.sizeof > IN_REGISTERS:
         return show(frame.read_register("rax").cast(kind.pointer()).dereference(), "rust", limits)
 
-    # One or two scalars come back in a register each.
+    # One or two scalars come back in a register each, and anything else that fits in one.
     parts = sorted(set(leaves(kind)))
     is_apart = len(parts) == 1 or (len(parts) == 2 and sum(parts[0][:2]) <= parts[1][0])
     if not is_apart or any(size > 8 for _, size, _ in parts):
-        return CUT
+        if kind.sizeof > 8:
+            return CUT
+        parts = [(0, kind.sizeof, False)]
     data, integers, floats = bytearray(kind.sizeof), ["rax", "rdx"], ["xmm0", "xmm1"]
     for offset, size, is_float in parts:
         register = frame.read_register((floats if is_float else integers).pop(0))

@@ -71,6 +71,15 @@ mod tests {
     }
 
     #[test]
+    fn threads() {
+        std::thread::scope(|scope| {
+            for n in 1..4 {
+                scope.spawn(move || double(n));
+            }
+        });
+    }
+
+    #[test]
     fn recurses() {
         assert_eq!(depth(2), Ok(vec![1, 2]));
     }
