@@ -82,7 +82,12 @@ impl<'a> Open<'a> {
         // Once the destructors have run, the call may come back to the line of its last statement.
         let last = self.call.steps.last().and_then(|step| self.function.at(step.line));
         let is_again = next.is_some() && next.map(|it| it.lines) == last.map(|it| it.lines);
-        if self.is_leaving && (is_again || last.is_some_and(|it| it.returns)) {
+        let returns = last.is_some_and(|it| it.returns);
+        if self.is_leaving && (is_again || returns) {
+            if self.function.language == Language::C && !returns {
+                // GCC gives that line to some code in the middle of a statement too.
+                (self.running, self.is_leaving) = (next, false);
+            }
             return Ok(());
         }
         self.is_leaving = next.map_or(line == self.function.function.last, |it| it.returns);
@@ -135,6 +140,10 @@ impl<'a> Open<'a> {
         let is_assigned = is_same && has(|it| &it.sets);
         let is_set = match (declaration, before) {
             _ if *scope != Scope::Local || self.function.language == Language::Go => true,
+            // An exception may have kept the statement from setting it.
+            _ if !is_rust && self.raised.as_ref().is_some_and(|(_, at)| *at == step) => {
+                declaration.is_none() && before.is_some_and(|before| before.is_set)
+            }
             // It points to memory that has not been written.
             _ if is_assigned => is_rust || !has(|it| &it.spoils),
             // Rust brings a variable into scope once its `let` has run.

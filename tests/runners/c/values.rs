@@ -42,6 +42,9 @@ fn googletest_has_values_in_a_shared_library() {
         project.stories("label", "Wrong"),
         [format!("{} {steps} {}; 14; returned \"teajam!\"", cart(0), cart(1))]
     );
+    let [catches] = &project.stories("lookup", "Catches")[..] else { panic!("there is one call") };
+    assert!(catches.starts_with(r#"key=2; 19 names={1: "a"}; 22; 23; 24 late=-1;"#), "{catches}");
+    assert!(catches.ends_with("; 26; returned -1"), "{catches}");
     let [throws] = &project.stories("label", "Throws")[..] else { panic!("there is one call") };
     assert!(throws.ends_with(r#"name="tea"; 10; raised std::out_of_range("map::at")"#), "{throws}");
 }

@@ -6,7 +6,7 @@ use crate::support::project::Project;
 fn a_call_has_its_steps_and_its_results() {
     let project = Project::hazards("values-go");
     let ran = project.crosstab("why -- go test -skip Many ./...");
-    ran.exits(1).prints("checkout >").prints("-run '^TestPanics$|^TestTotal$/^wrong$' shop\n");
+    ran.exits(1).prints(" > checkout").prints("-run '^TestPanics$|^TestTotal$/^wrong$' shop\n");
 
     let (jam, tea) = (r#"Item{Name: "jam", Price: 5}"#, r#"Item{Name: "tea", Price: 30}"#);
     let start = |cut: &str| {

@@ -12,7 +12,7 @@ const UP_TO_THE_MATCH: &str = "9 names=[]; 10 sum=0; \
 fn a_call_has_its_steps_and_no_value_that_is_unset_or_dropped() {
     let project = Project::hazards("values-rust");
     let ran = project.crosstab("why -- cargo test -- --skip many --skip last");
-    ran.exits(1).prints("checkout >").prints(r#"rates={"TEN": 1})"#);
+    ran.exits(1).prints(" > checkout").prints(r#"rates={"TEN": 1})"#);
     ran.prints("cargo test --lib -- --exact tests::panics tests::wrong\n");
 
     let items = r#"items=[Item { name: "tea", price: 30 }, Item { name: "jam", price: 5 }]"#;

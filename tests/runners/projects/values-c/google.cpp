@@ -10,3 +10,7 @@ TEST(Cart, Wrong) {
 TEST(Cart, Throws) {
     Cart().label({"tea"});
 }
+
+TEST(Cart, Catches) {
+    EXPECT_EQ(lookup(2), -1);
+}

@@ -13,3 +13,15 @@ std::string Cart::label(const std::vector<std::string> &names)
     orders++;
     return text + "!";
 }
+
+int lookup(int key)
+{
+    std::map<int, std::string> names{{1, "a"}};
+    int late;
+    try {
+        late = names.at(key).size();
+    } catch (const std::exception &) {
+        late = -1;
+    }
+    return late;
+}

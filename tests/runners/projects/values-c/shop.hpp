@@ -7,3 +7,5 @@ struct Cart {
     int orders = 0;
     std::string label(const std::vector<std::string> &names);
 };
+
+int lookup(int key);
