@@ -18,6 +18,8 @@ const LONGEST_STOP: Duration = Duration::from_millis(20);
 const FOR_SYMBOLS: Duration = Duration::from_millis(500);
 /// After this part of the time, calls are no longer followed, so that later ones are still seen.
 const FOLLOWING: f64 = 0.7;
+/// Processor time comes in hundredths of a second, so less than this says nothing of a call's cost.
+const MEASURABLE: Duration = Duration::from_millis(30);
 /// No more calls than these are followed after some have been passed over.
 const LAST_CALLS: u64 = 12;
 
@@ -108,6 +110,9 @@ impl<'a> Recorder<'a> {
         time: Duration,
     ) -> io::Result<()> {
         let ((expected, cost), count) = (self.expected[target], self.recordings[target].count);
+        if cost < MEASURABLE {
+            return Ok(());
+        }
         let is_open = self.open.values().flatten().any(|(_, of, _)| *of == target);
         // Half of the time is left for the other functions, and for calls that take longer.
         let affordable = (time.as_secs_f64() / 2.0 / (cost.as_secs_f64() / count as f64)) as u64;

@@ -50,6 +50,14 @@ fn googletest_has_values_in_a_shared_library() {
 }
 
 #[test]
+fn a_million_calls_are_cut_short_and_the_test_ends_as_before() {
+    let project = built("-DCMAKE_BUILD_TYPE=Debug", "plain");
+    let ran = project.crosstab("why -- ctest --test-dir build -R many");
+    ran.exits(1).prints("twice(n=").prints(" of over ");
+    assert!(!ran.stderr.contains("values are left out"));
+}
+
+#[test]
 fn a_build_without_debugging_information_is_told_what_it_lacks() {
     let project = built("", "plain");
     project.crosstab("why -- ctest --test-dir build -R wrong").exits(1).prints("plain.c");
