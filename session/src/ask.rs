@@ -170,6 +170,9 @@ questions! {
     Why(view: View) -> why::Answer = session.run(&view.case)?.ranking(view)?.why()?;
     /// That answer, cut short.
     Failures(view: View) -> crate::Failures = session.run(&view.case)?.ranking(view)?.failures()?;
+    /// A recorded call of a function, if it has any.
+    Values(view: View, choice: crate::CallChoice) -> Option<crate::Values> =
+        session.run(&view.case)?.values(view, choice)?;
     /// The files and functions of a ranking.
     Map(view: View) -> crate::CodeMap = session.run(&view.case)?.ranking(view)?.code_map();
     /// The suspects around this row of the list, against the tests.

@@ -10,7 +10,7 @@ use std::time::Duration;
 use lsp_server::Message;
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, with_program};
+use crate::support::{Scratch, project, with_program};
 
 struct Editor {
     server: Child,
@@ -20,6 +20,10 @@ struct Editor {
 
 impl Editor {
     fn start(root: Option<&str>) -> Self {
+        Self::start_with(root, json!({}))
+    }
+
+    fn start_with(root: Option<&str>, capabilities: Value) -> Self {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_crosstab"));
         let mut server =
             command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -31,7 +35,7 @@ impl Editor {
             }
         });
         let mut editor = Self { input: server.stdin.take(), server, messages };
-        editor.ask("initialize", json!({ "rootUri": root, "capabilities": {} }));
+        editor.ask("initialize", json!({ "rootUri": root, "capabilities": capabilities }));
         editor.tell("initialized", json!({}));
         editor
     }
@@ -57,7 +61,7 @@ impl Editor {
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({ "id": 1, "method": method, "params": params }));
-        self.next(|message| message["id"] == 1)
+        self.next(|message| message["id"] == 1 && message["method"].is_null())
     }
 
     fn heard(&self, method: &str) -> Value {
@@ -171,4 +175,45 @@ fn it_ends_when_the_editor_dies_or_sends_nonsense() {
     let mut editor = Editor::start(None);
     editor.input.as_mut().unwrap().write_all(b"Content-Length: 2\r\n\r\n{]").unwrap();
     assert_eq!(editor.server.wait().unwrap().code(), Some(2));
+}
+
+#[test]
+fn values_are_hints_that_follow_their_lines_until_those_are_edited() {
+    // The sample's run takes the place of this one, which needs no Python.
+    let (folder, pack) = (failing(&[]), fs::read(project("examples/fees.xtab")).unwrap());
+    let notes = fs::read(folder.path(".crosstab/last.json")).unwrap();
+    let mut notes: Value = serde_json::from_slice(&notes).unwrap();
+    notes["checksum"] = json!(pack[pack.len() - 4..]);
+    folder.write(".crosstab/last.xtab", pack);
+    folder.write(".crosstab/last.json", notes.to_string());
+    let text = fs::read_to_string(project("examples/fees/fees.py")).unwrap();
+    folder.write("fees.py", &text);
+
+    let root = format!("file://{}", folder.path("").display());
+    let can_refresh = json!({ "workspace": { "inlayHint": { "refreshSupport": true } } });
+    let (mut editor, uri) =
+        (Editor::start_with(Some(&root), can_refresh), format!("{root}fees.py"));
+    editor.heard("workspace/inlayHint/refresh");
+    let hints = |editor: &mut Editor| {
+        let at = |line| json!({ "line": line, "character": 0 });
+        let asked =
+            json!({ "textDocument": { "uri": uri }, "range": { "start": at(0), "end": at(26) } });
+        let all = editor.ask("textDocument/inlayHint", asked)["result"].take();
+        let placed = |hint: &Value| {
+            let (at, label) = (&hint["position"], hint["label"].as_str().unwrap());
+            format!("{}:{} {label}", at["line"], at["character"])
+        };
+        Vec::from_iter(all.as_array().unwrap().iter().map(placed))
+    };
+    let all = hints(&mut editor);
+    assert_eq!(all[0], "16:30 delivery_fee(code='FREE10', total=40)");
+    assert_eq!((all.len(), &*all[2], &*all[5]), (6, "19:27 kind = 'free'", "24:19 returned 5"));
+
+    editor.open(&uri, &format!("\n{}", text.replace("code[:4].lower()", "code[:5].lower()")));
+    let all = hints(&mut editor);
+    assert_eq!((all.len(), &*all[4]), (5, "25:19 returned 5"));
+
+    fs::remove_dir_all(folder.path(".crosstab")).unwrap();
+    editor.heard("workspace/inlayHint/refresh");
+    assert!(hints(&mut editor).is_empty());
 }

@@ -9,6 +9,7 @@ after(() => browser.close());
 
 const VIEWS = [
   "",
+  "tab=locate&sample=values",
   "tab=locate&sample=locate",
   "tab=locate&sample=locate&pane=map",
   "tab=locate&sample=locate&pane=matrix",

@@ -38,6 +38,7 @@ for (const [origin, url] of [["a file", FILE_URL], ["localhost", server.url]]) {
     test("every sample opens with one click", () =>
       visit(browser, url, async (tab) => {
         const samples = [
+          ["See what happened", ".source", /kind = 'free'/],
           ["Beyond coverage", ".experiments", /This edit makes/],
           ["Locate a fault", ".suspect", /^1pricing\.py:3[6-9]/],
           ["Several faults", ".faults", /At least 2 separate faults/],

@@ -39,6 +39,11 @@ test("why is the command's answer", () => {
   for (const field of ["method", "suspects", "causes", "changed", "experiments"]) assert.deepEqual(answer[field], wanted[field], field);
 });
 
+test("why gives the values of the failing call", () => {
+  const { call } = sessionOf(inProject("examples"), ["fees.xtab"]).why().causes[0].functions[0];
+  assert.deepEqual([call.arguments[0], call.end, call.contrast.line], [{ name: "code", value: "'FREE10'" }, { returned: "5" }, 21]);
+});
+
 const runs = (row) => `test,m.c:1,m.c:2,result\nloud,1,${row}\nquiet,1,0,pass\n`;
 const PAIRS = { "before.csv": runs("0,pass"), "after-1.csv": runs("1,fail"), "after-2.csv": runs("0,fail") };
 
@@ -64,6 +69,7 @@ test("the types compile, refuse a wrong option, and fit real reports field for f
     ["Report", sessionOf(inProject("examples/three-faults")).locate({ method: "adaptive", partition: true, explain: ["isbn.py:5"] })],
     ["Report", sessionOf(fixture("xtab"), ["evidence-v1.xtab"]).locate({ method: "evidence" })],
     ["Answer", sessionOf(inProject("examples"), ["invoice.xtab"]).why()],
+    ["Answer", sessionOf(inProject("examples"), ["fees.xtab"]).why()],
     ["Evaluation", evaluation],
     ["Evaluation", cases.evaluate({ test_samples: [50], repeats: 2, case_samples: [1] })],
     ["Comparison", comparison],

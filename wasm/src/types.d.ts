@@ -175,6 +175,8 @@ export interface Lead {
   /** Its share of the suspicion from 0 to 1, if the method gives shares. */
   share: number | null;
   code: CodeLine[];
+  /** Its call in a failing test. Null unless a pack holds values. */
+  call: FailingCall | null;
   reasons: Reason[];
 }
 
@@ -183,7 +185,36 @@ export interface CodeLine {
   text: string;
   /** Null for a line that is only there as context. */
   rank: number | null;
+  /** In a call: what it changed, how its condition came out, or how the call ended there. */
+  note?: string;
 }
+
+export interface FailingCall {
+  test: string;
+  /** Which of the function's calls in that test it was, from 1, and how many were seen. */
+  number: number;
+  count: number;
+  /** Both numbers in words, with the reason for the choice. It is empty for an only call. */
+  which: string;
+  /** The test's place, and then the functions through which it made the call. */
+  callers: string[];
+  signature: string;
+  arguments: Binding[];
+  end: { returned: Value } | { raised: Value } | null;
+  /** The lines that it ran around the suspect ones, in that order. */
+  code: CodeLine[];
+  /** The nearest call in a passing test. `line` is the last that both ran before their paths differ. */
+  contrast: { test: string; arguments: Binding[]; line: number | null; text: string } | null;
+}
+
+/** A variable, a field or an item. The name is empty in a list. */
+export interface Binding {
+  name: string;
+  value: Value;
+}
+
+/** Text as the program's language writes it, or an object or collection, of which `more` items are left out. */
+export type Value = string | { open: string; items: Binding[]; separator?: string; more?: number; close: string };
 
 export interface Edit {
   file: string;

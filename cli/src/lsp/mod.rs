@@ -4,6 +4,7 @@
 //! and `rerun` is the only part that starts a process.
 
 mod documents;
+mod hints;
 mod marks;
 mod project;
 mod rerun;
@@ -20,10 +21,12 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, ProtocolError, Re
 use lsp_types::notification::{
     DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Exit, Notification as _,
 };
-use lsp_types::request::{CodeActionRequest, ExecuteCommand, HoverRequest, Request as _};
+use lsp_types::request::{
+    CodeActionRequest, ExecuteCommand, HoverRequest, InlayHintRequest, Request as _,
+};
 use lsp_types::{
-    ExecuteCommandOptions, InitializeResult, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
-    TextDocumentSyncOptions,
+    ExecuteCommandOptions, InitializeResult, OneOf, ServerCapabilities, ServerInfo,
+    TextDocumentSyncKind, TextDocumentSyncOptions,
 };
 use serde_json::{Value, json};
 
@@ -61,6 +64,7 @@ fn introduction() -> InitializeResult {
         capabilities: ServerCapabilities {
             text_document_sync: Some(sync.into()),
             hover_provider: Some(true.into()),
+            inlay_hint_provider: Some(OneOf::Left(true)),
             code_action_provider: Some(true.into()),
             execute_command_provider: Some(ExecuteCommandOptions {
                 commands,
@@ -131,6 +135,9 @@ fn answer(server: &mut Server, request: Request) -> Response {
     server.publish();
     match &*request.method {
         HoverRequest::METHOD => respond::<HoverRequest>(request, |it| Ok(server.hover(&it))),
+        InlayHintRequest::METHOD => {
+            respond::<InlayHintRequest>(request, |it| Ok(server.hints(&it)))
+        }
         CodeActionRequest::METHOD => {
             respond::<CodeActionRequest>(request, |it| Ok(server.actions(&it).or(Some(Vec::new()))))
         }

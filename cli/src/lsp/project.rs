@@ -7,8 +7,8 @@ use std::time::SystemTime;
 
 use crosstab_analysis::Problem;
 use crosstab_analysis::change::{Fate, fates};
-use crosstab_analysis::why::Cause;
-use crosstab_session::{Job, Session, View, ask};
+use crosstab_analysis::why::{Cause, Lead};
+use crosstab_session::{CallChoice, Job, Session, Values, View, ask};
 
 use super::documents::{self, Documents};
 use super::marks::{self, Mark, Place};
@@ -35,6 +35,8 @@ pub(super) struct Run {
     pub(super) command: Option<String>,
     pub(super) cleared: BTreeSet<Place>,
     pub(super) marks: Vec<Mark>,
+    /// The failing call of each function that the report names.
+    pub(super) calls: Vec<Values>,
 }
 
 /// A file of a run as it is now.
@@ -89,7 +91,9 @@ impl Run {
             command: kept.recipe.typed_command(),
             cleared: BTreeSet::new(),
             marks: Vec::new(),
+            calls: Vec::new(),
         };
+        run.read_calls()?;
         // A line stays cleared from run to run, until it is edited.
         for (file, line) in earlier.iter().flat_map(|earlier| &earlier.cleared) {
             run.read_text(file)?;
@@ -100,6 +104,20 @@ impl Run {
             run.cleared.extend(same.map(|fate| (file.clone(), fate.line)));
         }
         run.mark().map(|()| Some(run))
+    }
+
+    fn read_calls(&mut self) -> Result<(), Problem> {
+        let choice = |lead: &Lead| {
+            let (file, function, line) = (lead.file.clone()?, lead.function.clone()?, lead.line?);
+            Some(CallChoice { file, function, line, ..CallChoice::default() })
+        };
+        let leads = self.causes.iter().flat_map(|cause| &cause.functions);
+        for choice in Vec::from_iter(leads.filter(|lead| lead.call.is_some()).filter_map(choice)) {
+            self.read_text(&choice.file)?;
+            let call = self.session.ask(&ask::Values(self.view.clone(), choice))?;
+            self.calls.extend(call.filter(|call| !self.calls.contains(call)));
+        }
+        Ok(())
     }
 
     fn read_text(&mut self, file: &String) -> Result<(), Problem> {

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use crosstab_analysis::Problem;
 use crosstab_analysis::change::Fate;
 use crosstab_analysis::write::plain;
-use lsp_server::{Message, Notification};
+use lsp_server::{Message, Notification, Request};
 use lsp_types::notification::{PublishDiagnostics, ShowMessage};
+use lsp_types::request::{InlayHintRefreshRequest, Request as _};
 use lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, Command, Diagnostic,
     DiagnosticRelatedInformation, DiagnosticSeverity, ExecuteCommandParams, Hover, HoverContents,
-    HoverParams, InitializeParams, Location, MarkupContent, MarkupKind, MessageType,
-    PublishDiagnosticsParams, Range, ShowMessageParams, Url,
+    HoverParams, InitializeParams, InlayHint, InlayHintParams, Location, MarkupContent, MarkupKind,
+    MessageType, PublishDiagnosticsParams, Range, ShowMessageParams, Url,
 };
 use serde_json::{Value, json};
 
@@ -20,7 +21,7 @@ use super::documents::{self, Documents, path_of};
 use super::marks::{Mark, place_of};
 use super::project::{Present, Project};
 use super::rerun::Rerun;
-use super::words;
+use super::{hints, words};
 use crate::advice::reworded;
 
 const CLEAR: &str = "crosstab.clear";
@@ -45,6 +46,8 @@ pub(super) struct Server {
     /// What is yet to be sent.
     pub(super) outbox: Vec<Message>,
     takes_markdown: bool,
+    /// How often the editor was told to ask for hints again, if it can be told.
+    refreshes: Option<i32>,
     documents: Documents,
     /// The editor's folders, and every folder above them or above an open file. Any may get a run.
     projects: BTreeMap<PathBuf, Project>,
@@ -60,7 +63,10 @@ impl Server {
         let hover = parameters.capabilities.text_document.as_ref().and_then(|it| it.hover.as_ref());
         let formats = hover.and_then(|hover| hover.content_format.as_ref());
         let takes_markdown = formats.is_some_and(|all| all.contains(&MarkupKind::Markdown));
-        let mut server = Self { takes_markdown, ..Self::default() };
+        let hints =
+            parameters.capabilities.workspace.as_ref().and_then(|it| it.inlay_hint.as_ref());
+        let refreshes = hints.filter(|hints| hints.refresh_support == Some(true)).map(|_| 0);
+        let mut server = Self { takes_markdown, refreshes, ..Self::default() };
         let folders = parameters.workspace_folders.iter().flatten().map(|folder| &folder.uri);
         #[expect(deprecated, reason = "an editor without workspaces names only this folder")]
         let root = &parameters.root_uri;
@@ -114,6 +120,11 @@ impl Server {
             }));
             let refreshed = project.refresh(root);
             self.is_stale |= refreshed != Ok(false);
+            if let Some(sent) = self.refreshes.as_mut().filter(|_| refreshed != Ok(false)) {
+                *sent += 1;
+                let method = InlayHintRefreshRequest::METHOD.into();
+                self.outbox.push(Request::new((*sent).into(), method, ()).into());
+            }
             let placed = |problem| reworded(&problem).in_file(root.to_string_lossy()).to_string();
             news.extend(refreshed.err().map(|problem| (MessageType::WARNING, placed(problem))));
         }
@@ -207,6 +218,21 @@ impl Server {
         let kind = if self.takes_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
         let value = Vec::from_iter(texts).join("\n\n");
         Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range })
+    }
+
+    pub(super) fn hints(&self, parameters: &InlayHintParams) -> Option<Vec<InlayHint>> {
+        let (path, mut all) = (path_of(&parameters.text_document.uri)?, Vec::new());
+        let runs = self.projects.values().filter_map(|project| project.run.as_ref());
+        for run in runs.filter(|run| !run.calls.is_empty() && run.concerns(&path)) {
+            let files = run.files(&self.documents);
+            for call in &run.calls {
+                let file = files.get(&*call.file).filter(|file| file.path == path);
+                all.extend(file.into_iter().flat_map(|file| hints::of(call, file)));
+            }
+        }
+        let Range { start, end } = parameters.range;
+        all.retain(|hint| (start..=end).contains(&hint.position));
+        Some(all)
     }
 
     pub(super) fn actions(&self, parameters: &CodeActionParams) -> Option<CodeActionResponse> {

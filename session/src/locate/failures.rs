@@ -20,7 +20,7 @@ pub struct Failures {
 
 impl Ranking {
     pub(crate) fn why(&self) -> Result<Answer, Problem> {
-        Answer::new(&self.located, self.head.clone())
+        self.answer.get_or_init(|| Answer::new(&self.located, self.head.clone())).clone()
     }
 
     pub(crate) fn failures(&self) -> Result<Failures, Problem> {

@@ -10,6 +10,7 @@ mod overview;
 mod ranking;
 mod roster;
 mod run;
+mod values;
 
 pub use failures::Failures;
 pub use focus::{Focus, Line, Ranked, SourcePlace};
@@ -17,3 +18,4 @@ pub use overview::{CodeMap, Grid, Tile};
 pub use ranking::{FaultChoice, ListFilter, Row, Summary, View};
 pub use roster::TestRow;
 pub(crate) use run::Run;
+pub use values::{CallChoice, LineNote, Values};

@@ -1,9 +1,11 @@
 //! A ranking as a list: searched, folded into rows, and without what was cleared.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crosstab_analysis::locate::{Report, Score, Suspect};
+use crosstab_analysis::why::Answer;
 use crosstab_analysis::{Dataset, Kind, Located, Problem, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -112,6 +114,8 @@ pub(crate) struct Ranking {
     pub located: Located,
     /// The report, with the top suspect alone.
     pub head: Report,
+    /// What `why` says of it, once that has been asked.
+    pub answer: OnceCell<Result<Answer, Problem>>,
     /// The positions of each known fault's elements.
     known: Vec<Vec<usize>>,
     /// The positions of the names that were looked up. Each look-up passes over every element.
@@ -128,8 +132,8 @@ impl Ranking {
         let positions =
             |fault: &Vec<String>| fault.iter().flat_map(|name| located.find(name)).collect();
         let known = data.known_faults().iter().map(positions).collect();
-        let (named, keyed, runs, listing) = Default::default();
-        Self { located, head, known, named, keyed, runs, listing }
+        let (answer, named, keyed, runs, listing) = Default::default();
+        Self { located, head, answer, known, named, keyed, runs, listing }
     }
 
     pub(crate) fn faults(&self) -> Option<(String, Vec<FaultChoice>)> {

@@ -7,7 +7,7 @@ use crosstab_analysis::{Dataset, Kind, Problem, ProblemKind, Verdict, evaluate};
 
 use super::facts::Facts;
 use super::ranking::{Ranking, Summary, View};
-use super::{Focus, ListFilter, TestRow, fault};
+use super::{CallChoice, Focus, ListFilter, TestRow, Values, fault, values};
 use crate::memo::Memo;
 use crate::window::{Window, contains};
 use crate::{MethodChoice, methods};
@@ -162,6 +162,17 @@ impl Run {
             *test = self.facts.roster.row(&test.name, test.verdict, &edits);
         }
         Ok(focus)
+    }
+
+    pub(crate) fn values(
+        &mut self,
+        view: &View,
+        choice: &CallChoice,
+    ) -> Result<Option<Values>, Problem> {
+        let data = self.facts.data.clone();
+        let ranking = self.ranking(view)?;
+        let causes = || ranking.why().map(|answer| answer.causes).unwrap_or_default();
+        Ok(values::of(&data, choice, causes))
     }
 
     pub(crate) fn tests(&self, view: &View, search: &str, range: Range<usize>) -> Window<TestRow> {

@@ -6,6 +6,7 @@ mod edits;
 mod files;
 mod questions;
 mod study;
+mod values;
 mod views;
 
 use std::path::Path;

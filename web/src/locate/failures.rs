@@ -39,7 +39,7 @@ fn cause(store: &Store, tests: usize, cause: &Cause) -> Html {
     html! {
         <div class="one-cause">
             <ul>
-                for test in &cause.tests { { failure(test) } }
+                for test in &cause.tests { { failure(test, tests == 1) } }
                 if tests > cause.tests.len() {
                     <li class="note">{ format!("and {} more", grouped(tests - cause.tests.len())) }</li>
                 }
@@ -56,13 +56,16 @@ fn cause(store: &Store, tests: usize, cause: &Cause) -> Html {
     }
 }
 
-fn failure(test: &Failure) -> Html {
+/// A test that is alone has room for all of its message.
+fn failure(test: &Failure, is_alone: bool) -> Html {
+    let more = test.message.split_once('\n').map(|(_, more)| more).filter(|_| is_alone);
     html! {
         <li class="failure" title={format!("{}\n{}", test.name, test.message)}>
             <span class="failed">{ Icon::Cross }</span>
             <b class="cut start-first"><bdi>{ &test.name }</bdi></b>
             if let Some(place) = &test.place { <span class="muted at">{ split_path(place).1 }</span> }
             <code class="cut">{ test.message.lines().next() }</code>
+            if let Some(more) = more { <pre>{ more }</pre> }
         </li>
     }
 }
@@ -77,9 +80,6 @@ fn lead(store: &Store, lead: &Lead) -> Html {
         <li>
             <button class="link" onclick={select(store, &lead.element)}>{ place.as_ref().unwrap_or(&lead.element) }</button>
             if let Some(function) = &lead.function { { " in " }<b>{ function }</b> }
-            if let Some(share) = lead.share {
-                <span class="muted">{ format!(" · {:.0}% of the suspicion", 100.0 * share) }</span>
-            }
         </li>
     }
 }

@@ -1,6 +1,7 @@
 //! Locate. Three questions from left to right: where do I look, what is there, why this line.
 
 mod bars;
+mod call;
 mod crosstab;
 mod experiments;
 mod failures;

@@ -1,15 +1,18 @@
-//! What is there: the selected element's file, with heat and counts beside each line.
+//! What is there: the selected element's file, with heat, counts and values beside each line.
 
-use crosstab_session::{Line, ask};
+use crosstab_session::{Line, LineNote, ask};
 use yew::prelude::*;
 
+use super::call;
 use super::shown::Shown;
 use crate::state::{Action, Store, use_store};
-use crate::widgets::{Windowed, code, heat_bar, heat_class};
+use crate::widgets::{Windowed, code, heat_bar, heat_class, use_answer};
 
 #[component]
 pub(super) fn Source(shown: &Shown) -> Html {
     let store = use_store();
+    let chosen = call::chosen(&store.route, shown.focus.as_ref().as_ref());
+    let answer = use_answer(&shown.engine, ask::Values(shown.view.clone(), chosen));
     let Some(focus) = &*shown.focus else { return Html::default() };
     let Some(file) = &focus.file else {
         return html! { <p class="blank">{ "The input gives this element no place in a source file." }</p> };
@@ -21,8 +24,14 @@ pub(super) fn Source(shown: &Shown) -> Html {
         digits(file.last_line).max(4),
     );
     let (current, has_text) = (focus.explanation.suspect.line.unwrap_or(0), file.has_text);
+    // The last answer stays until the next, and may be of another file.
+    let values = answer.value.filter(|_| answer.problem.is_none());
+    let values = values.and_then(|it| (*it).clone()).filter(|it| it.file == file.path);
+    let bar = values.as_ref().map(|values| call::bar(&store, values, current));
+    let notes = values.map(|values| values.notes).unwrap_or_default();
     html! {
-        <div class="view" style={widths}>
+        <div class="view" style={widths} aria-busy={answer.busy.to_string()}>
+            { bar }
             if !has_text {
                 <p class="alert">{ "No source for this file. Drop its folder here to see the code." }</p>
             } else if file.too_short {
@@ -40,12 +49,12 @@ pub(super) fn Source(shown: &Shown) -> Html {
             <Windowed<ask::Lines> engine={shown.engine.clone()} label="Source" class="source" row_height=22.0 margin=5.0
                 list={ask::Lines(shown.view.clone(), file.path.clone(), store.edits().cleared)}
                 reveal={(file.row, focus.own.name.clone())}
-                row={move |row| line(&store, row, current, has_text)} />
+                row={move |row: Line| line(&store, notes.get(&row.number), row, current, has_text)} />
         </div>
     }
 }
 
-fn line(store: &Store, line: Line, current: u32, has_text: bool) -> Html {
+fn line(store: &Store, note: Option<&LineNote>, line: Line, current: u32, has_text: bool) -> Html {
     let number = html! { <span class="number">{ line.number }</span> };
     let text = match &line.text {
         Some(pieces) => code(pieces),
@@ -56,9 +65,12 @@ fn line(store: &Store, line: Line, current: u32, has_text: bool) -> Html {
             html! { <code class="muted">{ line.ranked.as_ref().map(|ranked| &ranked.function) }</code> }
         }
     };
+    let note = note.map(
+        |note| html! { <span class="values" title={note.all.join("\n")}>{ &note.brief }</span> },
+    );
     let Some(ranked) = &line.ranked else {
         return html! {
-            <div class="line"><span class="gutter">{ number }<span /><span /><span class="heat" /></span>{ text }</div>
+            <div class="line"><span class="gutter">{ number }<span /><span /><span class="heat" /></span>{ text }{ note }</div>
         };
     };
     let is_current = line.number == current;
@@ -88,6 +100,7 @@ fn line(store: &Store, line: Line, current: u32, has_text: bool) -> Html {
                 <span class="heat">{ heat_bar(ranked.heat.heat) }</span>
             </button>
             { text }
+            { note }
             for mark in &ranked.marks { <span class="tag failed">{ mark }</span> }
         </div>
     }

@@ -8,7 +8,8 @@ use crate::state::{Handlers, Route, Store, Target, use_store};
 use crate::widgets::{Icon, Picker};
 
 /// Each sample's name in `scripts/build-page`, its tab, its title and what it shows.
-const SAMPLES: [(&str, Job, &str, &str); 6] = [
+const SAMPLES: [(&str, Job, &str, &str); 7] = [
+    ("values", Job::Locate, "See what happened", "The values of a failing call, beside its code"),
     (
         "evidence",
         Job::Locate,

@@ -40,8 +40,10 @@ pub(crate) struct Route {
     pub denominator: Denominator,
     pub drop_spurious: bool,
     pub sample_tests: bool,
-    /// The test that Compare has selected.
+    /// The test that Compare has selected, or whose values Locate shows.
     pub test: String,
+    /// The number of that test's call.
+    pub call: String,
 }
 
 /// What the widest column shows.
