@@ -31,11 +31,15 @@ fn is_frame(line: &str) -> bool {
 fn ends_message(line: &str) -> bool {
     const STARTS: [&str; 6] =
         ["Traceback (", "stack backtrace:", "note: run with", "goroutine ", "--- FAIL", " ❯ "];
+    /// The fields that follow the message in TAP.
+    const FIELDS: [&str; 4] = ["code: '", "at: \"", "operator: '", "stack: |"];
     let past_gutter = line.trim_start_matches([' ', '>']);
     let quotes_source = past_gutter.split_once('|').is_some_and(|(number, _)| {
         line.starts_with([' ', '>']) && number.trim_end().parse::<u32>().is_ok()
     });
-    is_frame(line) || quotes_source || STARTS.iter().any(|start| line.starts_with(start))
+    is_frame(line)
+        || quotes_source
+        || STARTS.iter().chain(&FIELDS).any(|start| line.starts_with(start))
 }
 
 impl<'a> Body<'a> {
@@ -47,6 +51,13 @@ impl<'a> Body<'a> {
             .unwrap_or_else(|| up_to_frames(headline, message, &all));
         lines.iter_mut().for_each(|line| *line = line.strip_prefix(ADDED).unwrap_or(line));
 
+        // Rust says where a test panicked on a line of its own.
+        let panic = lines.first().filter(|line| line.starts_with("thread '") && lines.len() > 1);
+        let panic = panic.and_then(|line| line.rsplit_once(" panicked at "));
+        let panic = panic.and_then(|(_, at)| at.trim_end_matches(':').rsplit_once(':'));
+        if let Some((place, _)) = panic.filter(|(_, column)| column.parse::<u32>().is_ok()) {
+            return Self { place: Some(place), lines: lines[1..].to_vec(), later: Vec::new() };
+        }
         let first = lines.first().and_then(|line| split_place(line));
         let mut later = Vec::new();
         if let Some((_, rest)) = first {

@@ -54,6 +54,8 @@ pub(super) fn read<'a>(lines: &[&'a str]) -> Option<Found<'a>> {
     let sides = if minus_is_first { [minus, plus] } else { [plus, minus] };
     let mut values =
         sides.each_ref().map(|side| Vec::from_iter(side.iter().map(|it| it.trim())).join(" "));
+    // node:assert writes a string of several lines as a sum.
+    values = values.map(|value| value.replace("\\n' + '", "\\n"));
     if values[0] == values[1] {
         values = sides.each_ref().map(|side| format!("{:?}", side.join("\n")));
     } else if values.iter().all(|value| value.is_empty() || value.ends_with(',')) {

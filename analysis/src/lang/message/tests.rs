@@ -156,6 +156,30 @@ fn rust_c_and_java() {
 }
 
 #[test]
+fn result_files() {
+    for (message, stack, wanted) in [
+        (
+            "thread 'a' (24) panicked at tests/b.rs:19:5",
+            "thread 'a' (24) panicked at tests/b.rs:19:5:\nassertion `left == right` failed\n  left: 1\n right: 2",
+            "tests/b.rs:19: assertion `left == right` failed: left 1, right 2",
+        ),
+        (
+            "expected 14 to be 56 // Object.is equality",
+            "error:\nmessage: \"expected 14 to be 56 // Object.is equality\"\nat: \"/a.ts:9:60\"\nactual: \"14\"",
+            "expected 56, got 14",
+        ),
+        (
+            "Expected values to be strictly equal:",
+            "error: |-\nExpected values to be strictly equal:\n+ actual - expected\n\n+ 'a\\nx'\n- 'a\\n' +\n-   'b'\n\
+             code: 'ERR_ASSERTION'\nexpected: |-\na\nb\nactual: |-\na\nx\noperator: 'strictEqual'",
+            "expected 'a\\nb', got 'a\\nx'",
+        ),
+    ] {
+        assert_eq!(Message::of("a", message, stack).text, wanted);
+    }
+}
+
+#[test]
 fn roles_are_given_only_where_the_runner_gives_them() {
     let (roles, sides) = (Some(Comparison::roles("0", "5")), Some(Comparison::sides("5", "0")));
     for (text, wanted) in [
