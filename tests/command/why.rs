@@ -264,6 +264,16 @@ fn the_sample_pack_with_evidence_opens_whole() {
 }
 
 #[test]
+fn the_sample_pack_with_values_opens_whole() {
+    let (scratch, sample) = (Scratch::new(), fixture("xtab/values-v1.xtab"));
+    scratch.crosstab(&["pack", &sample, "-o", "again.xtab"]).exits(0);
+    for pack in [&*sample, "again.xtab"] {
+        let done = scratch.crosstab(&["why", pack]).exits(1);
+        done.prints("> delivery_fee(code='FREE10', total=40)").prints("passes with code='free10'");
+    }
+}
+
+#[test]
 fn advice_on_a_failure_without_coverage_fits_the_language() {
     for (file, is_c) in [("a.py", false), ("a.ts", false), ("a.cpp", true)] {
         let table = format!("test,{file}:1,result\na,1,fail\nb,0,fail\nc,1,pass\n");

@@ -17,7 +17,7 @@ const COMPARED: usize = 2000;
 
 /// What a rerun may cost.
 pub struct Allowance<'a> {
-    /// How long a test takes, by its name.
+    /// How long a test takes, by its name. It is infinite for one that must not run again.
     pub cost: &'a dyn Fn(&str) -> f64,
     /// The time for all the tests.
     pub seconds: f64,
@@ -110,7 +110,8 @@ pub(super) fn choose(causes: &[&Located], failing: &[&Test], allowance: &Allowan
             let mut tests = Vec::from_iter(tests.filter(|test| test.hits.contains(lines[0])));
             tests.sort_by_key(|test| !choice.rerun.tests.contains(&test.name));
             let Some(&test) = tests.iter().find(|test| choice.take(test)) else {
-                choice.rerun.is_too_slow |= place == 0 && !tests.is_empty();
+                choice.rerun.is_too_slow |=
+                    place == 0 && tests.iter().any(|test| (allowance.cost)(&test.name).is_finite());
                 continue;
             };
             if seen.insert(*function) {

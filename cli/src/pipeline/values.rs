@@ -7,7 +7,7 @@ use std::time::Duration;
 use crosstab_analysis::why::{Allowance, Rerun};
 use crosstab_analysis::write::plain;
 use crosstab_analysis::{Dataset, TestInfo, Verdict};
-use crosstab_runner::{Built, Inspection, Round};
+use crosstab_runner::{Built, Inspection, Round, Status, Test};
 
 use super::format::is_under_ci;
 use super::options::Options;
@@ -26,9 +26,17 @@ pub(crate) struct Costs {
 }
 
 impl Costs {
-    pub(super) fn of(round: &Round, whole: Duration) -> Self {
-        let timed = round.tests.iter().filter(|test| test.seconds > 0.0);
-        Self { whole, tests: timed.map(|test| (test.name.clone(), test.seconds)).collect() }
+    /// A test that hung would hang again. One that crashed would take with it a plug-in's records.
+    pub(super) fn of(round: &Round, whole: Duration, has_plug_in: bool) -> Self {
+        let cost =
+            |test: &Test| match test.timed_out() || has_plug_in && test.status == Status::Died {
+                true => f64::INFINITY,
+                false => test.seconds,
+            };
+        Self {
+            whole,
+            tests: round.tests.iter().map(|test| (test.name.clone(), cost(test))).collect(),
+        }
     }
 }
 
@@ -39,7 +47,7 @@ pub(super) fn add(data: Dataset, suite: &Built, costs: &Costs, options: &Options
         return data;
     }
     let seconds = match options.values {
-        Some(true) => f64::INFINITY,
+        Some(true) => f64::MAX,
         _ => LEAST_SECONDS.max(PART * costs.whole.as_secs_f64()),
     };
     let cost = |name: &str| costs.tests.get(name).copied().unwrap_or(0.0);

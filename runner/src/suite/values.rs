@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crosstab_analysis::values::Target;
+use crosstab_analysis::lang::message::Message;
+use crosstab_analysis::values::{MASK, Target};
 use crosstab_analysis::{Dataset, TestInfo, Verdict};
 use tracing::debug_span;
 
@@ -16,6 +17,22 @@ fn ends_alike(first: &TestInfo, again: &Test) -> bool {
         _ => Status::Failed,
     };
     Test { message: first.stack.clone(), ..Test::new(&first.name, status) }.ends_like(again)
+}
+
+/// Whether two messages have the same values, apart from addresses, paths and long numbers, which
+/// differ in every run. If they do not, the recorded values would not fit the failure that is shown.
+fn says_the_same(name: &str, first: &str, again: &str) -> bool {
+    let words = |text: &str| {
+        let said = Message::of(name, "", text).text;
+        let is_steady = |word: &&str| {
+            !word.contains("0x")
+                && !word.contains('/')
+                && word.matches(char::is_numeric).count() < 6
+        };
+        let line = said.lines().next().unwrap_or_default();
+        Vec::from_iter(line.split_whitespace().filter(is_steady).map(String::from))
+    };
+    first.contains(MASK) || words(first) == words(again)
 }
 
 /// For each target, how often the test ran each of its lines.
@@ -37,7 +54,7 @@ impl Built<'_> {
 
     /// Adds to `data` what a rerun of these tests records. It is interrupted after `limit`.
     ///
-    /// Gives the names of the tests that did not end as before, of which nothing is used.
+    /// Gives the names of the tests that did not end as before, whose values are not used.
     ///
     /// # Errors
     /// If this runner cannot record, as without a debugger.
@@ -65,13 +82,20 @@ impl Built<'_> {
         let mut again = self.suite.record(&plan)?;
         let mut unlike = Vec::new();
         for first in firsts {
-            if !again.tests.iter().any(|it| it.name == first.name && ends_alike(&first, it)) {
+            let is_alike = |it: &&Test| it.name == first.name && ends_alike(&first, it);
+            let Some(second) = again.tests.iter().find(is_alike) else {
                 unlike.push(first.name);
                 continue;
-            }
+            };
             let visits = again.orders.remove(&first.name);
             if let Some(visits) = visits.filter(|_| first.verdict == Verdict::Failed) {
                 data.set_visits(&first.name, visits);
+            }
+            if second.status == Status::Failed
+                && !says_the_same(&first.name, &first.stack, &second.message)
+            {
+                unlike.push(first.name);
+                continue;
             }
             data.add_recordings(&first.name, again.values.remove(&first.name).unwrap_or_default());
         }

@@ -135,6 +135,30 @@ def test_many(): assert sum(share(n) for n in range(1, 10**6))
 }
 
 #[test]
+fn a_generator_is_one_call_and_an_error_that_passes_a_finally_is_raised() {
+    let lib = "\
+import asyncio
+def pairs(limit):
+    for n in range(limit):
+        yield n
+async def share(parts):
+    try:
+        await asyncio.sleep(0)
+        return 6 // sum(pairs(parts))
+    finally:
+        parts = None
+";
+    let tests = "import asyncio, lib\ndef test_share(): asyncio.run(lib.share(1))\n";
+    let project = project(lib, tests);
+    let call = call_of(&project, "-- pytest -q", "share");
+    assert_eq!(
+        (&call["count"], &call["end"]["raised"]["open"]),
+        (&1.into(), &"ZeroDivisionError(".into())
+    );
+    project.crosstab("inspect pairs").exits(0).prints("has 1 call in").prints("yielded 0");
+}
+
+#[test]
 fn looking_runs_none_of_the_program_s_code() {
     let lib = "\
 import os
@@ -206,8 +230,11 @@ def test_half():
     open('ran', 'w').close()
     assert lib.half(0 if has_run else 3) == 1
 ";
-    let project = project(lib, tests);
-    let ran = project.crosstab("why -- pytest -q");
-    ran.exits(1).says("did not fail in the same way again");
-    assert!(!ran.stdout.contains("half(n="));
+    // With another error, and with another value at the same place.
+    for tests in [tests, &tests.replace("half(0", "half(2")] {
+        let project = project(lib, tests);
+        let ran = project.crosstab("why -- pytest -q");
+        ran.exits(1).says("did not fail in the same way again");
+        assert!(!ran.stdout.contains("half(n="));
+    }
 }
