@@ -47,6 +47,7 @@ fn gather<'v>(
                 gather(text::path_of(&path, parts, at), &parts.items[at].value, names, into);
             }
         }
+        Value::Text(gap) if gap.starts_with('…') => {}
         _ => drop(into.insert(path, value)),
     }
 }
@@ -124,7 +125,7 @@ fn compare(failing: &Call, passing: &Call, names: &Names) -> Option<(f64, Vec<Bi
         let all = BTreeSet::from_iter(a.keys().chain(b.keys()));
         let of = |path| a.get(path).zip(b.get(path)).map_or(0.0, |(a, b)| nearness(a, b));
         let differing = Vec::from_iter(all.iter().copied().filter(|&path| of(path) < 1.0));
-        sum += all.iter().copied().map(of).sum::<f64>() / all.len() as f64;
+        sum += all.iter().copied().map(of).sum::<f64>() / all.len().max(1) as f64;
         unlike.extend(differing.iter().copied().map(of));
         let leaf = |&path: &&String| {
             let value = (*b.get(path).filter(|_| a.contains_key(path))?).clone();

@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::notes::{Note, Reading};
-use crate::model::values::{Call, Step};
+use crate::model::values::{Call, Step, Value};
 
 /// The lines of a statement that are shown besides its suspect ones.
 const OF_A_STATEMENT: u32 = 3;
 /// The values that are given of what one statement reads.
 const READS: usize = 3;
-/// They are left out where a note would have more characters than these.
+/// They get what a note of this many characters leaves, but no less than `LEAST_ROOM`.
 const NOTE: usize = 100;
+const LEAST_ROOM: usize = 60;
 
 /// The rounds of the innermost loop around a step, as far as they were kept.
 struct Loop {
@@ -136,6 +137,25 @@ pub(crate) fn excerpt(
     lines(reading, call, &notes, &chosen, wanted)
 }
 
+/// The reads that are given, as equations that share the `room`. Globals are the first to go.
+fn fitted(
+    reading: &Reading,
+    call: &Call,
+    mut reads: Vec<&(String, &Value)>,
+    room: usize,
+) -> Vec<String> {
+    reads.sort_by_key(|(path, _)| call.outer.iter().any(|it| it.name == *path));
+    reads.truncate(READS);
+    let (count, room) = (reads.len(), room.max(LEAST_ROOM));
+    let written = reads.into_iter().enumerate().scan(room, |left, (done, (path, value))| {
+        let share = (*left * 3 / (count - done + 2)).saturating_sub(path.len());
+        let equation = reading.equation(path, value, share);
+        *left = left.saturating_sub(equation.chars().count());
+        Some(equation)
+    });
+    written.filter(|it| !it.ends_with("(…)")).collect()
+}
+
 /// A value that is on the screen already is not given again.
 fn lines(
     reading: &Reading,
@@ -149,29 +169,23 @@ fn lines(
     for &at in chosen {
         let (step, note) = (&call.steps[at], &notes[at]);
         let own = reading.source.map_or(step.line..=step.line, |it| it.statement(step.line));
+        let ends_loop = reading.text(step.line).trim_start().starts_with("for");
         let is_telling = step.condition.is_some()
-            || at + 1 == call.steps.len()
+            || at + 1 == call.steps.len() && !ends_loop
             || wanted.iter().any(|line| own.contains(line));
-        let is_new = |(path, value): &&(String, String)| {
-            let field = path.rsplit('.').next().unwrap_or(path);
+        let is_new = |(path, value): &&(String, &Value)| {
+            let (field, value) = (path.rsplit('.').next().unwrap_or(path), reading.value(value));
+            let equation = format!("{path} = {value}");
             !["=", ": "].iter().any(|mark| signature.contains(&format!("{field}{mark}{value}")))
                 && !note.effects.contains(&format!("returned {value}"))
-                && !note.effects.contains(&format!("{path} = {value}"))
-                && !said.contains(&format!("{path} = {value}"))
+                && !note.effects.contains(&equation)
+                && !said.contains(&equation)
         };
-        let mut room = NOTE.saturating_sub(note.text([].iter()).chars().count());
-        let fits = |(path, value): &&(String, String)| {
-            let left = room.checked_sub(path.len() + value.chars().count() + ", =  ".len());
-            room = left.unwrap_or(room);
-            left.is_some()
-        };
-        let mut reads = Vec::from_iter(note.reads.iter().filter(|_| is_telling).filter(is_new));
-        // What the statement changes comes first, and then the largest values, which are seldom options.
-        let is_changed = |path: &String| step.changed.iter().any(|it| it.name == *path);
-        reads.sort_by_key(|(path, value)| (!is_changed(path), std::cmp::Reverse(value.len())));
-        reads = reads.into_iter().filter(fits).take(READS).collect();
-        let text = note.text(note.reads.iter().filter(|read| reads.contains(read)));
-        said.extend(reads.iter().map(|(path, value)| format!("{path} = {value}")));
+        let reads = Vec::from_iter(note.reads.iter().filter(|_| is_telling).filter(is_new));
+        let room = NOTE.saturating_sub(note.text(&[]).chars().count());
+        let reads = fitted(reading, call, reads, room);
+        let text = note.text(&reads);
+        said.extend(reads);
         said.extend(note.effects.iter().cloned());
         let first = lines.len();
         lines.push((step.line, String::new()));

@@ -6,6 +6,9 @@ use super::notes::{Reading, Room};
 use crate::model::values::{Call, Recording};
 use crate::model::{Dataset, Verdict};
 
+/// The room for a value that a condition reads. It stands in full where it was set.
+const READ: usize = 64;
+
 /// The calls of one function in one test.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -58,11 +61,11 @@ pub struct ListedStep {
 }
 
 fn listed(reading: &Reading, call: &Call) -> ListedCall {
-    let lines = call.steps.iter().zip(reading.notes(call)).map(|(step, note)| ListedStep {
-        line: step.line,
-        text: reading.text(step.line).into(),
-        note: note.text(note.reads.iter().filter(|_| step.condition.is_some())),
-        skipped: step.skipped,
+    let lines = call.steps.iter().zip(reading.notes(call)).map(|(step, note)| {
+        let reads = note.reads.iter().filter(|_| step.condition.is_some());
+        let reads = Vec::from_iter(reads.map(|(path, value)| reading.equation(path, value, READ)));
+        let (line, skipped) = (step.line, step.skipped);
+        ListedStep { line, text: reading.text(line).into(), note: note.text(&reads), skipped }
     });
     let (callers, signature) = (reading.callers(call), reading.signature(call));
     ListedCall { callers, signature, lines: lines.collect(), call: call.clone() }

@@ -4,6 +4,7 @@ mod contrast;
 mod excerpt;
 mod listing;
 mod notes;
+mod reads;
 mod text;
 
 pub use contrast::Contrast;

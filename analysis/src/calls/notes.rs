@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::reads;
 use super::text::{self, Names};
 use crate::lang::source::{Piece, Source};
 use crate::lang::{self, Token};
@@ -22,11 +23,11 @@ impl Room {
 
 /// What one step did.
 #[derive(Clone, Default)]
-pub(super) struct Note {
+pub(super) struct Note<'c> {
     /// Its condition's outcome, what it changed, and how the call ended there.
     pub effects: Vec<String>,
     /// The variables and fields that it names, each with the value that it had before the step.
-    pub reads: Vec<(String, String)>,
+    pub reads: Vec<(String, &'c Value)>,
     /// Which round of its loop it begins, where only one is shown.
     pub round: Option<String>,
 }
@@ -74,6 +75,11 @@ impl<'a> Reading<'a> {
         text::value(value, &self.names, self.room.value)
     }
 
+    /// As in `size = 10`.
+    pub(super) fn equation(&self, path: &str, value: &Value, width: usize) -> String {
+        format!("{path} = {}", text::value(value, &self.names, width.min(self.room.value)))
+    }
+
     /// As in `delivery_fee(code='FREE10', total=40)`.
     pub(crate) fn signature(&self, call: &Call) -> String {
         let own = lang::names::own_name(&self.recording.function);
@@ -104,7 +110,7 @@ impl<'a> Reading<'a> {
     }
 
     /// One note for each of the call's steps.
-    pub(super) fn notes(&self, call: &Call) -> Vec<Note> {
+    pub(super) fn notes<'c>(&self, call: &'c Call) -> Vec<Note<'c>> {
         let given = call.outer.iter().chain(&call.arguments);
         let mut known = BTreeMap::from_iter(given.map(|it| (&*it.name, &it.value)));
         let mut notes = Vec::new();
@@ -117,7 +123,7 @@ impl<'a> Reading<'a> {
             let tokens = Vec::from_iter(tokens.into_iter().flatten());
             notes.push(Note {
                 effects: self.effects(step, &tokens, &known),
-                reads: self.reads(&tokens, &known),
+                reads: reads::of(&tokens, &known),
                 round: None,
             });
             known.extend(step.changed.iter().map(|it| (&*it.name, &it.value)));
@@ -160,54 +166,15 @@ impl<'a> Reading<'a> {
                 Some(old) => text::changes(name, old, new, &named),
                 None => vec![(name.clone(), new.clone())],
             };
-            effects.extend(changes.iter().map(|(path, it)| format!("{path} = {}", self.value(it))));
+            effects.extend(changes.iter().map(|(path, it)| self.equation(path, it, usize::MAX)));
         }
         effects
     }
-
-    fn reads(&self, tokens: &[Piece], known: &BTreeMap<&str, &Value>) -> Vec<(String, String)> {
-        let word = |at: usize| tokens.get(at).map_or("", |piece| piece.1);
-        // Where the name of a field stands, if one follows the token.
-        let field_after = |at: usize| match (word(at + 1), word(at + 2)) {
-            (".", _) => Some(at + 2),
-            ("-", ">") | ("?", ".") => Some(at + 3),
-            _ => None,
-        };
-        // The names before this token are those that a loop sets.
-        let head_of_loop = (0..tokens.len()).find(|&at| ["in", "of", "range"].contains(&word(at)));
-        let head_of_loop = head_of_loop.filter(|_| word(0) == "for").unwrap_or(0);
-        let mut reads = Vec::new();
-        for start in (0..tokens.len()).filter(|&at| tokens[at].0 == Token::Name) {
-            let is_field = word(start.wrapping_sub(1)) == "."
-                || (word(start.wrapping_sub(2)), word(start.wrapping_sub(1))) == ("-", ">");
-            let Some(mut value) = known.get(word(start)).copied().filter(|_| !is_field) else {
-                continue;
-            };
-            let mut end = start;
-            while let (Some(at), Value::Parts(parts)) = (field_after(end), value) {
-                let Some(field) = parts.items.iter().find(|it| it.name == word(at)) else { break };
-                (end, value) = (at, &field.value);
-            }
-            let is_written = word(end + 1) == "=" && word(end + 2) != "="
-                || (word(end + 1), word(end + 2)) == (":", "=")
-                || word(start.wrapping_sub(1)) == "as"
-                || start < head_of_loop;
-            // The whole of an object says little about the one method or property that is used.
-            let is_holder = field_after(end).is_some()
-                && matches!(value, Value::Parts(parts) if text::has_fields(parts));
-            let read = (String::from_iter((start..=end).map(word)), self.value(value));
-            if !is_written && !is_holder && !text::is_receiver(&read.0) && !reads.contains(&read) {
-                reads.push(read);
-            }
-        }
-        reads
-    }
 }
 
-impl Note {
-    /// As in `False  (with size = 10)`, with only these of its reads.
-    pub(super) fn text<'r>(&self, reads: impl Iterator<Item = &'r (String, String)>) -> String {
-        let reads = Vec::from_iter(reads.map(|(path, value)| format!("{path} = {value}")));
+impl Note<'_> {
+    /// As in `False  (with size = 10)`, where `reads` are such equations.
+    pub(super) fn text(&self, reads: &[String]) -> String {
         let reads = Some(format!("(with {})", reads.join(", "))).filter(|_| !reads.is_empty());
         let round = self.round.as_ref().map(|round| format!("({round})"));
         let parts = [self.effects.join(", ")].into_iter().chain(reads).chain(round);

@@ -79,7 +79,11 @@ pub(super) fn value(value: &Value, names: &Names, width: usize) -> String {
 /// As in `code='FREE10', total=40`. The arguments that are `foremost` get their room first, and what
 /// a short value leaves goes to the long ones. If that is not enough, some others are left out.
 pub(super) fn arguments(all: &[Binding], names: &Names, foremost: &Names, width: usize) -> String {
-    let is_foremost = |it: &Binding| foremost.contains(&*it.name) && !is_receiver(&it.name);
+    // The first is mostly the input, and the later ones are options.
+    let first = all.iter().map(|it| &it.name).find(|name| !is_receiver(name));
+    let is_foremost = |it: &Binding| {
+        Some(&it.name) == first || foremost.contains(&*it.name) && !is_receiver(&it.name)
+    };
     let weight = |it: &Binding| if is_foremost(it) { 4 } else { 1 };
     let length = |it: &Binding| it.name.len() + written(&it.value, names, WHOLE).len();
     let mut order = Vec::from_iter(all.iter().enumerate());
@@ -105,7 +109,7 @@ pub(super) fn arguments(all: &[Binding], names: &Names, foremost: &Names, width:
 }
 
 pub(super) fn is_receiver(name: &str) -> bool {
-    ["self", "this"].contains(&name)
+    ["self", "this", "cls"].contains(&name)
 }
 
 /// Whether these are an object's fields, which code reaches with a dot.

@@ -95,7 +95,9 @@ fn has_secret_content(text: &str) -> bool {
     let is_key = |word: &str| word.len() >= 16 && PREFIXES.iter().any(|it| word.starts_with(it));
     let has_login = |rest: &str| {
         let authority = rest.split(['/', ' ']).next().unwrap_or_default();
-        authority.split_once('@').is_some_and(|(user, _)| user.contains(':'))
+        // A pattern or a template for such addresses has brackets.
+        let is_login = |user: &str| user.contains(':') && !user.contains(['(', '[', '{']);
+        authority.split_once('@').is_some_and(|(user, _)| is_login(user))
     };
     let is_setting = |word: &str| {
         word.split_once('=').is_some_and(|(name, to)| {
@@ -270,6 +272,7 @@ mod tests {
             ("tokens", "'abcdefghijk'"),
             ("key", "'abcdefghijklmnopqrstuvwxyz'"),
             ("child_key", "'http://example.com/v1:child'"),
+            ("regex", "'://([^:]+:[^@]*)?@'"),
             ("password", "None"),
             ("password", "''"),
             ("author", "'someone1'"),

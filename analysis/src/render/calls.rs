@@ -34,7 +34,7 @@ pub fn calls(listings: &[Listing], is_markdown: bool) -> String {
     for (at, listing) in listings.iter().enumerate() {
         let Listing { test, function, file, line, .. } = listing;
         let ending = if listing.verdict == Verdict::Failed { "fails" } else { "passes" };
-        let least = if listing.cut_short { "over " } else { "" };
+        let least = if listing.cut_short { "at least " } else { "" };
         let all = count(listing.count as usize, "call");
         let mut title =
             format!("{function} at {file}:{line} has {least}{all} in {test}, which {ending}.");

@@ -67,26 +67,34 @@ fn choose<'r>(
 ) -> Option<(&'r Call, String)> {
     let (line, runs_suspect) = suspect;
     let last = recording.calls.last()?;
+    // Whether the test made it on the same line as its last call.
+    let is_late = |call: &Call| call.stack.first() == last.stack.first();
     let from_failing_line = |call: &Call| {
-        call.stack.first().is_some_and(|frame| {
-            let name = frame.file.rsplit('/').next().unwrap_or_default();
-            let marks =
-                [format!("{name}:{}", frame.line), format!("{name}\", line {}", frame.line)];
-            marks.iter().any(|mark| mentions(&test.stack, mark))
-        })
+        let Some(frame) = call.stack.first() else { return false };
+        let name = frame.file.rsplit('/').next().unwrap_or_default();
+        // A block that should have raised fails on the line above.
+        let is_in_block =
+            ["DID NOT RAISE", "not raised"].iter().any(|it| test.message.contains(it));
+        let lines = frame.line.saturating_sub((is_in_block && is_late(call)).into())..=frame.line;
+        let mut marks =
+            lines.flat_map(|it| [format!("{name}:{it}"), format!("{name}\", line {it}")]);
+        marks.any(|mark| mentions(&test.stack, &mark))
     };
     type Mark<'a> = (&'a dyn Fn(&Call) -> bool, String);
     let marks: [Mark; 6] = [
         (
-            &|call| raised_the_failure(call, test, call.number == recording.count),
+            &|call| is_late(call) && raised_the_failure(call, test, call.number == recording.count),
             "which raised this error".into(),
         ),
         (&from_failing_line, "from the line that failed".into()),
         (&|call| returned_what_failed(call, test), "whose result is in the message".into()),
         (runs_suspect, format!("which ran line {line}")),
-        (&|call| call.stack.first() == last.stack.first(), String::new()),
+        (&is_late, String::new()),
         (
-            &|call| !call.steps.is_empty() && !passing_paths.contains(&path(call)),
+            &|call| {
+                let is_known = !call.steps.is_empty() && !passing_paths.is_empty();
+                is_known && !passing_paths.contains(&path(call))
+            },
             "on a path that no recorded passing call took".into(),
         ),
     ];
@@ -101,7 +109,7 @@ fn choose<'r>(
     let call = *left.last()?;
     let (count, is_cut) = (recording.count, recording.cut_short);
     let which =
-        match format!("call {} of {}{count}", call.number, if is_cut { "over " } else { "" }) {
+        match format!("call {} of {}{count}", call.number, if is_cut { "at least " } else { "" }) {
             _ if count <= 1 && !is_cut => String::new(),
             numbered if why.is_empty() => numbered,
             numbered => format!("{numbered}, {why}"),
@@ -146,9 +154,13 @@ pub(super) fn of(
     let parting = contrast.as_ref().and_then(|contrast| contrast.line);
     let wanted = Vec::from_iter(suspects.iter().copied().chain(parting));
     let mut lines = excerpt(&reading, call, &wanted, steps);
-    if !lines.is_empty() && start > function.line && lines.iter().all(|(line, _)| *line != top) {
+    if !lines.is_empty() && lines.iter().all(|(line, _)| *line != top) {
         let is_whole = call.end.is_some() && call.steps.iter().all(|step| step.skipped == 0);
-        let note = if is_whole && !runs_top(call) { "not run in this call" } else { "" };
+        let note = if is_whole && start > function.line && !runs_top(call) {
+            "not run in this call"
+        } else {
+            ""
+        };
         let at = lines.iter().position(|(line, _)| *line > top).unwrap_or(lines.len());
         lines.insert(at, (top, note.into()));
     }

@@ -25,7 +25,7 @@ pub(crate) fn input(name: String, path: PathBuf) -> Result<Input> {
 }
 
 /// The line of a failure's text that says most: Rust puts a panic's place before its message.
-fn headline(text: &str) -> &str {
+pub(crate) fn headline(text: &str) -> &str {
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let after_place = lines.clone().skip_while(|line| !line.contains(" panicked at ")).nth(1);
     after_place.or(lines.next()).unwrap_or_default()

@@ -7,6 +7,7 @@ use crosstab_analysis::values::{MASK, Target};
 use crosstab_analysis::{Dataset, TestInfo, Verdict};
 use tracing::debug_span;
 
+use crate::coverage::dataset::headline;
 use crate::model::{Inspection, Measure, Plan, Result, Status, Test};
 use crate::suite::Built;
 
@@ -23,7 +24,7 @@ fn ends_alike(first: &TestInfo, again: &Test) -> bool {
 /// differ in every run. If they do not, the recorded values would not fit the failure that is shown.
 fn says_the_same(name: &str, first: &str, again: &str) -> bool {
     let words = |text: &str| {
-        let said = Message::of(name, "", text).text;
+        let said = Message::of(name, headline(text), text).text;
         let is_steady = |word: &&str| {
             !word.contains("0x")
                 && !word.contains('/')
@@ -91,7 +92,7 @@ impl Built<'_> {
             if let Some(visits) = visits.filter(|_| first.verdict == Verdict::Failed) {
                 data.set_visits(&first.name, visits);
             }
-            if second.status == Status::Failed
+            if second.status.is_failure()
                 && !says_the_same(&first.name, &first.stack, &second.message)
             {
                 unlike.push(first.name);

@@ -27,6 +27,6 @@ fn a_call_has_its_steps_and_its_results() {
 fn a_million_calls_are_cut_short_and_the_test_ends_as_before() {
     let project = Project::hazards("values-go");
     let ran = project.crosstab("why -- go test -run Many");
-    ran.exits(1).prints("> Double(n=").prints(" of over ");
+    ran.exits(1).prints("> Double(n=").prints(" of at least ");
     assert!(!ran.stderr.contains("values are left out"));
 }

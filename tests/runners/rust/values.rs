@@ -40,7 +40,7 @@ fn a_call_has_its_steps_and_no_value_that_is_unset_or_dropped() {
 fn a_million_calls_are_cut_short_and_the_test_ends_as_before() {
     let project = Project::hazards("values-rust");
     let ran = project.crosstab("why -- cargo nextest run many");
-    ran.exits(1).prints("> double(n=").prints(" of over ").prints("--lib");
+    ran.exits(1).prints("> double(n=").prints(" of at least ").prints("--lib");
     assert!(!ran.stderr.contains("values are left out"));
 }
 
