@@ -112,6 +112,8 @@ class Sources:
             original = self._original(path)
             if original != path and _same(path, original):
                 path = original
+            if os.path.islink(path) and _below(os.path.realpath(path), self.choice["root"]):
+                path = os.path.realpath(path)  # As in the links of a strict editable install.
             inside = _below(path, self.choice["root"])
             name = (inside.lstrip(SEP) if inside else path).replace(SEP, "/")
             self.names[filename] = name if self.wants(filename) and os.path.isfile(path) else None

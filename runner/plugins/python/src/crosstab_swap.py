@@ -94,11 +94,11 @@ class Swapper:
         live = self.functions.get(os.path.realpath(path), [])
         if not live and os.path.realpath(path) not in self.imported:
             return True
-        with open(path, encoding="utf-8", newline="") as file:
-            after = file.read()
         try:
+            with open(path, encoding="utf-8", newline="") as file:
+                after = file.read()
             old, new = (self.compiled(path, text, line) for text in (before, after))
-        except SyntaxError:
+        except (SyntaxError, UnicodeDecodeError):
             return False
         return bool(old and new and replace(live, old, new))
 
