@@ -6,7 +6,9 @@
 //!
 //! **This crate is not promised**: it serves the `crosstab` command, and may change in any release.
 
+mod control;
 mod edits;
+mod failure;
 pub mod inject;
 mod inquiry;
 mod lab;
@@ -17,6 +19,7 @@ mod reporter;
 mod seal;
 mod subject;
 mod sync;
+mod whole_suite;
 mod worker;
 
 pub use edits::Base;

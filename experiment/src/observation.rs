@@ -7,7 +7,7 @@ use crosstab_analysis::experiments::Effect;
 use crosstab_runner::{Round, Status, Test};
 use regex_lite::Regex;
 
-fn pattern(text: &str) -> Regex {
+pub(crate) fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns are constant")
 }
 
@@ -15,7 +15,7 @@ fn pattern(text: &str) -> Regex {
 pub(crate) static PLACE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"([\w./\\-]+\.\w+)(?::\[?|", line |\()(\d+)"#));
 /// What differs between two runs of one failure: addresses, times, threads and temporary folders.
-static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
+pub(crate) static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"0x[0-9a-fA-F]+|@[0-9a-f]{5,}|[\d.]+ ?(ms|s|sec)\b|' \(\d+\)|goroutine \d+|/tmp\S+")
 });
 

@@ -36,13 +36,16 @@ impl Reporter {
         lock(&self.warnings).insert(problem);
     }
 
-    /// Warns that a test does not fail in the lab as it did in the suite. Only the first is named.
-    pub(crate) fn warn_of_control(&self, test: &str) {
-        const CURE: &str = "It may be flaky, or depend on other tests or on the project's path.";
+    /// Warns that a test, and so many `others`, do not fail on the unchanged variant as they did in
+    /// the suite. `how` follows that. Only the first such warning is given.
+    pub(crate) fn warn_of_control(&self, test: &str, how: &str, others: usize) {
+        const CURE: &str = "It may be flaky, depend on other tests, or need to write a file that \
+            the seal protects.";
         if lock(&self.warnings).iter().all(|warning| warning.cure != CURE) {
+            let others = if others == 0 { String::new() } else { format!(" and {others} more") };
             let cause = format!(
-                "\"{test}\" does not fail in the same way when run alone in a copy of the project, \
-                 so experiments skip it"
+                "\"{test}\" does not fail in the same way when run alone on an unchanged \
+                 variant{how}, so experiments skip it{others}"
             );
             self.warn(Problem::new(cause, CURE));
         }

@@ -233,8 +233,8 @@ export interface Experiments {
     never_passed: string[];
     unfinished: string[];
   } | null;
-  /** Mutants that make a failing test pass and break no other. */
-  leads: (Edit & { operator: string; cured: string[]; spared: number })[];
+  /** Mutants that make a failing test pass. Only with `whole_suite` are they known to break no other. */
+  leads: (Edit & { operator: string; cured: string[]; spared: number; whole_suite?: boolean })[];
   mutants: number;
   helped: number;
   unbuilt: number;

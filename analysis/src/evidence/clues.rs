@@ -98,7 +98,7 @@ impl<'a> Gatherer<'a> {
         experiments::add_clues(self.ranked.mutants, name, &elements, &mut table.clues);
         let proved = Proved::of(self.data, name);
         for (element, clues) in elements.into_iter().zip(&mut table.clues) {
-            clues[Clue::Proved] = proved.touch(element).into();
+            clues[Clue::Proved] = proved.clue(element, self.evidence.changes.touch(element));
         }
         table
     }
@@ -338,9 +338,12 @@ impl<'a> Gatherer<'a> {
             Clue::LastRun if clues[clue] > 0.85 => {
                 format!("{line} is among the last that ran before the failure.")
             }
+            Clue::Proved if clues[clue] == experiments::SWITCHED_TO => {
+                format!("{line} is new code that the edit switches to.")
+            }
             Clue::Proved => format!("{line} is in the edit that makes the test fail."),
             Clue::SmallMutantPasses => {
-                format!("{line} has a mutant that makes the test pass and breaks none.")
+                format!("{line} has a mutant that makes the test pass and breaks none that run it.")
             }
             Clue::MutantPasses if clues[Clue::SmallMutantPasses] == 0.0 => {
                 format!("{line} has a mutant that makes the test pass.")

@@ -1,5 +1,6 @@
 //! What experiments say of the elements: which mutants lie in them, and which hunks were proved.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use crosstab_core::evidence::{self as weigh, Clue, Clues};
@@ -13,6 +14,8 @@ pub(crate) struct Tried<'a> {
     pub mutation: &'a Mutation,
     pub failing: Impact,
     pub passing: Impact,
+    /// Whether every passing test was run on it and passed, even those that do not run its statement.
+    pub spares_the_suite: bool,
     file: Id,
 }
 
@@ -73,9 +76,21 @@ pub(crate) fn tried<'a>(data: &'a Dataset, failing: &[usize], passing: &[usize])
             }
             impact
         };
-        let failing = impact(&reached[0], |effect| effect == Effect::Passes);
-        let passing = impact(&reached[1], |effect| effect != Effect::Same);
-        Tried { mutation, failing, passing, file }
+        let effect = |&test: &usize| mutation.effects.get(&data.tests[test].name);
+        // A test that does not run the statement may still read what it has made.
+        let is_broken =
+            |test: &usize| matches!(effect(test), Some(Effect::Fails | Effect::Stopped));
+        let broken = passing.iter().copied().filter(is_broken);
+        let affected =
+            Vec::from_iter(BTreeSet::from_iter(broken.chain(reached[1].iter().copied())));
+        Tried {
+            mutation,
+            failing: impact(&reached[0], |effect| effect == Effect::Passes),
+            passing: impact(&affected, |effect| effect != Effect::Same),
+            spares_the_suite: passing.iter().all(|test| effect(test) == Some(&Effect::Same))
+                && mutation.effects.values().all(|&effect| effect != Effect::Unusable),
+            file,
+        }
     };
     data.experiments.mutations.iter().map(tried).collect()
 }
@@ -112,25 +127,63 @@ pub(super) fn add_clues(
     }
 }
 
-/// The hunks that were shown to make one test fail.
-pub(super) struct Proved(Vec<(Id, RangeInclusive<u32>)>);
+/// The value of [`Clue::Proved`] for new code that a culprit switches to. It tells those lines apart.
+pub(super) const SWITCHED_TO: f64 = 0.99;
+/// Its value for a culprit's import, where the fault is more likely in what that brings in.
+const IMPORT: f64 = 0.5;
 
-impl Proved {
-    pub(super) fn of(data: &Dataset, test: &str) -> Self {
+fn words(lines: &[String]) -> impl Iterator<Item = &str> {
+    lines.iter().flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'))
+}
+
+fn is_import(line: &str) -> bool {
+    let starts = ["import ", "from ", "use ", "#include"];
+    starts.iter().any(|start| line.trim_start().starts_with(start)) || line.contains("require(")
+}
+
+/// The hunks that were shown to make one test fail.
+pub(super) struct Proved<'a> {
+    data: &'a Dataset,
+    hunks: Vec<(Id, &'a Edit)>,
+    /// The words that they bring in.
+    new_words: BTreeSet<&'a str>,
+}
+
+impl<'a> Proved<'a> {
+    pub(super) fn of(data: &'a Dataset, test: &str) -> Self {
         let culprits = data.experiments.search.iter().flat_map(|search| &search.culprits);
         let own = culprits.filter(|culprit| culprit.tests.iter().any(|name| name == test));
-        let place = |hunk: &Edit| {
-            let lines = match hunk.added.len() as u32 {
-                // What was only removed is missed by the lines on either side.
-                0 => hunk.line.saturating_sub(1)..=hunk.line,
-                added => hunk.line..=hunk.line.saturating_add(added - 1),
-            };
-            Some((data.file_shown_as(&hunk.file)?, lines))
+        let hunks = own.flat_map(|culprit| &culprit.hunks);
+        let new_words = |hunk: &'a Edit| {
+            &BTreeSet::from_iter(words(&hunk.added)) - &BTreeSet::from_iter(words(&hunk.removed))
         };
-        Self(own.flat_map(|culprit| &culprit.hunks).filter_map(place).collect())
+        Self {
+            data,
+            new_words: hunks.clone().flat_map(new_words).collect(),
+            hunks: hunks.filter_map(|hunk| Some((data.file_shown_as(&hunk.file)?, hunk))).collect(),
+        }
     }
 
-    pub(super) fn touch(&self, element: &Element) -> bool {
-        self.0.iter().any(|(file, lines)| overlaps(element, *file, lines))
+    /// Whether the hunks begin to use the element's function or file.
+    fn switch_to(&self, element: &Element) -> bool {
+        let function = self.data.function_name(element).and_then(|it| it.rsplit(['.', ':']).next());
+        let file = self.data.file_of(element).and_then(|it| it.shown().rsplit('/').next());
+        let module = file.and_then(|name| name.split('.').next());
+        function.into_iter().chain(module).any(|it| !it.is_empty() && self.new_words.contains(it))
+    }
+
+    /// The value of [`Clue::Proved`] for an element that the test ran.
+    pub(super) fn clue(&self, element: &Element, has_changed: bool) -> f64 {
+        let touches = |(file, hunk): &&(Id, &Edit)| overlaps(element, *file, &hunk.lines_of_hunk());
+        match self.hunks.iter().find(touches) {
+            Some((_, hunk)) => {
+                let offset =
+                    element.line.checked_sub(hunk.line).filter(|_| element.kind == Kind::Line);
+                let text = offset.and_then(|offset| hunk.added.get(offset as usize));
+                if text.is_some_and(|text| is_import(text)) { IMPORT } else { 1.0 }
+            }
+            None if has_changed && self.switch_to(element) => SWITCHED_TO,
+            None => 0.0,
+        }
     }
 }

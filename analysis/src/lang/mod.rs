@@ -14,7 +14,7 @@ mod tokens;
 pub(crate) mod words;
 
 pub use source::{Piece, Source};
-pub use stack::is_same_failure;
+pub use stack::{innermost_first, is_same_failure, message_lines};
 pub use syntax::{Language, is_source};
 pub(crate) use syntax::{family, is_script};
 pub use test_files::is_test_path;

@@ -42,7 +42,7 @@ fn places(text: &str) -> Vec<Frame> {
 }
 
 /// Each place in the texts once, from where the error was raised outwards.
-pub(crate) fn innermost_first(texts: [&str; 2]) -> Vec<Frame> {
+pub fn innermost_first(texts: [&str; 2]) -> Vec<Frame> {
     let mut frames: Vec<Frame> = texts.into_iter().flat_map(str::lines).flat_map(places).collect();
     // Python alone prints the innermost frame last.
     if frames.iter().any(|(path, _)| family(path) == "py") {
@@ -66,7 +66,7 @@ pub fn is_same_failure(first: &str, second: &str) -> bool {
 }
 
 /// The first lines of what a failure says, without its frames and the source that they quote.
-pub(crate) fn message_lines<'a>(message: &'a str, stack: &'a str) -> Vec<&'a str> {
+pub fn message_lines<'a>(message: &'a str, stack: &'a str) -> Vec<&'a str> {
     const MOST: usize = 12;
     // pytest marks them, after those of any error that caused this one.
     let all: Vec<&str> = stack.lines().collect();

@@ -46,6 +46,17 @@ pub struct Edit {
     pub added: Vec<String>,
 }
 
+impl Edit {
+    /// The lines that a hunk has now. What it only removed is missed by the lines on either side.
+    #[doc(hidden)]
+    pub fn lines_of_hunk(&self) -> RangeInclusive<u32> {
+        match self.added.len() as u32 {
+            0 => self.line.saturating_sub(1)..=self.line,
+            added => self.line..=self.line.saturating_add(added - 1),
+        }
+    }
+}
+
 /// Which hunks of a change cause which failures.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Search {
@@ -107,7 +118,7 @@ pub struct Mutation {
     pub statement: RangeInclusive<u32>,
     /// Its kind, such as `negate-decision`.
     pub operator: String,
-    /// By the test's name. Tests that do not run the statement are never among them.
+    /// By the test's name. Tests that do not run the statement are there only if the whole suite ran.
     pub effects: BTreeMap<String, Effect>,
 }
 

@@ -81,6 +81,7 @@ impl Writer {
 
     fn mutant(&mut self, mutant: &PassingMutant) {
         let others = match mutant.spared {
+            _ if mutant.whole_suite => "every passing test still passes".into(),
             0 => "no passing test runs it".into(),
             1 => "the 1 passing test that runs it still passes".into(),
             spared => format!("the {spared} passing tests that run it still pass"),
@@ -92,18 +93,30 @@ impl Writer {
     pub(super) fn findings(&mut self, findings: &Findings) {
         let mut mutants: Vec<&PassingMutant> = findings.leads.iter().collect();
         mutants.dedup_by_key(|mutant| (&mutant.edit.file, mutant.edit.line));
+        let is_whole = mutants.iter().all(|mutant| mutant.whole_suite);
         if !mutants.is_empty() {
-            self.subheading(
-                "Hints, not fixes: mutants that make a failing test pass and break no other",
-            );
+            let rest = if is_whole { " and break no other" } else { "" };
+            self.subheading(&format!(
+                "Hints, not fixes: mutants that make a failing test pass{rest}"
+            ));
             mutants.iter().take(MUTANTS).for_each(|mutant| self.mutant(mutant));
+            if !is_whole {
+                self.aside("Not every test could be run on them, so they may break others.");
+            }
         }
         self.subheading("Experiments");
         findings.search.iter().for_each(|search| self.search(search));
         let mut text = format!("{} ran", count(findings.mutants, "mutant"));
         let (clean, harmful) = (findings.leads.len(), findings.helped - findings.leads.len());
         let parts = [
-            (clean, "made a failing test pass and broke nothing"),
+            (
+                clean,
+                if is_whole {
+                    "made a failing test pass and broke nothing"
+                } else {
+                    "made a failing test pass"
+                },
+            ),
             (harmful, "made one pass but broke other tests or could not be checked"),
             (findings.unbuilt as usize, "more did not build"),
             (findings.untried as usize, "more were not run for lack of time"),

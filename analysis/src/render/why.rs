@@ -74,8 +74,13 @@ impl Writer {
         let is_explained = |test: &Failure| culprits.iter().any(|c| c.tests.contains(&test.name));
         if cause.tests.iter().all(is_explained) {
             // Beside a fact, further guesses are only noise.
-            let first = cause.functions.iter().take(1);
-            return first.for_each(|it| self.lead(1, it, &Shown { test, reasons: 2 }, &mut marks));
+            let is_shown = |(number, lead): &(usize, &Lead)| {
+                *number == 1 || lead.reasons.iter().any(|reason| reason.kind == "experiment")
+            };
+            for (number, lead) in (1..).zip(&cause.functions).take(2).filter(is_shown) {
+                self.lead(number, lead, &Shown { test, reasons: 2 }, &mut marks);
+            }
+            return;
         }
         let weak = cause.confidence.as_ref().filter(|it| it.level == "weak");
         weak.filter(|_| !cause.functions.is_empty()).inspect(|weak| self.paragraph(&weak.text));

@@ -7,12 +7,9 @@ use crate::evidence::Tried;
 use crate::locate::Located;
 use crate::model::{Effect, Experiments};
 
-pub(super) fn of(located: &Located) -> Option<Findings> {
-    let (selection, experiments) = (&located.selection, &located.selection.data.experiments);
-    if *experiments == Experiments::default() {
-        return None;
-    }
-    let mutants = selection.mutants();
+/// The mutants that make a failing test pass and break no test that was run, the most suspect first.
+pub fn passing_mutants(located: &Located) -> Vec<PassingMutant> {
+    let (selection, mutants) = (&located.selection, located.selection.mutants());
     let position = |tried: &Tried<'_>| {
         located.ranking.order.iter().position(|&unit| tried.is_in(selection.element(unit as usize)))
     };
@@ -31,11 +28,24 @@ pub(super) fn of(located: &Located) -> Option<Findings> {
             operator: tried.mutation.operator.clone(),
             cured: names.filter(passes).cloned().collect(),
             spared: tried.passing.tried,
+            whole_suite: tried.spares_the_suite,
         }
     };
+    leads.into_iter().map(describe).collect()
+}
+
+pub(super) fn of(located: &Located) -> Option<Findings> {
+    let (selection, experiments) = (&located.selection, &located.selection.data.experiments);
+    if *experiments == Experiments::default() {
+        return None;
+    }
+    let (mutants, mut leads) = (selection.mutants(), passing_mutants(located));
+    if leads.iter().any(|lead| lead.whole_suite) {
+        leads.retain(|lead| lead.whole_suite);
+    }
     Some(Findings {
         search: experiments.search.clone(),
-        leads: leads.into_iter().map(describe).collect(),
+        leads,
         mutants: mutants.len(),
         helped: mutants.iter().filter(|tried| tried.failing.flipped > 0).count(),
         unbuilt: experiments.unbuilt,

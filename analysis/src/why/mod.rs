@@ -12,6 +12,8 @@ mod rerun;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crosstab_core::evidence::Certainty;
+#[doc(hidden)]
+pub use findings::passing_mutants;
 pub use inspect::Inspected;
 pub use report::{
     Answer, Cause, ChangedFile, CodeLine, Confidence, FailingCall, Failure, Findings, Lead,

@@ -177,7 +177,8 @@ pub struct ChangedFile {
 pub struct Findings {
     /// Which hunks of the change cause the failures, if there was a change to search.
     pub search: Option<Search>,
-    /// The mutants that make a failing test pass and break no other, the most suspect first.
+    /// The mutants that make a failing test pass and break no other, the most suspect first. If the
+    /// whole suite has passed on none, those that break no test that was run.
     pub leads: Vec<PassingMutant>,
     /// How many mutants ran.
     pub mutants: usize,
@@ -202,4 +203,7 @@ pub struct PassingMutant {
     pub cured: Vec<String>,
     /// How many passing tests run its statement. They all still pass.
     pub spared: u32,
+    /// Whether every passing test of the suite was run on it, and passed.
+    #[serde(default)]
+    pub whole_suite: bool,
 }

@@ -13,12 +13,32 @@ pub(super) enum Verdict {
     Pass,
     /// In the way that is to be explained.
     Fail,
-    /// It does not build, lacks the test, or fails in another way.
+    /// With the same kind of error at the same place, but with other values or words.
+    Akin,
+    /// It does not build or load, lacks the test, or fails in another way.
     Unresolved,
 }
 
-/// Hunks that make the test fail, and whether it passes once they alone are undone.
-pub(super) type Culprit = (Set, bool);
+impl Verdict {
+    /// Whether hunks that are known to matter need no others. One that only rewords the failure is
+    /// no part of its cause.
+    fn is_enough(self) -> bool {
+        matches!(self, Self::Fail | Self::Akin)
+    }
+}
+
+/// Two programs that were run, and that differ only in a culprit's hunks.
+#[derive(Debug)]
+pub(super) struct Proof {
+    pub passing: Set,
+    pub failing: Set,
+}
+
+impl Proof {
+    pub(super) fn hunks(&self) -> Set {
+        &self.failing - &self.passing
+    }
+}
 
 /// More culprits of one failure than this are not looked for.
 const CULPRITS: usize = 3;
@@ -44,7 +64,8 @@ impl Delta<'_> {
     }
 
     /// The parts of `delta` to try, the most telling first. The first nearly always settles it.
-    fn parts(&self, delta: &Set) -> Vec<Set> {
+    /// They are made one at a time, since together they are of quadratic size.
+    fn parts(&self, delta: Set) -> impl Iterator<Item = Set> + use<> {
         let hunks = Vec::from_iter(delta.iter().copied());
         let same = |a: &usize, b: &usize| self.clusters[*a] == self.clusters[*b];
         let clusters = Vec::from_iter(hunks.chunk_by(same));
@@ -61,27 +82,41 @@ impl Delta<'_> {
         for (at, &first) in hunks.iter().enumerate().filter(|_| hunks.len() <= PAIRED) {
             parts.extend(hunks[at + 1..].iter().map(|&second| vec![first, second]));
         }
-        let both = parts.into_iter().map(Set::from_iter).flat_map(|part| {
-            let rest = delta - &part;
+        let mut seen = BTreeSet::from([Set::new(), delta.clone()]);
+        let both = parts.into_iter().map(Set::from_iter).flat_map(move |part| {
+            let rest = &delta - &part;
             [part, rest]
         });
-        let mut seen = BTreeSet::from([Set::new(), delta.clone()]);
-        both.filter(|part| seen.insert(part.clone())).collect()
+        both.filter(move |part| seen.insert(part.clone()))
     }
 
     /// Moves a passing and a failing program towards each other, until nothing lies between them.
     fn isolate(&mut self, mut passing: Set, mut failing: Set) -> Result<(Set, Set)> {
         'closer: loop {
-            for part in self.parts(&(&failing - &passing)) {
+            for part in self.parts(&failing - &passing) {
                 let between = &passing | &part;
                 match (self.ask)(&between)? {
                     Verdict::Pass => passing = between,
                     Verdict::Fail => failing = between,
-                    Verdict::Unresolved => continue,
+                    Verdict::Akin | Verdict::Unresolved => continue,
                 }
                 continue 'closer;
             }
             return Ok((passing, failing));
+        }
+    }
+
+    /// Adds to a passing program all that it still passes with.
+    fn widen(&mut self, mut passing: Set) -> Result<Set> {
+        'wider: loop {
+            for part in self.parts(&self.all() - &passing) {
+                let wider = &passing | &part;
+                if (self.ask)(&wider)? == Verdict::Pass {
+                    passing = wider;
+                    continue 'wider;
+                }
+            }
+            return Ok(passing);
         }
     }
 
@@ -92,9 +127,9 @@ impl Delta<'_> {
             let is_needed =
                 |hunk: &usize| kept.iter().any(|&k| self.clusters[k] == self.clusters[*hunk]);
             let likely: Set = spare.iter().copied().filter(is_needed).collect();
-            let parts = [Set::new(), likely].into_iter().chain(self.parts(&spare));
+            let parts = [Set::new(), likely].into_iter().chain(self.parts(spare.clone()));
             for smaller in parts.filter(|part| *part != spare).map(|part| kept | &part) {
-                if (self.ask)(&smaller)? == Verdict::Fail {
+                if (self.ask)(&smaller)?.is_enough() {
                     failing = smaller;
                     continue 'smaller;
                 }
@@ -107,7 +142,7 @@ impl Delta<'_> {
     fn floor(&mut self) -> Result<Option<Set>> {
         let (all, code) = (self.all(), &self.all() - self.in_tests);
         let singles = code.iter().take(GUESSES / 2).map(|&hunk| Set::from([hunk]));
-        let undone = singles.chain(self.parts(&code)).take(GUESSES).map(|part| &all - &part);
+        let undone = singles.chain(self.parts(code.clone())).take(GUESSES).map(|part| &all - &part);
         for guess in [self.in_tests.clone(), Set::new()].into_iter().chain(undone) {
             if guess != all && (self.ask)(&guess)? == Verdict::Pass {
                 return Ok(Some(guess));
@@ -116,48 +151,68 @@ impl Delta<'_> {
         Ok(None)
     }
 
-    /// The fewest hunks of `failing` that make `floor` fail. `None` if `failing` does not fail.
-    fn culprit(&mut self, floor: &Set, mut passing: Set, mut failing: Set) -> Result<Option<Set>> {
+    /// The fewest hunks of `failing` that make `floor` fail, starting from those that `passing` lacks.
+    fn culprit(&mut self, floor: &Set, mut passing: Set, mut failing: Set) -> Result<Set> {
         let mut needed = floor.clone();
         loop {
             (passing, failing) = self.isolate(passing, failing)?;
             needed.extend(&failing - &passing);
             match (self.ask)(&needed)? {
-                Verdict::Fail => return Ok(Some(&needed - floor)),
-                _ if (self.ask)(&failing)? != Verdict::Fail => return Ok(None),
+                Verdict::Fail | Verdict::Akin => return Ok(&needed - floor),
                 // They fail only together with others.
                 Verdict::Pass => passing = needed.clone(),
-                Verdict::Unresolved => return Ok(Some(&self.shrink(&needed, failing)? - floor)),
+                Verdict::Unresolved => return Ok(&self.shrink(&needed, failing)? - floor),
             }
         }
     }
 
-    /// Gives `found` each separate culprit. Returns whether the test passes on any program.
-    pub(super) fn explain(&mut self, found: &mut Vec<Culprit>) -> Result<bool> {
-        let Some(floor) = self.floor()? else { return Ok(false) };
-        let (mut passing, mut failing) = (floor.clone(), self.all());
+    /// The proof that undoing just these hunks makes the test pass, if it does.
+    fn cure(&mut self, hunks: &Set) -> Result<Option<Proof>> {
+        let (passing, failing) = (&self.all() - hunks, self.all());
+        Ok(((self.ask)(&passing)? == Verdict::Pass).then_some(Proof { passing, failing }))
+    }
+
+    /// The proof of each separate culprit. There is none only if the test passes on no program that
+    /// was tried. It must fail with all the hunks.
+    pub(super) fn explain(&mut self) -> Result<Vec<Proof>> {
+        let (all, favourite) = (self.all(), Set::from([0]));
+        if self.has_favourite
+            && !self.in_tests.contains(&0)
+            && let Some(proof) = self.cure(&favourite)?
+            && (self.ask)(&(self.in_tests | &favourite))?.is_enough()
+        {
+            return Ok(vec![proof]);
+        }
+        let Some(floor) = self.floor()? else { return Ok(Vec::new()) };
+        let (mut passing, mut failing) = (floor.clone(), all.clone());
         if self.has_favourite && !floor.contains(&0) {
-            let without = &failing - &Set::from([0]);
+            let without = &all - &favourite;
             match (self.ask)(&without)? {
                 Verdict::Pass => passing = without,
                 Verdict::Fail => failing = without,
-                Verdict::Unresolved => {}
+                Verdict::Akin | Verdict::Unresolved => {}
             }
         }
-        let mut rest = self.all();
-        while let Some(culprit) = self.culprit(&floor, passing, failing)? {
-            rest = &rest - &culprit;
-            found.push((culprit, false));
-            let verdict = (self.ask)(&rest)?;
-            if let [(_, is_enough)] = &mut found[..] {
-                *is_enough = verdict == Verdict::Pass;
-            }
-            if verdict != Verdict::Fail || found.len() == CULPRITS {
-                break;
-            }
-            (passing, failing) = (floor.clone(), rest.clone());
+        let first = self.culprit(&floor, passing, failing)?;
+        match self.cure(&first)? {
+            Some(proof) => Ok(vec![proof]),
+            None => self.explain_from_above(&floor),
         }
-        Ok(true)
+    }
+
+    /// Half of a sound refactoring also makes a test fail. So where undoing one culprit is not enough,
+    /// each must have a hunk that the widest passing program lacks.
+    fn explain_from_above(&mut self, floor: &Set) -> Result<Vec<Proof>> {
+        let (widest, mut rest, mut proofs) = (self.widen(floor.clone())?, self.all(), Vec::new());
+        while proofs.len() < CULPRITS && (self.ask)(&rest)? == Verdict::Fail {
+            let culprit = self.culprit(floor, widest.clone(), rest.clone())?;
+            if let Some(proof) = self.cure(&culprit)? {
+                return Ok(vec![proof]);
+            }
+            rest = &(&rest - &culprit) | &widest;
+            proofs.push(Proof { passing: floor.clone(), failing: floor | &culprit });
+        }
+        Ok(proofs)
     }
 }
 
@@ -167,19 +222,27 @@ mod tests {
 
     use super::*;
 
-    /// The culprits among 30 hunks, whether any program passed, and how many programs were tried.
+    /// The culprits among 30 hunks, each with whether undoing it is enough, and how many programs were
+    /// tried besides the unchanged one.
     fn explain(
         has_favourite: bool,
         verdict: impl Fn(&Set) -> Verdict,
-    ) -> (Vec<Culprit>, bool, usize) {
-        let (mut asked, mut found) = (BTreeSet::new(), Vec::new());
+    ) -> (Vec<(Set, bool)>, usize) {
+        let mut asked = BTreeSet::from([Set::from_iter(0..30)]);
         let mut ask = |set: &Set| {
             asked.insert(set.clone());
             Ok(verdict(set))
         };
         let (clusters, in_tests) = (&Vec::from_iter(0..30), &Set::new());
-        let passes = Delta { ask: &mut ask, clusters, in_tests, has_favourite }.explain(&mut found);
-        (found, passes.unwrap(), asked.len())
+        let proofs = Delta { ask: &mut ask, clusters, in_tests, has_favourite }.explain().unwrap();
+        for Proof { passing, failing } in &proofs {
+            assert!(
+                asked.contains(passing) && asked.contains(failing) && passing.is_subset(failing)
+            );
+            assert!(verdict(passing) == Verdict::Pass && verdict(failing).is_enough());
+        }
+        let found = proofs.iter().map(|proof| (proof.hunks(), proof.failing.len() == 30));
+        (found.collect(), asked.len() - 1)
     }
 
     fn fails_if(is_so: bool) -> Verdict {
@@ -187,19 +250,17 @@ mod tests {
     }
 
     #[test]
-    fn one_culprit_among_thirty_takes_nine_runs_at_most_and_the_favourite_three() {
+    fn one_culprit_among_thirty_takes_nine_runs_at_most_and_the_favourite_two() {
         for (culprit, has_favourite) in (0..30).flat_map(|hunk| [(hunk, false), (hunk, true)]) {
-            let (found, _, runs) = explain(has_favourite, |set| fails_if(set.contains(&culprit)));
+            let (found, runs) = explain(has_favourite, |set| fails_if(set.contains(&culprit)));
             assert_eq!(found, [([culprit].into(), true)]);
-            assert!(runs <= if has_favourite && culprit == 0 { 3 } else { 9 }, "{culprit}: {runs}");
+            assert!(runs <= if has_favourite && culprit == 0 { 2 } else { 9 }, "{culprit}: {runs}");
         }
     }
 
     #[test]
-    fn a_test_that_always_fails_or_never_does_has_no_cause() {
-        assert_eq!(explain(false, |_| Verdict::Fail), (Vec::new(), false, 1 + GUESSES));
-        let (found, _, runs) = explain(false, |_| Verdict::Pass);
-        assert!(found.is_empty() && runs <= 8);
+    fn a_test_that_always_fails_has_no_cause() {
+        assert_eq!(explain(false, |_| Verdict::Fail), (Vec::new(), 1 + GUESSES));
     }
 
     #[test]
@@ -213,6 +274,20 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded(200))]
+        #[test]
+        fn half_of_a_refactoring_is_no_cause_nor_is_a_rewording(
+            hunks in Just(Vec::from_iter(0..30usize)).prop_shuffle(),
+            has_favourite: bool,
+            half in prop::sample::select(vec![Verdict::Fail, Verdict::Akin, Verdict::Unresolved]),
+        ) {
+            let verdict = |set: &Set| match [0, 1, 2, 3].map(|at| set.contains(&hunks[at])) {
+                [_, one, other, _] if one != other => half,
+                [true, _, _, false] => Verdict::Akin,
+                [fault, ..] => fails_if(fault),
+            };
+            prop_assert_eq!(explain(has_favourite, verdict).0, [([hunks[0]].into(), true)]);
+        }
+
         #[test]
         fn causes_are_found_whatever_does_not_build_apart(
             hunks in Just(Vec::from_iter(0..30usize)).prop_shuffle(),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
+use std::path::Path;
 
 use crosstab_analysis::experiments::Edit;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -92,6 +93,40 @@ impl Change {
         self.files.iter().enumerate().map(content).collect()
     }
 
+    /// Whether a line of the program that has the `kept` hunks stands for the line `now` of the
+    /// project. A message may give more of the `path` than the project's name for it, or less.
+    pub(super) fn is_same_place(
+        &self,
+        kept: &BTreeSet<usize>,
+        path: &str,
+        line: u32,
+        now: u32,
+    ) -> bool {
+        let is_meant = |file: &Versions| {
+            let own = Path::new(file.path.trim_start_matches("../"));
+            Path::new(path).ends_with(own) || own.ends_with(path)
+        };
+        let files = Vec::from_iter((0..self.files.len()).filter(|&at| is_meant(&self.files[at])));
+        let [line, now] = [line, now].map(|line| (line as usize).saturating_sub(1));
+        // A bare name may also be that of a file which has not changed.
+        line == now && (files.is_empty() || !path.contains('/'))
+            || files.into_iter().any(|file| self.lines_now(kept, file, line).contains(&now))
+    }
+
+    /// The lines of a file, from 0, that are now in the place of one line of its variant.
+    fn lines_now(&self, kept: &BTreeSet<usize>, file: usize, mut line: usize) -> Range<usize> {
+        let hunks = self.hunks.iter().enumerate();
+        for (_, hunk) in hunks.filter(|(at, hunk)| hunk.file == file && !kept.contains(at)) {
+            let [before, now] = &hunk.lines;
+            match line.checked_sub(now.start) {
+                None => break,
+                Some(offset) if offset < before.len() => return now.clone(),
+                Some(_) => line = line - before.len() + now.len(),
+            }
+        }
+        line..line + 1
+    }
+
     pub(super) fn edits(&self) -> Vec<Edit> {
         let lines =
             Vec::from_iter(self.files.iter().map(|file| [0, 1].map(|side| file.lines(side))));
@@ -176,6 +211,17 @@ mod tests {
             prop_assert_eq!(&change.with(&BTreeSet::new())["a"], &old.map(Vec::from));
             prop_assert_eq!(&change.with(&(0..change.len()).collect())["a"], &new.map(Vec::from));
         }
+    }
+
+    #[test]
+    fn a_variant_s_lines_are_found_in_the_project() {
+        let change = change(Some("a\nb\nc\nd\n"), Some("new\nnew\na\nB\nB\nc\nd\n"));
+        let now = |kept: &[usize], line| {
+            let kept = kept.iter().copied().collect();
+            Vec::from_iter((1..=7).filter(|&now| change.is_same_place(&kept, "/p/a", line, now)))
+        };
+        assert_eq!([now(&[], 1), now(&[], 2), now(&[], 4)], [vec![3], vec![4, 5], vec![7]]);
+        assert_eq!([now(&[0], 5), now(&[1], 4), now(&[0, 1], 4)], [[6], [6], [4]]);
     }
 
     #[test]

@@ -21,6 +21,15 @@ struct Process {
     parent: u32,
     group: u32,
     kibibytes: u64,
+    is_compiler: bool,
+}
+
+/// They are not counted, since the unchanged program may have needed no build.
+fn is_compiler(program: &str) -> bool {
+    let names = "rustc rust-lld cc1 cc1plus lto1 clang clang++ gcc g++ cc c++ ld mold compile link vet javac";
+    let name = program.rsplit('/').next().unwrap_or(program);
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+    names.split(' ').any(|it| it == name || it == stem) || name.starts_with("ld.")
 }
 
 #[derive(Default)]
@@ -33,8 +42,8 @@ pub(super) struct Guard {
 }
 
 impl Guard {
-    pub(super) fn arm(&mut self) {
-        self.is_armed = true;
+    pub(super) fn arm(&mut self, is_armed: bool) {
+        self.is_armed = is_armed;
     }
 
     /// Whether the group has outgrown the limits, and so was killed with all that it started.
@@ -44,8 +53,9 @@ impl Guard {
         }
         let family = family(processes(), group);
         self.looked.insert(group, Instant::now());
-        let processes = family.len() as u64;
-        let kibibytes = family.iter().map(|process| process.kibibytes).sum();
+        let counted = family.iter().filter(|process| !process.is_compiler);
+        let processes = counted.clone().count() as u64;
+        let kibibytes = counted.map(|process| process.kibibytes).sum();
         if !self.is_armed {
             self.peak.processes = self.peak.processes.max(processes);
             self.peak.kibibytes = self.peak.kibibytes.max(kibibytes);
@@ -80,9 +90,11 @@ fn processes() -> Vec<Process> {
         let id = entry.file_name().to_str()?.parse().ok()?;
         let status = std::fs::read_to_string(entry.path().join("stat")).ok()?;
         // The program's name, in brackets, may hold anything.
-        let fields: Vec<&str> = status.rsplit_once(')')?.1.split_whitespace().collect();
+        let (name, rest) = status.split_once('(')?.1.rsplit_once(')')?;
+        let fields: Vec<&str> = rest.split_whitespace().collect();
         let (parent, group) = (fields.get(1)?.parse().ok()?, fields.get(2)?.parse().ok()?);
-        Some(Process { id, parent, group, kibibytes: fields.get(21)?.parse::<u64>().ok()? * page })
+        let kibibytes = fields.get(21)?.parse::<u64>().ok()? * page;
+        Some(Process { id, parent, group, kibibytes, is_compiler: is_compiler(name) })
     };
     std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(read).collect()
 }
@@ -90,12 +102,19 @@ fn processes() -> Vec<Process> {
 /// Where there is no `ps` either, only the limit on time holds.
 #[cfg(not(target_os = "linux"))]
 fn processes() -> Vec<Process> {
-    let columns = ["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "rss="];
+    let columns = ["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "rss=", "-o", "comm="];
     let listed = std::process::Command::new("ps").args(columns).output();
     let read = |line: &str| {
         let mut fields = line.split_whitespace().map(|field| field.parse::<u32>().ok());
         let [id, parent, group, size] = [(); 4].map(|()| fields.next().flatten());
-        Some(Process { id: id?, parent: parent?, group: group?, kibibytes: size?.into() })
+        let is_compiler = is_compiler(line.split_whitespace().last()?);
+        Some(Process {
+            id: id?,
+            parent: parent?,
+            group: group?,
+            kibibytes: size?.into(),
+            is_compiler,
+        })
     };
     let listed = listed.map(|listed| listed.stdout).unwrap_or_default();
     String::from_utf8_lossy(&listed).lines().filter_map(read).collect()
@@ -123,7 +142,13 @@ mod tests {
     #[test]
     fn a_family_has_the_group_and_what_left_it_and_no_stranger() {
         let all = [(14, 13, 13), (13, 11, 13), (10, 1, 10), (11, 1, 10), (20, 1, 20), (21, 20, 20)];
-        let all = all.map(|(id, parent, group)| Process { id, parent, group, kibibytes: 0 });
+        let all = all.map(|(id, parent, group)| Process {
+            id,
+            parent,
+            group,
+            kibibytes: 0,
+            is_compiler: false,
+        });
         assert_eq!(Vec::from_iter(family(all.into(), 10).iter().map(|it| it.id)), [10, 11, 13, 14]);
     }
 }

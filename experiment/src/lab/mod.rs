@@ -88,8 +88,8 @@ pub struct Lab {
     /// The user's limit on each test's time.
     timeout: Option<Duration>,
     transcript: Arc<Transcript>,
-    /// When the first trial ended.
-    warm_since: OnceLock<Instant>,
+    /// Since when time counts against the budget.
+    clock: OnceLock<Instant>,
     /// How long the run took that the time limits are derived from.
     baseline: OnceLock<Duration>,
 }
@@ -139,7 +139,7 @@ impl Lab {
             build_command: None,
             timeout: None,
             transcript,
-            warm_since: OnceLock::new(),
+            clock: OnceLock::new(),
             baseline: OnceLock::new(),
         })
     }
@@ -174,24 +174,41 @@ impl Lab {
 
     /// From now on, stops a variant that takes far more memory or processes than any so far.
     pub fn confine(&self) {
-        lock(&self.place.guard).arm();
+        lock(&self.place.guard).arm(true);
+    }
+
+    /// Does `work`, which must run only the unchanged program, and raises the limits to suit it.
+    pub(crate) fn unconfined<T>(&self, work: impl FnOnce() -> T) -> T {
+        lock(&self.place.guard).arm(false);
+        let done = work();
+        self.confine();
+        done
     }
 
     /// Takes a run whose tests ended as the baseline for the limits on time, memory and processes.
-    /// Only the first call counts.
+    /// Only the first call counts for that, and any later one starts the clock.
     pub(crate) fn calibrate(&self, took: Duration) {
-        self.mark_warm();
+        self.start_clock();
         self.baseline.get_or_init(|| took);
         self.confine();
     }
 
-    fn mark_warm(&self) {
-        self.warm_since.get_or_init(Instant::now);
+    /// How long that run took.
+    pub(crate) fn baseline(&self) -> Duration {
+        self.baseline.get().copied().unwrap_or_default()
     }
 
-    /// The time since the end of the first trial, which may have to build everything.
+    /// Starts to count time against the budget, unless the baseline is yet to be taken.
+    pub(crate) fn start_clock(&self) {
+        if self.baseline.get().is_some() {
+            self.clock.get_or_init(Instant::now);
+        }
+    }
+
+    /// The time that counts against the budget. Unless it was started sooner, the clock runs from the
+    /// end of the first trial after the baseline, since that trial builds the mutants.
     pub(crate) fn time_since_first_trial(&self) -> Duration {
-        self.warm_since.get().map_or(Duration::ZERO, Instant::elapsed)
+        self.clock.get().map_or(Duration::ZERO, Instant::elapsed)
     }
 
     /// A plan for these tests, with no coverage, and a time limit that ends an endless loop soon.
@@ -207,7 +224,7 @@ impl Lab {
         self.take_output();
         let prepared = self.build_command.iter().try_for_each(|line| self.driver.shell(line));
         let built = unless_interrupted(prepared.and_then(|()| self.command.build(&self.driver)))?;
-        Ok(built.inspect_err(|_| self.mark_warm()))
+        Ok(built.inspect_err(|_| self.start_clock()))
     }
 
     /// Runs a plan on a variant that was built. If the plan has no time limit for each test, the
@@ -223,7 +240,7 @@ impl Lab {
             Some(limit) => self.driver.settings().cancel.within(limit, || suite.run(plan)),
             None => suite.run(plan),
         };
-        self.mark_warm();
+        self.start_clock();
         match ran {
             Ok(round) => Ok(Trial::Ran(self.with_real_paths(round))),
             Err(Stop::Refused(_)) => Ok(Trial::Unbuilt),

@@ -1,12 +1,14 @@
 //! Decides which tests run on a mutant, and what their outcomes mean.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use crosstab_analysis::experiments::{Effect, Mutation};
-use crosstab_runner::{Result, Status};
+use crosstab_runner::{Result, Status, Stop};
 
 use super::executors::{Executor, Ran};
 use super::queue::Candidate;
+use crate::lab::Lab;
 use crate::observation::{Observation, Observations};
 use crate::reporter::Reporter;
 
@@ -75,7 +77,7 @@ impl<'a> Campaign<'a> {
             Vec::from_iter(mutants.iter().flat_map(first).filter(|test| executor.has(test)));
         tests.sort_unstable();
         tests.dedup();
-        self.reporter.set_step("running the failing tests in a copy");
+        self.reporter.set_step("running the failing tests with no mutant");
         self.control(executor, &tests)
     }
 
@@ -98,7 +100,7 @@ impl<'a> Campaign<'a> {
             let fails = |test: &str| self.controls.get(test).is_some_and(|c| c.status.is_failure());
             let odd = Vec::from_iter(tests.extract_if(.., |test| !fails(test)));
             for test in odd {
-                self.reporter.warn_of_control(test);
+                self.reporter.warn_of_control(test, "", 0);
                 let has_passed =
                     self.controls.get(test).is_some_and(|c| c.status == Status::Passed);
                 self.passed_alone.extend(has_passed.then(|| test.into()));
@@ -204,6 +206,28 @@ impl<'a> Campaign<'a> {
             self.ask(executor, at, (&site.passing, Status::Passed), false)?;
         }
         Ok(())
+    }
+
+    /// The mutants that make a failing test pass, and are not known to break another.
+    pub(super) fn helpful(&self) -> impl Iterator<Item = &Candidate<'a>> {
+        let is_helpful = |(at, candidate): &(usize, &Candidate<'_>)| {
+            self.any(*at, &candidate.site.failing, &[Effect::Passes])
+                && !self.any(*at, &candidate.site.passing, &[Effect::Fails, Effect::Stopped])
+        };
+        self.queue.iter().enumerate().filter(is_helpful).map(|(_, candidate)| candidate)
+    }
+
+    /// The time that is left for mutants. Once one is helpful, a quarter of the budget is kept for the
+    /// whole suite to run on it, unless that is plainly too little.
+    pub(super) fn time_left(&self, lab: &Lab, budget: Duration) -> Duration {
+        let is_kept = 2 * lab.baseline() < budget / 4 && self.helpful().next().is_some();
+        let kept = if is_kept { budget / 4 } else { Duration::ZERO };
+        (budget - kept).saturating_sub(lab.time_since_first_trial())
+    }
+
+    /// Fails if there is none.
+    pub(super) fn check_time(&self, lab: &Lab, budget: Duration) -> Result<()> {
+        if self.time_left(lab, budget).is_zero() { Err(Stop::Interrupted) } else { Ok(()) }
     }
 
     pub(super) fn waiting(&self) -> Vec<usize> {

@@ -9,14 +9,14 @@ mod warm_executor;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use crosstab_analysis::experiments::{Effect, Experiments, Mutation};
+use crosstab_analysis::experiments::{Edit, Effect, Experiments, Mutation};
 use crosstab_analysis::locate::Suspect;
 use crosstab_analysis::{Dataset, Problem};
 use crosstab_runner::{Built, Result, Start};
 
 use self::campaign::{Campaign, State};
 use self::executors::{Executor, Rebuilt, Switched};
-use self::queue::switch_id;
+use self::queue::{Scope, switch_id};
 use self::warm::Batch;
 use self::warm_executor::Loading;
 use crate::lab::{Lab, Variant};
@@ -50,7 +50,10 @@ impl Work<'_> {
         if !self.campaign.begin(executor, mutants)? {
             return Ok(false);
         }
-        mutants.iter().try_for_each(|&at| self.campaign.try_mutant(executor, at))?;
+        for &at in mutants {
+            self.campaign.check_time(self.lab, self.budget)?;
+            self.campaign.try_mutant(executor, at)?;
+        }
         for &at in mutants.iter().filter(|_| self.is_thorough) {
             self.campaign.complete(executor, at)?;
         }
@@ -104,9 +107,10 @@ impl Work<'_> {
         for (file, own) in by_file {
             let queue = &self.campaign.queue;
             let numbered = Vec::from_iter(own.iter().map(|&at| (switch_id(at), &queue[at].mutant)));
-            let switched = mutate::switched(file, &queue[own[0]].site.source, &numbered);
+            let source = &queue[own[0]].site.source;
+            let switched = mutate::switched(file, source, &numbered);
             included.extend(switched.included);
-            variant.insert(file.into(), Some(switched.text.into()));
+            variant.insert(file.into(), Some(source.encode(switched.text)));
         }
         (variant, mutants.iter().copied().filter(|&at| included.contains(&switch_id(at))).collect())
     }
@@ -154,9 +158,9 @@ impl Work<'_> {
                 Vec::from_iter(output.lines().rev().filter(|l| !l.trim().is_empty()).take(8));
             lines.reverse();
             self.reporter.warn(Problem::new(
-                "the failing tests do not run in a copy of the project, so no mutant was tried",
+                "the failing tests no longer run on the unchanged variant, so mutants were left out",
                 format!(
-                    "They may need a file outside the project, or its Git history.\n{}",
+                    "An earlier variant may have damaged a file that they need.\n{}",
                     lines.join("\n")
                 ),
             ));
@@ -180,18 +184,21 @@ fn errors(said: &str) -> Vec<(&str, u32)> {
     places
 }
 
-/// Gives `found` the mutants that ran, even if the work is cut short.
+/// Gives `found` the mutants that ran, even if the work is cut short. `helpful` gets the text of
+/// those that make a failing test pass.
 pub(crate) fn run(
     lab: &Lab,
     reporter: &Reporter,
-    (data, suspects): (&Dataset, &[Suspect]),
+    (data, suspects, scope): (&Dataset, &[Suspect], Scope<'_>),
     (budget, is_thorough): (Duration, bool),
-    found: &mut Experiments,
+    (found, helpful): (&mut Experiments, &mut BTreeMap<Edit, Variant>),
 ) -> Result<()> {
     reporter.set_step("choosing mutants");
-    let queue = queue::of(lab, data, suspects);
-    if queue.is_empty() {
-        let cure = "Mutants are made of Python, JavaScript, TypeScript, Rust, Go, C, C++ and Java.";
+    let queue = queue::of(lab, data, suspects, scope);
+    let has_culprit = found.search.as_ref().is_some_and(|search| !search.culprits.is_empty());
+    if queue.is_empty() && !has_culprit {
+        let cure = "Mutants are made of Python, JavaScript, TypeScript, Rust, Go, C, C++ and Java, \
+            but not of files in UTF-16.";
         reporter.warn(Problem::new("no suspect line has a mutant", cure));
     }
     let campaign = Campaign::new(reporter, queue);
@@ -200,10 +207,11 @@ pub(crate) fn run(
         work.interpreted().and_then(|()| work.behind_a_switch()).and_then(|()| work.one_by_one());
     let with = |state| work.campaign.states.iter().filter(|&it| *it == state).count() as u32;
     found.mutations = work.campaign.mutations();
-    found.passed_alone.clone_from(&work.campaign.passed_alone);
+    helpful.extend(work.campaign.helpful().map(|it| (it.edit(), it.variant())));
+    found.passed_alone.append(&mut work.campaign.passed_alone.clone());
     found.unbuilt = with(State::Unbuilt);
     found.untried = if done.is_ok() { 0 } else { with(State::Waiting) };
-    if lab.time_since_first_trial() >= budget {
+    if lab.time_since_first_trial() >= budget && !has_culprit {
         too_small(budget, found.mutations.len(), found.untried as usize)
             .into_iter()
             .for_each(|it| reporter.warn(it));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::{Deref, RangeInclusive};
 use std::sync::Arc;
 
 use crosstab_analysis::Dataset;
@@ -19,10 +20,44 @@ const MUTANTS: usize = 300;
 /// A statement with less of the suspicion than this would not rise to the top even if a mutant fixed it.
 const LEAST_SHARE: f64 = 0.0005;
 
+/// Is given a failing test, a file and the lines of a statement there, and says whether the
+/// statement's mutants are to be tried on the test.
+pub(crate) type Scope<'a> = &'a dyn Fn(&str, &str, &RangeInclusive<u32>) -> bool;
+
+/// The text of a file. One that is not UTF-8 is read as Latin-1, which gives any bytes back as they were.
+#[derive(Clone)]
+pub(super) struct Source {
+    text: Arc<str>,
+    is_utf8: bool,
+}
+
+impl Source {
+    fn new(bytes: Vec<u8>) -> Self {
+        let text = String::from_utf8(bytes);
+        let is_utf8 = text.is_ok();
+        let text =
+            text.unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect());
+        Self { text: text.into(), is_utf8 }
+    }
+
+    /// The bytes of a changed text of this file.
+    pub(super) fn encode(&self, text: String) -> Vec<u8> {
+        if self.is_utf8 { text.into() } else { text.chars().map(|c| c as u8).collect() }
+    }
+}
+
+impl Deref for Source {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
 /// A statement to be mutated.
 pub(super) struct Site<'a> {
     pub file: &'a str,
-    pub source: Arc<str>,
+    pub source: Source,
     /// The tests that run it, in an order of which any start is a fair sample.
     pub failing: Vec<&'a str>,
     pub passing: Vec<&'a str>,
@@ -35,7 +70,8 @@ pub(super) struct Candidate<'a> {
 
 impl Candidate<'_> {
     pub(super) fn variant(&self) -> Variant {
-        [(self.site.file.into(), Some(self.mutant.apply(&self.site.source).into()))].into()
+        let Site { file, source, .. } = &*self.site;
+        [((*file).into(), Some(source.encode(self.mutant.apply(source))))].into()
     }
 
     /// The lines that the mutant changes.
@@ -67,8 +103,13 @@ fn shuffled(mut tests: Vec<&str>) -> Vec<&str> {
 }
 
 /// `suspects` are ranked by their shares of the suspicion.
-pub(super) fn of<'a>(lab: &Lab, data: &'a Dataset, suspects: &'a [Suspect]) -> Vec<Candidate<'a>> {
-    let mut files: BTreeMap<&str, (Arc<str>, Vec<Mutant>)> = BTreeMap::new();
+pub(super) fn of<'a>(
+    lab: &Lab,
+    data: &'a Dataset,
+    suspects: &'a [Suspect],
+    scope: Scope<'_>,
+) -> Vec<Candidate<'a>> {
+    let mut files: BTreeMap<&str, (Source, Vec<Mutant>)> = BTreeMap::new();
     let (mut statements, mut queue) = (Vec::new(), Vec::new());
     for suspect in suspects {
         let share = suspect.score.map_or(0.0, |score| score.0);
@@ -77,8 +118,7 @@ pub(super) fn of<'a>(lab: &Lab, data: &'a Dataset, suspects: &'a [Suspect]) -> V
         }
         let Some((file, line)) = suspect.file.as_deref().zip(suspect.line) else { continue };
         let (source, mutants) = files.entry(file).or_insert_with(|| {
-            let source = lab.tree().original(file).and_then(|bytes| String::from_utf8(bytes).ok());
-            let source: Arc<str> = source.unwrap_or_default().into();
+            let source = Source::new(lab.tree().original(file).unwrap_or_default());
             (source.clone(), mutate::mutants(file, &source))
         });
         // A statement may hold others, as a call does a function's. The innermost is the line's own.
@@ -90,9 +130,13 @@ pub(super) fn of<'a>(lab: &Lab, data: &'a Dataset, suspects: &'a [Suspect]) -> V
         if statements.contains(&(file, statement.clone())) {
             continue;
         }
-        let [failing, passing] = data.tests_reaching(file, &statement).map(shuffled);
+        let [mut failing, passing] = data.tests_reaching(file, &statement).map(shuffled);
+        failing.retain(|test| scope(test, file, &statement));
+        if failing.is_empty() {
+            continue;
+        }
         let site = Arc::new(Site { file, source: source.clone(), failing, passing });
-        let own = mutants.iter().filter(|it| it.statement == statement && !site.failing.is_empty());
+        let own = mutants.iter().filter(|it| it.statement == statement);
         let most = match suspect.ef {
             0 if share < 10.0 * LEAST_SHARE => 0,
             0 => OF_A_DEFINITION,

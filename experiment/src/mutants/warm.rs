@@ -32,6 +32,7 @@ impl Batch<'_, '_> {
     pub(super) fn run(&mut self, suite: &Built<'_>) -> Result<Start> {
         let (lab, mut first) = (self.lab, None);
         while !self.left.is_empty() {
+            self.campaign.check_time(lab, self.budget)?;
             let sites = self.left.iter().map(|&at| &self.campaign.queue[at].site);
             let tests = sites.flat_map(|site| site.failing.iter().chain(&site.passing).copied());
             let (plan, mut unconfirmed) = (lab.plan(BTreeSet::from_iter(tests)), Vec::new());
@@ -78,8 +79,8 @@ impl Batch<'_, '_> {
             }
             // An ordinary run also has its tests to run and its runner to end.
             let needed = start_up.mul_f64(1.5 * unconfirmed.len().min(TO_CONFIRM) as f64);
-            let time_left = self.budget.saturating_sub(self.lab.time_since_first_trial());
-            if time_left < needed.min(self.budget / 2) {
+            let time_left = self.campaign.time_left(self.lab, self.budget);
+            if time_left <= needed.min(self.budget / 2) {
                 return Ok(start);
             }
         }

@@ -13,7 +13,11 @@ fn c_mutants_are_run_from_one_build() {
     tiny.command = format!("--unsealed {}", tiny.command).leak();
     finds_the_fix(&tiny);
     let builds = fs::read_to_string(tiny.project.path("../marker")).unwrap().lines().count();
-    assert_eq!(builds, 2 + 1, "the test builds twice itself");
+    assert_eq!(
+        builds,
+        2 + 2 + 1,
+        "twice by the test, then unchanged, with all mutants, and with the hint"
+    );
 }
 
 #[test]

@@ -11,6 +11,13 @@ fn mutants_are_run() {
 }
 
 #[test]
+fn mutants_are_run_under_landlock() {
+    let mut tiny = tiny::go();
+    tiny.project = tiny.project.with("CROSSTAB_SEAL", "landlock");
+    finds_the_fix(&tiny);
+}
+
+#[test]
 fn inject_makes_a_study() {
     makes_a_study(&tiny::go(), "delete-statement,replace-operator");
 }

@@ -48,6 +48,31 @@ fn gradle_and_testng_stay_warm_and_static_fields_start_afresh() {
 }
 
 #[test]
+fn mutants_are_run_under_landlock() {
+    let mut tiny = tiny::java();
+    tiny.project = tiny.project.with("CROSSTAB_SEAL", "landlock");
+    finds_the_fix(&tiny);
+}
+
+/// The real run leaves a daemon, which would build the real project.
+#[test]
+fn gradle_builds_mutants_under_each_seal() {
+    let jars = "junit-jupiter-api junit-jupiter-engine junit-platform-commons junit-platform-engine \
+                junit-platform-launcher opentest4j apiguardian-api";
+    let build = format!(
+        "apply plugin: 'java'\ntest.useJUnitPlatform()\n\
+         dependencies {{ testImplementation files('{jars}'.split().collect {{ \"/usr/share/java/${{it}}.jar\" }}) }}\n"
+    );
+    for seal in ["overlay", "landlock"] {
+        let mut tiny = tiny::java();
+        tiny.project.write("build.gradle", &build);
+        tiny.project = tiny.project.with("CROSSTAB_SEAL", seal);
+        tiny.command = "-- gradle --offline test";
+        finds_the_fix(&tiny);
+    }
+}
+
+#[test]
 fn inject_makes_a_study() {
     makes_a_study(&tiny::java(), "replace-operator");
 }

@@ -3,6 +3,7 @@
 mod awkward;
 mod cache;
 mod commands;
+mod experiments;
 mod hangs;
 mod jest;
 mod messages;

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod experiments;
+mod faithful;
 mod inject;
 mod messages;
 mod old_versions;

@@ -3,11 +3,33 @@
 use super::tiny;
 use crate::support::inject::makes_a_study;
 use crate::support::mutants::finds_the_fix;
+use crate::support::project::Project;
 use crate::support::switch::{Subject, check};
 
 #[test]
 fn mutants_are_run() {
     finds_the_fix(&tiny::rust());
+}
+
+#[test]
+fn a_dependency_may_lie_beside_the_package() {
+    let manifest =
+        |name| format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");
+    let lib = "pub fn fee() -> u32 {\n    util::BASE + 3\n}\n#[test]\nfn big() { assert_eq!(fee(), 8); }\n";
+    let project = Project::of(&[
+        (".gitignore", "target\nCargo.lock\n"),
+        ("util/Cargo.toml", &manifest("util")),
+        ("util/src/lib.rs", "pub const BASE: u32 = 5;\n"),
+        ("app/Cargo.toml", &(manifest("app") + "[dependencies]\nutil.path = '../util'\n")),
+        ("app/src/lib.rs", lib),
+    ]);
+    project.commit();
+    project.write("app/src/lib.rs", lib.replace("+ 3", "+ 4"));
+    for seal in ["overlay", "landlock"] {
+        let why = "crosstab why --experiments=600 -- cargo test --offline --lib";
+        let ran = project.sh(&format!("cd app; export CROSSTAB_SEAL={seal}; {why}"));
+        ran.prints("This edit makes app big fail\n   src/lib.rs:2\n");
+    }
 }
 
 #[test]

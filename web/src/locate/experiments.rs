@@ -31,7 +31,7 @@ pub(super) fn all(store: &Store, findings: &Findings) -> Html {
         );
     }
     notes.push(format!(
-        "{} ran, and {} made a failing test pass and broke nothing.",
+        "{} ran, and {} made a failing test pass and broke no test that was run.",
         count(findings.mutants, "mutant"),
         grouped(findings.leads.len())
     ));
@@ -90,8 +90,12 @@ fn culprit(store: &Store, culprit: &Culprit) -> Html {
 
 fn passing_mutant(store: &Store, mutant: &PassingMutant) -> Html {
     let others = match mutant.spared {
-        0 => "No passing test runs it.".into(),
-        spared => format!("It breaks none of {}.", count(spared, "passing test")),
+        _ if mutant.whole_suite => "It breaks no other test.".into(),
+        0 => "No passing test runs it, but it may still break one.".into(),
+        spared => format!(
+            "It breaks none of {}, but not every test was run.",
+            count(spared, "passing test")
+        ),
     };
     html! {
         <div class="experiment">
