@@ -35,7 +35,7 @@ pub use coverage::decode;
 pub use driver::{Cancel, Driver, Observer, Sandbox, Scratch, Settings};
 pub use model::{At, Inspection, Measure, Measured, Plan, Result, Round, Status, Stop, Test};
 pub use process::system::link;
-pub use project::{project_files, walk};
+pub use project::{is_generated, project_files, walk, written_files};
 pub use protocol::{Change, Start, Trial, Warm};
 pub use runners::needs::{Need, Standing};
 pub use runners::{Attach, RUNNERS, Runner, detect, supported, undetected};

@@ -30,6 +30,26 @@ pub fn project_files(root: &Path) -> WalkBuilder {
     walk
 }
 
+/// Whether this is a folder of history, installed packages, a cache or a build, which nobody wrote
+/// even if the project forgets to ignore it.
+pub fn is_generated(folder: &Path) -> bool {
+    let signs = ["CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg", "conda-meta"];
+    FOREIGN.iter().chain(&[".crosstab", "__pycache__"]).any(|name| folder.ends_with(name))
+        || signs.iter().any(|sign| folder.join(sign).exists())
+        || folder.ends_with("target") && folder.with_file_name("pom.xml").exists()
+}
+
+/// A walk over all that Git would track in a repository, or in a folder if it were one. It has the
+/// hidden files, but no folder that [is generated](is_generated).
+pub fn written_files(root: &Path) -> WalkBuilder {
+    let mut walk = WalkBuilder::new(root);
+    walk.hidden(false).ignore(false).parents(false).require_git(false);
+    walk.filter_entry(|entry| {
+        is_file(entry) && entry.file_name() != ".git" || !is_generated(entry.path())
+    });
+    walk
+}
+
 pub(crate) fn is_file(entry: &DirEntry) -> bool {
     entry.file_type().is_some_and(|kind| kind.is_file())
 }
@@ -56,5 +76,6 @@ mod tests {
         assert_eq!(names(walk(root.path(), &[])), [".gitignore", "a", "c.js", "d.o"]);
         assert_eq!(names(walk(root.path(), &[HIDDEN])), ["c.js", "d.o"]);
         assert_eq!(names(project_files(root.path())), ["c.js"]);
+        assert_eq!(names(written_files(root.path())), [".gitignore", "a", "c.js"]);
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crosstab_analysis::Problem;
 use crosstab_experiment::{Base, Variant};
+use crosstab_runner::is_generated;
 
 use crate::sources::Sources;
 use crate::{git, since};
@@ -11,14 +12,8 @@ use crate::{git, since};
 /// Whether an untracked file is someone's work, and not what a build or a run left.
 fn is_written(root: &Path, file: &Path) -> bool {
     const MOST_BYTES: u64 = 1 << 20;
-    let is_built = |folder: &Path| {
-        ["CMakeCache.txt", "CACHEDIR.TAG", "pyvenv.cfg"]
-            .iter()
-            .any(|sign| folder.join(sign).exists())
-            || folder.ends_with("node_modules")
-    };
     file.symlink_metadata().is_ok_and(|about| about.is_file() && about.len() <= MOST_BYTES)
-        && !file.ancestors().skip(1).take_while(|folder| *folder != root).any(is_built)
+        && !file.ancestors().skip(1).take_while(|folder| *folder != root).any(is_generated)
         && std::fs::read(file).is_ok_and(|bytes| !bytes.contains(&0))
 }
 

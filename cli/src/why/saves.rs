@@ -5,18 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
+use crosstab_analysis::Problem;
 use crosstab_analysis::lang::is_source;
 use crosstab_analysis::write::plain;
-use crosstab_analysis::{Problem, SourceTree};
+use crosstab_runner::written_files;
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::sources::Sources;
-use crate::{git, terminal};
+use crate::terminal;
 
 /// A formatter or a checkout may follow the first write, so a run waits for this much quiet.
 const QUIET: Duration = Duration::from_millis(150);
 /// But a log that never rests holds it back for no longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// The current folder may be a whole home or disk.
+const MOST_FILES: usize = 500_000;
 
 pub(super) struct Saves {
     sources: Sources,
@@ -72,13 +75,10 @@ impl Saves {
     /// Lists the files and watches their folders. Returns the list as it was.
     fn list_again(&mut self) -> Result<BTreeSet<PathBuf>, Problem> {
         let root = self.sources.bound.clone();
-        let listed = git::unignored_files(&root).filter(|files| !files.is_empty());
-        let listed = listed.unwrap_or_else(|| {
-            self.sources.paths().iter().map(|path| self.sources.folder.join(path)).collect()
-        });
-        let is_cache = |path: &Path| path.iter().any(|part| part == "__pycache__");
-        let is_work = |path: &PathBuf| !is_cache(path) && !is_editor_temp_file(path);
-        let files = BTreeSet::from_iter(listed.into_iter().filter(is_work));
+        let entries = written_files(&root).build().flatten().take(MOST_FILES);
+        let listed = entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+        let listed = listed.map(|entry| entry.into_path());
+        let files = BTreeSet::from_iter(listed.filter(|path| !is_editor_temp_file(path)));
         let folders = files.iter().flat_map(|file| file.ancestors().skip(1));
         for folder in BTreeSet::from_iter(folders.chain([&*root])) {
             if folder.starts_with(&root) {

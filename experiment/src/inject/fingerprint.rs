@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crosstab_runner::TestCommand;
+use crosstab_runner::{TestCommand, written_files};
 use ignore::WalkBuilder;
 
 use crate::subject::Subject;
@@ -23,9 +23,8 @@ pub fn fingerprint(subject: &Subject, outputs: &[PathBuf]) -> String {
     let mut digest = md5::Context::new();
     digest.consume(format!("{:?}", (env!("CARGO_PKG_VERSION"), command, build_command, timeout)));
 
-    let mut own = WalkBuilder::new(repository);
-    own.hidden(false).ignore(false).parents(false).require_git(false);
-    let own: BTreeSet<PathBuf> = files(&mut own, outputs).collect();
+    let own = written_files(repository).build().flatten().map(ignore::DirEntry::into_path);
+    let own = BTreeSet::from_iter(own);
     let listed = LIBRARY_PATHS.iter().filter_map(env::var_os);
     let libraries = listed.flat_map(|list| Vec::from_iter(env::split_paths(&list)));
     let mut all = WalkBuilder::new(repository);

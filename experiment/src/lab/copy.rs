@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use crosstab_runner::{At, Result, link};
+use crosstab_runner::{At, Result, link, written_files};
 use ignore::WalkBuilder;
 
 /// How much of what Git ignores is copied in all. One file or folder gets half of what is left.
@@ -22,11 +22,7 @@ struct Size {
 
 /// Copies the repository `from` to the new folder `to`. `scratch` is left out, should it lie inside.
 pub(super) fn repository(from: &Path, to: &Path, scratch: &Path) -> Result<()> {
-    let mut walk = WalkBuilder::new(from);
-    walk.hidden(false).ignore(false).parents(false).require_git(false);
-    let own = scratch.to_owned();
-    walk.filter_entry(move |entry| entry.path() != own && !is_generated(entry.path()));
-    let written = walk.build().flatten().map(ignore::DirEntry::into_path).collect();
+    let written = written_files(from).build().flatten().map(ignore::DirEntry::into_path).collect();
     Copier { from, to, scratch, written, left: ALLOWANCE }.folder(from, Copier::entry).at(from)
 }
 
@@ -73,12 +69,6 @@ fn holds(folder: &Path, names: &[&str]) -> bool {
 /// A Python environment names its own path all through, so a copy of it would not be used.
 fn is_environment(folder: &Path) -> bool {
     holds(folder, &["pyvenv.cfg", "conda-meta"])
-}
-
-/// What counts as ignored even where there is no `.gitignore`.
-fn is_generated(path: &Path) -> bool {
-    is_named(path, &[".git", ".hg", ".crosstab", "__pycache__", "node_modules"])
-        || path.is_dir() && (is_environment(path) || holds(path, &["CACHEDIR.TAG"]))
 }
 
 /// Whether a build writes to this ignored folder, and can fill it again.
