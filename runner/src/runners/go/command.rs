@@ -104,6 +104,11 @@ impl<'a> GoTest<'a> {
         last.is_some_and(|(_, value)| value.starts_with(['t', 'T', '1']))
     }
 
+    /// Whether the command names its packages by a pattern such as `./...`.
+    pub(super) fn has_wildcard(&self) -> bool {
+        own_and_passed_on(&self.arguments).0.iter().any(|word| word.ends_with("..."))
+    }
+
     pub(super) fn detects_races(&self) -> bool {
         self.is_on("-race")
     }

@@ -91,6 +91,14 @@ impl Watch {
     }
 }
 
+/// The package in the name of a test, unless that can be read in two ways.
+fn package_of(test: &str) -> Option<&str> {
+    let mut starts =
+        [".Test", ".Example", ".Fuzz"].into_iter().flat_map(|it| test.match_indices(it));
+    let (at, _) = starts.next().filter(|_| starts.next().is_none())?;
+    Some(&test[..at])
+}
+
 fn unbuilt<T>() -> Result<T> {
     refuse("the tests do not build, so nothing is ranked", "Go's errors are above.")
 }
@@ -135,8 +143,14 @@ impl<'a> Go<'a> {
         Ok(self.recorded(build, launches.catch_up()?))
     }
 
-    /// The packages that a build for the debugger needs. None stands for all of the user's.
+    /// The packages that a build for the debugger or of a variant needs. None stands for all of the user's.
     fn packages_for(&self, plan: &Plan, build: Build) -> Vec<String> {
+        // Each variant is built afresh, so no program is known yet.
+        if self.driver.sandbox().is_some() && self.go_test.has_wildcard() {
+            let all: Option<BTreeSet<_>> =
+                plan.only.iter().flatten().map(|it| package_of(it)).collect();
+            return all.into_iter().flatten().map(String::from).collect();
+        }
         let known = self.known_programs();
         let package = |name: &String| Some(known[Self::split(&known, name)?.0].0.clone());
         let all: Option<BTreeSet<_>> = plan.only.iter().flatten().map(package).collect();
