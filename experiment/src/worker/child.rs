@@ -17,7 +17,7 @@ use crate::lab::Lab;
 use crate::reporter::Reporter;
 use crate::seal::Seal;
 
-const PAUSE: Duration = Duration::from_millis(20);
+const PAUSE: Duration = Duration::from_millis(50);
 
 /// Opens the sources in a folder.
 pub type OpenSources = fn(&Path) -> Result<Box<dyn SourceTree>, Problem>;
@@ -123,7 +123,7 @@ fn study(lab: &Lab, sources: &dyn SourceTree, mut design: Design, scratch: &Path
         let _ = fs::write(&waiting, "");
         send(&Message::Keep(files));
         while waiting.exists() {
-            thread::sleep(PAUSE / 10);
+            thread::sleep(PAUSE / 25);
         }
     };
     let progress = |done, most| send(&Message::Cases(done, most));
