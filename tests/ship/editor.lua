@@ -47,7 +47,7 @@ local function steps()
   local related = first.user_data.lsp.relatedInformation
   assert(#related == 3 and related[1].location.range.start.line == 20)
   has(vim.uri_to_fname(related[1].location.uri), '/my shop/tests/test_cart.py')
-  has(related[1].message, 'test_fixed_coupon failed: AssertionError: assert 2760 == 1689')
+  has(related[1].message, 'test_fixed_coupon failed: assert 2760 == 1689')
 
   vim.api.nvim_win_set_cursor(0, { top, 8 })
   vim.lsp.buf.hover()
