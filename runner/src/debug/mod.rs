@@ -34,7 +34,7 @@ use self::statements::Statements;
 pub(crate) use self::tool::Language;
 use crate::coverage::native::{first_text, preload};
 use crate::driver::Driver;
-use crate::model::{At, Inspection, Measure, Plan, Result, Round, refuse};
+use crate::model::{At, Inspection, Measure, Plan, Result, Round, Test, refuse};
 use crate::parallel::lock;
 use crate::protocol::{Event, Reader};
 
@@ -109,10 +109,12 @@ pub(crate) fn record(
         };
         let (round, parts) = debuggers.beside(&journal, &budget, || run(&one))?;
         time = time.saturating_sub(std::mem::take(&mut lock(&debuggers.spent)));
+        let was_stopped = driver.is_interrupted() || round.tests.iter().any(Test::timed_out);
         all.tests.extend(round.tests);
         let (parts, errors): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         failure = failure.or(errors.into_iter().flatten().next());
-        let recordings = joined(parts.into_iter().flatten(), &plan.inspection);
+        let mut recordings = joined(parts.into_iter().flatten(), &plan.inspection);
+        recordings.iter_mut().flatten().for_each(|it| it.cut_short |= was_stopped);
         all.values.extend(recordings.map(|recordings| ((*name).clone(), recordings)));
     }
     let debugger = language.debugger();
