@@ -32,6 +32,24 @@ fn a_package_manager_runs_the_script_with_all_its_steps() {
 }
 
 #[test]
+fn the_command_for_a_test_of_vitest_names_only_its_file_and_as_few_titles_as_select_it() {
+    let project = installed(Project::empty());
+    let tests = "const no = () => { throw new Error(); };\n\
+        describe('a', () => { it('alone', no); it('twin', no); });\ndescribe('b', () => it('twin', no));\n";
+    project.write("test/a.test.js", tests);
+    let driver = driver(&project);
+    let suite = words("node_modules/.bin/vitest run test --globals").build(&driver).unwrap();
+    suite.run(&Default::default()).unwrap();
+    for (name, pattern) in [("alone", "alone$"), ("twin", "^ ?a(?: >)? twin$")] {
+        let line = suite.rerun_command(&[&format!("test/a.test.js::a > {name}")]);
+        let expected =
+            format!("node_modules/.bin/vitest run test/a.test.js -t '{pattern}' --globals");
+        assert_eq!(line, expected);
+        assert!(project.attempt(&format!("NO_COLOR=1 {line}")).1.contains("1 failed | 2 skipped"));
+    }
+}
+
+#[test]
 fn a_script_that_replaces_node_s_options_is_still_measured() {
     let project = scripted("NODE_OPTIONS=--experimental-vm-modules jest jest/module.test.mjs");
     let ran = project.run("-- npm test");

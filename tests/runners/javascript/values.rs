@@ -30,7 +30,7 @@ fn text(value: &Value) -> String {
     match value {
         Value::Text(text) => text.clone(),
         Value::Parts(parts) => {
-            let more = if parts.more > 0 { ", …" } else { "" };
+            let more = if parts.more > 0 { "…" } else { "" };
             format!("{}{}{more}{}", parts.open, list(&parts.items, &parts.separator), parts.close)
         }
     }
@@ -65,7 +65,9 @@ fn summary(call: &Call) -> String {
 type Case = (&'static str, &'static str, [u32; 2], u64, u64, &'static str);
 
 #[rustfmt::skip]
-const CASES: [Case; 14] = [
+const CASES: [Case; 15] = [
+    ("rename", "rename", [93, 95], 1, 1,
+        "55 > (shop={town: {carts: [{…}]}}, at=0); 94 shop.town.carts[at].owner='Bea'; returned undefined"),
     ("fee", "fee", [3, 8], 1, 1,
         "8 > 10 > (code='FREE10', total=40, tags=['web'], FLAT=5); 4 kind='free'; 5 false; \
          6 tags=['web', 'free']; 7 false; returned 5"),

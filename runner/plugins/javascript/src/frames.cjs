@@ -3,7 +3,7 @@
 
 const { Log, conditionEntry } = require('./call-log.cjs');
 const { callersOf, framesOf } = require('./callers.cjs');
-const { exported, isSame } = require('./snapshot.cjs');
+const { isSame, memberAt } = require('./snapshot.cjs');
 
 /**
  * @typedef {import('./snapshot.cjs').Binding} Binding
@@ -37,6 +37,9 @@ class Call {
   high = 0;
   /** For how many more steps it is on ground that is new or about to end. */
   focus = 0;
+  /** What the counts of the whole run tell of it. */
+  isAmongLast = false;
+  isEnding = false;
   hasEnded = false;
   hasRaised = false;
   /** @type {unknown} */
@@ -137,9 +140,9 @@ class Frame {
   }
 
   /** @type {(variable: Variable, index: number, read: Reader) => Value | undefined} Nothing in its dead zone. */
-  #value({ member }, index, read) {
+  #value({ isMember }, index, read) {
     try {
-      return this.call.owner.writer.write(member ? exported(read(index), member) : read(index));
+      return this.call.owner.writer.write(isMember ? memberAt(read(index)) : read(index));
     } catch {
       return undefined;
     }

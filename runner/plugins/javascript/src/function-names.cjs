@@ -96,7 +96,11 @@ function functionName(path, nested) {
 function restoreNames(node, map, classes) {
   const { id, init } = node;
   if (id?.name?.length <= 3) id.original = map.exactly(id.start)?.name;
-  if (id?.original && (init ?? node).type.startsWith('Class')) classes[id.name] = id.original;
+  if (id?.original && (node.type === 'ClassDeclaration' || init?.type === 'ClassExpression')) {
+    // Several classes may have been given one name, which then tells nothing.
+    const { name } = init?.id ?? id;
+    classes[name] = Object.hasOwn(classes, name) ? name : id.original;
+  }
   for (const child of childrenOf(node)) restoreNames(child, map, classes);
 }
 

@@ -91,15 +91,18 @@ function isSame(one, other) {
 }
 
 /**
- * What a compiled module exports under a name. It throws if only the program's own code could tell.
- * @param {any} exports
- * @param {string} key
+ * The member to which some keys lead, or what a compiled module exports. It throws if only the program's code could tell.
+ * @param {any} path An object, and then the keys.
  */
-function exported(exports, key) {
-  const found = isProxy(exports) ? undefined : own(exports, key);
-  if (found && 'value' in found) return found.value;
-  if (found?.get && EXPORT.test(textOf(found.get).replace(/\s/g, ''))) return apply(found.get, exports, []);
-  throw new TypeError('not a plain export');
+function memberAt(path) {
+  let [holder] = path;
+  for (const key of path.slice(1)) {
+    const found = isProxy(holder) || Object(key) === key ? undefined : own(holder, key);
+    if (found && 'value' in found) holder = found.value;
+    else if (found?.get && EXPORT.test(textOf(found.get).replace(/\s/g, ''))) holder = apply(found.get, holder, []);
+    else throw new TypeError('not a plain member');
+  }
+  return holder;
 }
 
 /** Writes the values of one function. The fields that it names come first, and go deepest. */
@@ -261,4 +264,4 @@ class Writer {
   }
 }
 
-module.exports = { Writer, exported, isSame };
+module.exports = { Writer, isSame, memberAt };

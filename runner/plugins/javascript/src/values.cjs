@@ -25,6 +25,8 @@ const LAST_RUNS = 3;
 const LAST_CALLS = 2;
 /** For how many steps such a run keeps a call in focus. */
 const FOCUS = 4;
+/** Up to which call, and which step of a call, values are written in case they are kept. */
+const NEAR = 2000;
 
 /** @param {string} test */
 const weightOf = (test) => (limits.failing.includes(test) ? 4 : 1);
@@ -105,6 +107,7 @@ class Trace {
     this.#lateFrom = toCome < LAST_CALLS ? Math.min(number, this.#lateFrom) : Infinity;
     if (--callsLeft < 0 && number > limits.calls && toCome >= limits.calls) return undefined;
     const call = new Call(this, number, site, given, limits.steps);
+    call.isAmongLast = toCome < limits.calls;
     if (number <= limits.calls) this.#kept.push(call);
     this.#last[number % limits.calls] = call;
     return call;
@@ -121,9 +124,12 @@ class Trace {
     const toCome = this.expected[site] - ran;
     if (ran === 1 || (toCome >= 0 && toCome < LAST_RUNS)) call.focus = FOCUS;
     const isInFocus = call.focus > 0 && call.focus-- > 0;
-    // The middle of a long call is dropped.
-    const isShown = isInFocus || call.log.steps <= limits.steps;
-    if (left[0] > (isShown ? 0 : this.#share / 3)) this.#paying = 0;
+    if (ran > limits.steps && toCome >= 0) call.isEnding = toCome < limits.steps / 2;
+    // The middle of a long call is dropped, and most calls in the middle of many.
+    const isShown = isInFocus || call.isEnding || call.log.steps <= limits.steps;
+    const isSure = isShown && (call.number <= limits.calls || call.isAmongLast);
+    const isNear = call.number < NEAR && call.log.steps < NEAR;
+    if (isSure ? left[0] > 0 : isNear && left[0] > this.#share / 5) this.#paying = 0;
     else if (isShown && call.number >= this.#lateFrom && left[2] > 0) this.#paying = 2;
     else if (isInFocus && left[1] > 0) this.#paying = 1;
     else return false;

@@ -10,14 +10,16 @@ const { childrenOf } = require('./function-names.cjs');
  * @typedef {object} Variable
  * @property {string} name As the source has it.
  * @property {string} key What tells it from another of that name.
- * @property {string} code The expression that reads it, or reads the module that exports it.
- * @property {string} [member] Its name in that module.
+ * @property {string} code The expression that reads it.
+ * @property {boolean} [isMember] Whether that gives an object and the keys that lead from there to it, in an array.
  * @property {boolean} isOuter Whether it is declared outside the function.
  * @property {boolean} isRead
  * @property {boolean} isSet
  */
 
 const WORD = /[\w$\u0080-\uffff]+/g;
+/** How many levels of a variable a report shows. */
+const SHOWN_LEVELS = 3;
 const isFunction = (/** @type {Node} */ node) => /Function(Declaration|Expression)$/.test(node.type);
 
 /** @type {(pattern: Node | null) => Node[]} The identifiers and members that a pattern assigns to. */
@@ -159,7 +161,36 @@ class Variables {
     const isModule = at < 0 ? object.name === 'exports' : at < path.indexOf(this.root) && !this.#resolve(object, path);
     const name = property.name === 'default' ? this.#origin(object).word : property.name;
     if (!isModule || !name || !this.#words.has(name)) return undefined;
-    return { name, key: `${object.name}.${property.name}`, code: object.name, member: property.name, isOuter: true };
+    return {
+      name,
+      key: `${object.name}.${property.name}`,
+      code: `[${object.name},'${property.name}']`,
+      isMember: true,
+      isOuter: true,
+    };
+  }
+
+  /**
+   * A member that lies too deep to show in its variable, if its keys are plain.
+   * @param {Node} node
+   * @param {Node[]} path
+   * @returns {Variable | undefined}
+   */
+  #deepMember(node, path) {
+    let [root, name] = [node, ''];
+    const keys = [];
+    for (; root.type === 'MemberExpression'; root = root.object) {
+      const { computed, property } = root;
+      const index = computed && property.type === 'Identifier' ? this.#resolve(property, path) : undefined;
+      const number = computed && typeof property.value === 'number' ? property.raw : undefined;
+      if (computed ? !(index ?? number) : property.type !== 'Identifier') return undefined;
+      keys.unshift(computed ? (index?.code ?? number) : `'${property.name}'`);
+      name = (computed ? `[${index?.name ?? number}]` : `.${property.name}`) + name;
+    }
+    const start = keys.length > SHOWN_LEVELS && /^(Identifier|This)/.test(root.type) && this.#resolve(root, path);
+    if (!start) return undefined;
+    const code = `[${start.code},${keys}]`;
+    return { name: start.name + name, key: code, code, isMember: true, isOuter: false, isRead: false, isSet: true };
   }
 
   /**
@@ -190,6 +221,8 @@ class Variables {
       } else if (node.type === 'AssignmentExpression' || node.type === 'VariableDeclarator') {
         const [pattern, value] = [node.left ?? node.id, node.right ?? node.init];
         if (value) for (const leaf of leavesOf(pattern)) visit(leaf, (node.operator ?? '=') !== '=', true);
+        const member = this.#deepMember(pattern, path);
+        if (member) found.set(member.key, member);
         for (const { key } of pattern.properties ?? []) this.fields.add(key?.name);
         visit(value);
       } else if (node.type !== 'MetaProperty') {

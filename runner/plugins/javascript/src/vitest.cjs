@@ -80,10 +80,18 @@ function record(runner) {
   const parentOf = (/** @type {Task} */ task) => (task.filepath ? undefined : (task.suite ?? task.file));
   /** @type {(task: Task | undefined) => string[]} */
   const titles = (task) => (!task || task.filepath ? [] : [...titles(parentOf(task)), literally(task.name)]);
-  // What stands between the titles that `-t` is matched against depends on the version.
+  /** @type {(task: Task, end: string) => number} How many tests' whole names may end so. */
+  const endingIn = (task, end) =>
+    task.tasks?.reduce((count, inner) => count + endingIn(inner, end), 0) ??
+    Number(task.name.endsWith(end) || end.endsWith(` ${task.name}`));
+  /** What stands between the titles that `-t` is matched against depends on the version. */
+  const patternOf = (/** @type {Task} */ task) =>
+    !task.tasks && endingIn(task.file, task.name) === 1
+      ? literally(task.name)
+      : `^ ?${titles(task).join('(?: >)? ')}${task.tasks ? ' .*' : ''}`;
   const selection = (/** @type {Task} */ task) => () => ({
     file: task.filepath ?? task.file.filepath,
-    pattern: task.filepath ? undefined : ` ?${titles(task).join('(?: >)? ')}${task.tasks ? ' .*' : ''}`,
+    pattern: task.filepath ? undefined : patternOf(task),
   });
   const message = (/** @type {Task} */ task) => (task.result?.errors ?? []).map((error) => describe(error)).join('\n');
 

@@ -27,7 +27,13 @@ pub(crate) fn rerun_command(
 fn line(call: &NodeCall, tests: &[&Selection], head: Option<&[String]>) -> String {
     let files: BTreeSet<_> = tests.iter().filter_map(|one| one.file.clone()).collect();
     let patterns: BTreeSet<_> = tests.iter().filter_map(|one| one.pattern.as_deref()).collect();
-    let pattern = format!("^({})$", Vec::from_iter(patterns.iter().copied()).join("|"));
+    let any = Vec::from_iter(patterns.iter().copied()).join("|");
+    let pattern = match call.runner {
+        // Most of its patterns match only the end of a name.
+        NodeRunner::Vitest if patterns.len() == 1 => format!("{any}$"),
+        NodeRunner::Vitest => format!("({any})$"),
+        _ => format!("^({any})$"),
+    };
     let (option, switches, filters): (_, &[&str], &[&str]) = match call.runner {
         NodeRunner::Vitest => ("-t", &["-w", "--watch"], &["-t", "--testNamePattern"]),
         NodeRunner::Jest => ("-t", &["--watch", "--watchAll"], &["-t", "--testNamePattern"]),
@@ -35,13 +41,14 @@ fn line(call: &NodeCall, tests: &[&Selection], head: Option<&[String]>) -> Strin
         NodeRunner::Node => ("--test-name-pattern", &[], &["--test-name-pattern"]),
     };
     let mut arguments = without(&call.arguments, switches, filters);
+    if matches!(call.runner, NodeRunner::Vitest | NodeRunner::Jest) {
+        // Before the first option stand a subcommand and filters, which would select further files.
+        arguments.drain(..arguments.iter().take_while(|word| !word.starts_with('-')).count());
+    }
     let filter = if patterns.is_empty() { Vec::new() } else { vec![option.to_owned(), pattern] };
     let mut words = head.filter(|_| call.folder.is_empty()).unwrap_or(&call.head).to_vec();
     match call.runner {
         NodeRunner::Vitest => {
-            if arguments.first().is_some_and(|word| ["run", "watch", "dev"].contains(&&**word)) {
-                arguments.remove(0);
-            }
             words
                 .extend(["run".to_owned()].into_iter().chain(files).chain(filter).chain(arguments));
         }

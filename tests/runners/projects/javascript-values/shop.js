@@ -89,3 +89,7 @@ export function endless(n) {
   const next = n + 1;
   return endless(next);
 }
+
+export function rename(shop, at) {
+  shop.town.carts[at].owner = 'Bea';
+}

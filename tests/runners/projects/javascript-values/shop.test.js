@@ -52,3 +52,4 @@ together({
     await shop.later('quick', new Promise((resolve) => setTimeout(resolve, 5, 2)));
   },
 });
+it('rename', () => shop.rename({ town: { carts: [{ owner: 'Ann' }] } }, 0));
