@@ -44,7 +44,8 @@ function vitestWords(words) {
   const isReport = /^--(reporter|output-?file(\.[^=]+)?|coverage(\.enabled)?)(=|$)/i;
   const kept = words.filter((word, at) => !isReport.test(word) && !takesValue.test(words[at - 1] ?? ''));
   const reporter = plan.warm ? path.join(__dirname, 'warm-reporter.mjs') : 'default';
-  return [...kept, `--reporter=${reporter}`, '--coverage.enabled=false'];
+  // Vitest 1 would take `=false` for a word, which is true.
+  return [...kept, `--reporter=${reporter}`, '--no-coverage.enabled'];
 }
 
 /** Discards what `node --test` sends to the files of `--test-reporter-destination`. */
