@@ -114,7 +114,12 @@ class Log {
         return [];
       }
       for (const [name, value] of step.changed) known.set(name, value);
-      const { line, changed, condition, bare, skipped } = step;
+      const { line, changed, bare, skipped } = step;
+      // What a `?:` has given says more than how it came out.
+      const condition =
+        changed.length === 0 || (sites[step.site].hasCondition && sites[step.site].kind !== 'choice')
+          ? step.condition
+          : undefined;
       return [{ line, before, changed, condition, bare, skipped }];
     });
   }

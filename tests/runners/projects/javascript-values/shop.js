@@ -1,7 +1,7 @@
 const FLAT = 5;
 
 export function fee(code, { total }, ...tags) {
-  const kind = code.slice(0, 4).toLowerCase();
+  const kind = code ? code.slice(0, 4).toLowerCase() : '';
   if (code.startsWith('free')) return 0;
   tags.push(kind);
   return total > 100 ? 1 : FLAT;
