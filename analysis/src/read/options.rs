@@ -39,7 +39,8 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     /// Lets reading look in a source folder. V8's coverage needs the text of its scripts, which may
-    /// otherwise be among the inputs. This attaches nothing: see [`Dataset::attach_sources`].
+    /// otherwise be among the inputs. This attaches nothing: see
+    /// [`Dataset::attach_sources`](crate::Dataset::attach_sources).
     pub fn look_in(&mut self, sources: impl SourceTree + Send + Sync + 'static) {
         self.nearby = Arc::new(Nearby::of_tree(sources));
     }

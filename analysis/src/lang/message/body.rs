@@ -98,7 +98,10 @@ fn of_traceback<'a>(headline: &str, all: &[&'a str]) -> Option<Vec<&'a str>> {
 }
 
 fn up_to_frames<'a>(headline: &'a str, message: &'a str, all: &[&'a str]) -> Vec<&'a str> {
-    let is_google_test = |line: &&str| split_place(line).is_some_and(|(_, rest)| rest == "Failure");
+    // A headline with no such place says something else, such as that the test then crashed.
+    let is_google_test = |line: &&str| {
+        split_place(line).is_some_and(|(at, rest)| rest == "Failure" && headline.starts_with(at))
+    };
     let repeated = all.iter().position(|line| !headline.is_empty() && line.contains(headline));
     let lines = match (all.iter().position(is_google_test), repeated) {
         (Some(at), _) => all[at..].to_vec(),

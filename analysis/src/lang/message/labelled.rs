@@ -74,5 +74,6 @@ pub(super) fn google_test<'a>(lines: &[&'a str]) -> Option<Found<'a>> {
     };
     let (left, right) = (side()?, side()?);
     let assertion = format!("assertion `{} == {}` failed", left.0, right.0);
-    Some(Found::new(Comparison::sides(left.1, right.1), &[&assertion], &Vec::from_iter(rest)))
+    let context = [&lines[..at.min(1)], &[&assertion]].concat();
+    Some(Found::new(Comparison::sides(left.1, right.1), &context, &Vec::from_iter(rest)))
 }

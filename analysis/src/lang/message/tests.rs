@@ -136,6 +136,10 @@ fn rust_c_and_java() {
             "g.cpp:11: assertion `f(5) == 0` failed: left 5, right 0\nwith round 3",
         ),
         (
+            "timed out\ng.cpp:4: Failure\nExpected equality of these values:\n  a\n    Which is: 5\n  0",
+            "timed out: assertion `a == 0` failed: left 5, right 0",
+        ),
+        (
             "c.cpp:6: CHECK( f(5) == 0 ) with expansion: 5 == 0\ncode := 3",
             "c.cpp:6: CHECK( f(5) == 0 ) with expansion: 5 == 0\nwith code = 3",
         ),
