@@ -246,7 +246,7 @@ function awaitRunner(holder = Object) {
   holder.defineProperty = new Proxy(holder.defineProperty, {
     apply(define, self, values) {
       const [target, key] = values;
-      if (key === '__vitest_worker__' && plan.warm) require('./warm-vitest.cjs').findList(values[2].value);
+      if (key === '__vitest_worker__' && plan.warm) require('./warm-vitest.cjs').prepare(values[2].value);
       if ((key === '__vitest_executor' || key === 'moduleRunner') && target.importFile && replaced.size > 0) {
         replaced.forEach((original, one) => Reflect.set(one, 'defineProperty', original));
         replaced.clear();

@@ -15,10 +15,16 @@ const CHANGED = 'crosstab changed ';
 let list = [];
 
 /**
- * Finds the list that the worker goes through, which in version 3 is a copy of the one that it was given.
- * @param {{ ctx: { files: typeof list } }} worker
+ * Readies a worker before it loads any module.
+ * @param {{ ctx: { files: typeof list }, rpc: object }} worker
  */
-function findList({ ctx }) {
+function prepare(worker) {
+  const { ctx, rpc } = worker;
+  // Version 5 would ask once for all compiled modules, and never for a changed one.
+  worker.rpc = new Proxy(rpc, {
+    get: (_, key) => (key === 'fetchWarmModules' ? async () => null : Reflect.get(rpc, key)),
+  });
+  // In version 3 the worker goes through a copy of the list that it was given.
   list = ctx.files;
   const map = (/** @type {(file: unknown) => any} */ change) => {
     const copy = Array.from(ctx.files, change);
@@ -50,6 +56,17 @@ function snapshot(holder) {
         defineProperty(holder, key, was);
     }
   };
+}
+
+/**
+ * Has Vitest's own process and this worker forget how they compiled a file.
+ * @param {any} worker
+ * @param {string} file
+ */
+async function forget({ rpc, evaluatedModules: modules }, file) {
+  for (const module of modules?.getModulesByFile(file.replaceAll(path.sep, '/')) ?? [])
+    modules.invalidateModule(module);
+  await rpc.onUserConsoleLog({ type: 'stdout', content: CHANGED + file, time: 0, size: 0 });
 }
 
 /**
@@ -87,11 +104,11 @@ function serve(runner, fileName) {
     if (trial !== plan.trial) {
       trial = plan.trial;
       for (const stale of new Set([changed, (changed = plan.trial.change?.file.path)]))
-        if (stale) await worker.rpc.onUserConsoleLog({ type: 'stdout', content: CHANGED + stale, time: 0, size: 0 });
+        if (stale) await forget(worker, stale);
     }
     config.testTimeout = Math.min(testTimeout || Infinity, Number(plan.timeout) * 1000);
     list.push(typeof own === 'string' ? file : { ...own, filepath: file });
   };
 }
 
-module.exports = { findList, serve };
+module.exports = { prepare, serve };
