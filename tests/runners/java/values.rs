@@ -116,6 +116,32 @@ class Fee {
 }
 
 #[test]
+fn of_a_loop_the_round_that_differs_is_shown() {
+    let fee = "package shop;
+class Fee {
+    static int of(int... prices) {
+        int all = 0;
+        for (int price : prices) {
+            if (price > 100) {
+                price -= 10;
+            }
+            all += price;
+        }
+        return all;
+    }
+}
+";
+    let tests = "
+    @Test public void small() { assertEquals(3, Fee.of(1, 2)); }
+    @Test public void large() { assertEquals(204, Fee.of(1, 200, 3)); }";
+    let call = call_of(&project(Framework::JUnit4, fee, tests), "mvn -o -q test", "Fee.of");
+    assert_eq!(
+        notes(&call)[..4],
+        ["4 all = 0", "5 price = 200  (round 2 of 3)", "6 true", "7 price = 190"]
+    );
+}
+
+#[test]
 fn of_a_million_calls_the_one_that_raised_is_shown() {
     let fee = "package shop;
 class Fee {

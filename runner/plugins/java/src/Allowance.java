@@ -9,9 +9,10 @@ import java.util.Map;
  * an object, and taking a stack. Work is counted and not timed, so a busy machine changes no value.
  */
 final class Allowance {
-    /** For each second of the inspection, about so many characters are written and steps noted. */
+    /** For each second of the inspection, about so many characters are written, steps noted and calls entered. */
     private static final double CHARACTERS = 2e7;
-    private static final double STEPS = 2e7;
+    private static final double STEPS = 1e7;
+    private static final double CALLS = 2e7;
     /** Taking a stack costs about as much as writing so many characters for each frame. */
     private static final int FRAME = 30;
     private static final int MOST_FRAMES = 40;
@@ -30,7 +31,7 @@ final class Allowance {
         this.files = files;
         characters = (long) (CHARACTERS * limits.seconds * share);
         steps = (long) (STEPS * limits.seconds * share);
-        calls = steps;
+        calls = (long) (CALLS * limits.seconds * share);
     }
 
     boolean allowsDetail() {

@@ -38,6 +38,7 @@ final class Probing extends MethodVisitor {
     private int unmade;
     private int uses;
     private int entries;
+    private int labels;
 
     Probing(MethodVisitor next, Inspection.Target target, Survey survey, int access, String name, String descriptor, boolean hasFrames) {
         super(InstrSupport.ASM_API_VERSION, next);
@@ -154,6 +155,10 @@ final class Probing extends MethodVisitor {
         if (handlers.contains(label)) {
             due.add(probe(Kind.CAUGHT, null, 'L'));
         }
+        // A `for` loop jumps back into the middle of its line.
+        if (survey.loopHeads.get(labels++) && entries > 0) {
+            step(survey.lines.get(entries - 1));
+        }
     }
 
     private Statement statementAt(int line) {
@@ -177,6 +182,11 @@ final class Probing extends MethodVisitor {
     public void visitLineNumber(int line, Label start) {
         super.visitLineNumber(line, start);
         entries++;
+        due.removeIf(probe -> probe.kind == Kind.STEP);
+        step(line);
+    }
+
+    private void step(int line) {
         if (statementAt(line) == null) {
             return;
         }
@@ -185,7 +195,10 @@ final class Probing extends MethodVisitor {
         Set<Integer> named = new LinkedHashSet<>();
         for (Use use : rest(uses, entries)) {
             step.decides |= use.isJump && step.statement.afterJumps != null;
-            if (use.name != null) {
+        }
+        // The parts of a `for` header lie apart, and are one step.
+        for (Use use : survey.uses) {
+            if (use.name != null && statementAt(use.line) == step.statement) {
                 named.add(variable(use.name));
             }
         }

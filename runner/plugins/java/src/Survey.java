@@ -1,6 +1,7 @@
 package crosstab;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,17 +33,16 @@ final class Survey extends MethodVisitor {
     final List<Integer> lines = new ArrayList<>();
     /** A name that each slot has. A parameter keeps its slot throughout. */
     final Map<Integer, String> names = new HashMap<>();
+    /** Which of the labels, in their order, a loop jumps back to. */
+    final BitSet loopHeads = new BitSet();
     int slots;
+    private final List<Label> labels = new ArrayList<>();
     private final Map<Label, Integer> places = new HashMap<>();
     private final String owner;
 
     Survey(String owner) {
         super(InstrSupport.ASM_API_VERSION);
         this.owner = owner;
-    }
-
-    static boolean isConditional(int jump) {
-        return jump != Opcodes.GOTO && jump != Opcodes.JSR;
     }
 
     private Use add() {
@@ -55,6 +55,7 @@ final class Survey extends MethodVisitor {
 
     @Override
     public void visitLabel(Label label) {
+        labels.add(label);
         places.put(label, uses.size());
     }
 
@@ -77,7 +78,10 @@ final class Survey extends MethodVisitor {
 
     @Override
     public void visitJumpInsn(int opcode, Label label) {
-        add().isJump = isConditional(opcode);
+        add().isJump = opcode != Opcodes.GOTO && opcode != Opcodes.JSR;
+        if (places.containsKey(label)) {
+            loopHeads.set(labels.indexOf(label));
+        }
     }
 
     @Override

@@ -53,7 +53,7 @@ final class Values {
                 surveys.put(method + descriptor, new Survey(name));
                 return surveys.get(method + descriptor);
             }
-        }, 0);
+        }, ClassReader.EXPAND_FRAMES);
         ClassWriter writer = new ClassWriter(reader, 0);
         reader.accept(new ClassVisitor(InstrSupport.ASM_API_VERSION, writer) {
             private boolean hasFrames;
