@@ -1,6 +1,6 @@
 //! `why --experiments`: the arguments, the progress bar and Ctrl-C.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crosstab_analysis::experiments::Experiments;
 use crosstab_analysis::write::plain;
@@ -14,6 +14,9 @@ use crate::pipeline::Options;
 use crate::sources::Sources;
 use crate::suite::Started;
 use crate::{interrupt, terminal};
+
+/// With fewer mutants than this, and more of them left, the budget was too small.
+const FEW: usize = 20;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Experiments")]
@@ -64,6 +67,7 @@ impl Args {
         let query = options.query();
         let is_thorough = matches!(&*query.method.to_ascii_lowercase(), "muse" | "metallaxis");
         let inquiry = Inquiry { budget, bases, query, is_thorough };
+        let began = Instant::now();
         let (found, warnings) = match self.inquire(inquiry, data, started, options) {
             Ok(answer) => answer,
             Err(Stop::Interrupted) => return,
@@ -72,6 +76,13 @@ impl Args {
                 (Experiments::default(), vec![problem])
             }
         };
+        // It is not kept with the run, since it would outlive experiments with a larger budget.
+        let has_culprit = found.search.as_ref().is_some_and(|search| !search.culprits.is_empty());
+        if began.elapsed() >= budget && !has_culprit {
+            terminal::warn(
+                too_small(budget, found.mutations.len(), found.untried as usize).as_slice(),
+            );
+        }
         data.set_experiments(found);
         for warning in warnings {
             // Earlier experiments on this run may have said the same.
@@ -132,5 +143,31 @@ impl Args {
             }
             None => answer,
         }
+    }
+}
+
+/// The warning for a budget that has run out, if it had room for only a few of the mutants.
+fn too_small(budget: Duration, ran: usize, untried: usize) -> Option<Problem> {
+    let (seconds, all) = (budget.as_secs_f64(), ran + untried);
+    let more = (seconds * (FEW as f64 / ran.max(FEW / 4) as f64).max(2.0)).ceil();
+    (ran < FEW && ran < untried).then(|| {
+        Problem::new(
+            format!("{seconds} s is too little for this test runner: {ran} of {all} mutants ran"),
+            format!("Give them more time, as with `crosstab why --last --experiments={more}`."),
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_budget_is_too_small_if_it_ran_few_mutants_and_left_more() {
+        let warning = |ran, untried| too_small(Duration::from_secs(30), ran, untried);
+        let problem = warning(4, 96).unwrap();
+        assert_eq!(problem.cause, "30 s is too little for this test runner: 4 of 100 mutants ran");
+        assert!(problem.cure.contains("--experiments=120`"));
+        assert_eq!([warning(100, 200), warning(9, 2)], [None, None]);
     }
 }

@@ -26,8 +26,6 @@ use crate::reporter::Reporter;
 
 /// The builds that may fail before the switch is given up.
 const BUILDS: usize = 6;
-/// With fewer mutants than this, and more of them left, the budget was too small.
-const FEW: usize = 20;
 /// The files whose changes a warm runner takes up: those of Python, JavaScript and TypeScript.
 const INTERPRETED: [&str; 9] = ["py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
 
@@ -211,37 +209,11 @@ pub(crate) fn run(
     found.passed_alone.append(&mut work.campaign.passed_alone.clone());
     found.unbuilt = with(State::Unbuilt);
     found.untried = if done.is_ok() { 0 } else { with(State::Waiting) };
-    if lab.time_since_first_trial() >= budget && !has_culprit {
-        too_small(budget, found.mutations.len(), found.untried as usize)
-            .into_iter()
-            .for_each(|it| reporter.warn(it));
-    }
     done
-}
-
-/// The warning for a budget that has run out, if it had room for only a few of the mutants.
-fn too_small(budget: Duration, ran: usize, untried: usize) -> Option<Problem> {
-    let (seconds, all) = (budget.as_secs_f64(), ran + untried);
-    let more = (seconds * (FEW as f64 / ran.max(FEW / 4) as f64).max(2.0)).ceil();
-    (ran < FEW && ran < untried).then(|| {
-        Problem::new(
-            format!("{seconds} s is too little for this test runner: {ran} of {all} mutants ran"),
-            format!("Give them more time, as with `crosstab why --last --experiments={more}`."),
-        )
-    })
 }
 
 #[cfg(test)]
 mod tests {
-    #[test]
-    fn a_budget_is_too_small_if_it_ran_few_mutants_and_left_more() {
-        let warning = |ran, untried| super::too_small(super::Duration::from_secs(30), ran, untried);
-        let problem = warning(4, 96).unwrap();
-        assert_eq!(problem.cause, "30 s is too little for this test runner: 4 of 100 mutants ran");
-        assert!(problem.cure.contains("--experiments=120`"));
-        assert_eq!([warning(100, 200), warning(9, 2)], [None, None]);
-    }
-
     #[test]
     fn errors_are_told_from_warnings_in_each_compiler_s_form() {
         let said = "./a.go:1:5: undefined: x\nwarning: unused\n --> src/b.rs:2:1\n\
