@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::notes::{Note, Reading};
-use crate::model::values::{Call, Step, Value};
+use crate::model::values::{Call, End, Step, Value};
 
-/// The lines of a statement that are shown besides its suspect ones.
+/// The lines of a statement that are shown besides its suspect ones, and those of a condition.
 const OF_A_STATEMENT: u32 = 3;
+const OF_A_CONDITION: u32 = 7;
 /// The values that are given of what one statement reads.
 const READS: usize = 3;
 /// They get what a note of this many characters leaves, but no less than `LEAST_ROOM`.
@@ -120,10 +121,17 @@ pub(crate) fn excerpt(
         is_bare && notes[at].effects.is_empty() && !wanted.contains(&steps[at].line)
     };
     chosen.retain(|&at| !is_idle(at));
-    let feeds_focus = |at: usize| {
-        let is_read = |name: &String| notes[focus].reads.iter().any(|(path, _)| path == name);
-        at < focus && steps[at].changed.iter().any(|it| is_read(&it.name))
+    // The steps that last set what the suspect statement reads, in whichever round.
+    let setter = |(path, _): &(String, &Value)| {
+        (0..focus).rfind(|&at| steps[at].changed.iter().any(|it| it.name == *path))
     };
+    let setters = Vec::from_iter(notes[focus].reads.iter().filter_map(setter));
+    for &at in &setters {
+        if chosen.iter().all(|&other| steps[other].line != steps[at].line) {
+            chosen.insert(chosen.partition_point(|&other| other < at), at);
+        }
+    }
+    let feeds_focus = |at: usize| setters.contains(&at);
     let position = |at: usize| chosen.iter().position(|&it| it == at).unwrap_or(0);
     let mut by_worth = chosen.clone();
     by_worth.sort_by_cached_key(|&at| {
@@ -135,6 +143,11 @@ pub(crate) fn excerpt(
     by_worth.truncate(most);
     chosen.retain(|at| by_worth.contains(at));
     lines(reading, call, &notes, &chosen, wanted)
+}
+
+fn is_function(value: &Value) -> bool {
+    let marks = ["[Function", "<function", "<method"];
+    matches!(value, Value::Text(text) if marks.iter().any(|mark| text.starts_with(mark)))
 }
 
 /// The reads that are given, as equations that share the `room`. Globals are the first to go.
@@ -173,11 +186,14 @@ fn lines(
         let is_telling = step.condition.is_some()
             || at + 1 == call.steps.len() && !ends_loop
             || wanted.iter().any(|line| own.contains(line));
+        let result = call.end.as_ref().filter(|_| at + 1 == call.steps.len()).map(End::value);
         let is_new = |(path, value): &&(String, &Value)| {
+            if Some(*value) == result || is_function(value) {
+                return false;
+            }
             let (field, value) = (path.rsplit('.').next().unwrap_or(path), reading.value(value));
             let equation = format!("{path} = {value}");
             !["=", ": "].iter().any(|mark| signature.contains(&format!("{field}{mark}{value}")))
-                && !note.effects.contains(&format!("returned {value}"))
                 && !note.effects.contains(&equation)
                 && !said.contains(&equation)
         };
@@ -189,8 +205,9 @@ fn lines(
         said.extend(note.effects.iter().cloned());
         let first = lines.len();
         lines.push((step.line, String::new()));
+        let most = if step.condition.is_some() { OF_A_CONDITION } else { OF_A_STATEMENT };
         let further = own.filter(|&line| line > step.line);
-        let shown = further.filter(|it| it - step.line < OF_A_STATEMENT || wanted.contains(it));
+        let shown = further.filter(|it| it - step.line < most || wanted.contains(it));
         lines.extend(shown.map(|line| (line, String::new())));
         // A note that needs a line of its own must not split the statement.
         let is_long = reading.text(step.line).trim().len() + text.len() > NOTE;
