@@ -81,7 +81,7 @@ fn choose<'r>(
         marks.any(|mark| mentions(&test.stack, &mark))
     };
     type Mark<'a> = (&'a dyn Fn(&Call) -> bool, String);
-    let marks: [Mark; 6] = [
+    let marks: [Mark; 7] = [
         (
             &|call| is_late(call) && raised_the_failure(call, test, call.number == recording.count),
             "which raised this error".into(),
@@ -96,6 +96,11 @@ fn choose<'r>(
                 is_known && !passing_paths.contains(&path(call))
             },
             "on a path that no recorded passing call took".into(),
+        ),
+        // The last call that was seen is then no more telling than one that has its values.
+        (
+            &|call| recording.cut_short && call.steps.iter().all(|it| !it.bare && it.skipped == 0),
+            String::new(),
         ),
     ];
     let (mut left, mut why) = (Vec::from_iter(&recording.calls), String::new());

@@ -86,11 +86,12 @@ class Tracing:
         self.values, self.order, self.is_cut_short = values, order, False
         crosstab_formatting.listeners[:] = [self.on_formatting]
         known: dict[int, tuple[Function | None, bool, CodeType]] = {}
-        deadline, calls = process_time() + COUNTING * self.limits["seconds"], 0
+        allowed = COUNTING * self.limits["seconds"]
+        deadline, calls = process_time() + allowed, 0
         main = threading.get_ident()
 
         def on_call(frame: FrameType, _event: str, _argument: object) -> Any:
-            nonlocal calls, order
+            nonlocal calls, order, deadline
             code = frame.f_code
             try:
                 function, is_test_code, _ = known[id(code)]
@@ -99,8 +100,10 @@ class Tracing:
                 function, is_test_code, _ = known[id(code)] = found
             calls += 1
             if calls == CALLS:
+                # The order has a limit of its own, and its time is not counted.
+                deadline = process_time() + allowed if order else deadline
                 calls, order = 0, order if order and order.is_whole() else None
-                if values is not self.values or (not order and process_time() > deadline):
+                if values is not self.values or process_time() > deadline:
                     self.is_cut_short |= values is self.values
                     sys.settrace(None)
             if self.is_formatting:
