@@ -54,10 +54,12 @@ impl Loop {
         let is_whole = |rounds: &[Range<usize>]| {
             rounds.iter().flat_map(|it| &steps[it.clone()]).all(|step| step.skipped == 0)
         };
+        let next = steps.get(self.rounds.last()?.end..)?;
+        let has_end = next.iter().take(2).all(|step| step.skipped == 0);
         Some(match self.rounds.len() {
             ..=1 => return None,
-            all if is_whole(&self.rounds) => format!("round {} of {all}", round + 1),
-            all if round + 1 == all => "the last round".into(),
+            all if has_end && is_whole(&self.rounds) => format!("round {} of {all}", round + 1),
+            all if has_end && round + 1 == all => "the last round".into(),
             _ if is_whole(&self.rounds[..=round]) => format!("round {}", round + 1),
             _ => "a late round".into(),
         })
@@ -238,6 +240,8 @@ mod tests {
         let rounds =
             |gap| [(2, 0), (3, 0), (2, 0), (3, gap), (2, 0), (3, 0), (4, 0), (2, 0), (6, 0)];
         assert_eq!(shown(&rounds(0), 4, 8)[0], (2, "(round 3 of 3)".into()));
+        let cut = [(2, 0), (3, 0), (2, 0), (3, 0), (6, 1)];
+        assert_eq!(shown(&cut, 3, 8)[0], (2, "(round 2)".into()));
         assert_eq!(shown(&rounds(9), 4, 8)[0], (2, "(the last round)".into()));
     }
 

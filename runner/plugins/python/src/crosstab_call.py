@@ -26,7 +26,7 @@ GENERATORS = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
 MISSING = object()
 
 
-def _parameters(code: CodeType) -> tuple[str, ...]:
+def parameters(code: CodeType) -> tuple[str, ...]:
     stars = bool(code.co_flags & CO_VARARGS) + bool(code.co_flags & CO_VARKEYWORDS)
     return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + stars]
 
@@ -69,7 +69,7 @@ class Call:
         self.number, self.describe = number, describe
         self.stack: list[list[object]] = []
         # Held only until they are written, or the call is dropped.
-        self.given = {name: variables.get(name) for name in _parameters(code)}
+        self.given = {name: variables.get(name) for name in parameters(code)}
         self.arguments: dict[str, Value] = {}
         self.outer: dict[str, Value] = {}
         self.first: list[Step] = []

@@ -6,7 +6,6 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 from types import FrameType
-from typing import Any
 
 from crosstab_sources import Sources
 
@@ -25,26 +24,26 @@ class Order:
     def is_whole(self) -> bool:
         return self.step <= MOST_STEPS
 
-    def follows(self, frame: FrameType) -> bool:
-        """Tell whether `on_event` is to get the events of a frame that has just been entered."""
-        filename = frame.f_code.co_filename
-        if self.step > MOST_STEPS or filename == self.test_file or not self.sources.wants(filename):
-            return False
-        self.depth += 1
-        return True
+    def follows(self, filename: str) -> bool:
+        return filename != self.test_file and self.sources.wants(filename)
 
-    def on_event(self, frame: FrameType, event: str, _argument: object) -> Any:
-        if self.step > MOST_STEPS:
-            frame.f_trace = None
-            return None
-        if event == "return":
-            self.depth -= 1
-        elif event == "line":
-            self.step += 1
+    def on_event(self, frame: FrameType, event: str, _argument: object) -> None:
+        """Take an event of a frame that it follows. The frame's tracer stays as it is."""
+        if event == "line":
+            step = self.step = self.step + 1
             place = (frame.f_code.co_filename, frame.f_lineno)
-            seen = self.lines.setdefault(place, [self.step, 0, 0, self.depth])
-            seen[1:] = self.step, seen[2] + 1, min(seen[3], self.depth)
-        return self.on_event
+            seen = self.lines.get(place)
+            if seen is None:
+                self.lines[place] = [step, step, 1, self.depth]
+            elif step > MOST_STEPS:
+                frame.f_trace = None
+            else:
+                seen[1] = step
+                seen[2] += 1
+                if self.depth < seen[3]:
+                    seen[3] = self.depth
+        elif event == "return":
+            self.depth -= 1
 
     def files(self) -> dict[str, list[list[int]]]:
         files: dict[str, list[list[int]]] = {}

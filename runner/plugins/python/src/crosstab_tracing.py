@@ -30,10 +30,9 @@ CALLS = 2000
 
 def _both(order: Order, trace: Trace) -> Trace:
     def both(frame: FrameType, event: str, argument: Any) -> Any:
-        if order.is_whole():
-            order.on_event(frame, event, argument)
+        order.on_event(frame, event, argument)
         trace(frame, event, argument)
-        return both
+        return both if order.is_whole() else trace
 
     return both
 
@@ -85,7 +84,7 @@ class Tracing:
             values.keeps_lines = order.is_whole
         self.values, self.order, self.is_cut_short = values, order, False
         crosstab_formatting.listeners[:] = [self.on_formatting]
-        known: dict[int, tuple[Function | None, bool, CodeType]] = {}
+        known: dict[int, tuple[Function | None, bool, bool, CodeType]] = {}
         allowed = COUNTING * self.limits["seconds"]
         deadline, calls = process_time() + allowed, 0
         main = threading.get_ident()
@@ -94,10 +93,11 @@ class Tracing:
             nonlocal calls, order, deadline
             code = frame.f_code
             try:
-                function, is_test_code, _ = known[id(code)]
+                function, is_test_code, is_followed, _ = known[id(code)]
             except KeyError:
-                found = (self.function_of(code), code.co_filename == test_file, code)
-                function, is_test_code, _ = known[id(code)] = found
+                is_ours = order is not None and order.follows(code.co_filename)
+                found = (self.function_of(code), code.co_filename == test_file, is_ours, code)
+                function, is_test_code, is_followed, _ = known[id(code)] = found
             calls += 1
             if calls == CALLS:
                 # The order has a limit of its own, and its time is not counted.
@@ -108,10 +108,11 @@ class Tracing:
                     sys.settrace(None)
             if self.is_formatting:
                 return None
-            if is_test_code:
+            if is_test_code and frame.f_back is not values.caller:
                 values.on_test_code(frame)
             trace = function.on_call(frame) if function else None
-            if order and threading.get_ident() == main and order.follows(frame):
+            if order and is_followed and threading.get_ident() == main:
+                order.depth += 1
                 return _both(order, trace) if trace else order.on_event
             return trace
 

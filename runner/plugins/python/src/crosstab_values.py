@@ -16,7 +16,7 @@ from time import process_time
 from types import CodeType, FrameType
 from typing import Any
 
-from crosstab_call import GENERATORS, Call
+from crosstab_call import GENERATORS, Call, parameters
 from crosstab_describe import Describer
 from crosstab_sources import Sources
 from crosstab_statements import Statement
@@ -46,8 +46,10 @@ class Function:
         self.novel = 0
         self.last: deque[Call] = deque(maxlen=self.most)
         self.open: dict[int, tuple[Call, Trace]] = {}
-        # Of the last call that was only counted: its number, its frame and its first variables.
-        self.counted: tuple[int, FrameType, dict[str, Any]] | None = None
+        # Whether it sets a parameter, so that its frame loses the arguments.
+        self.rebinds = False
+        # Of the last call that was only counted: its number, its frame and any arguments so lost.
+        self.counted: tuple[int, FrameType, dict[str, Any] | None] | None = None
         # The instructions at which calls have ended.
         self.exits: set[int] = set()
         # The instruction at which a generator's first run starts.
@@ -55,6 +57,8 @@ class Function:
 
     def meet(self, code: CodeType) -> None:
         self.describe = Describer(self.test.limits, code.co_names)
+        written = {name for statement in self.statements.values() for name in statement.writes}
+        self.rebinds = not written.isdisjoint(parameters(code))
         self.is_generator = bool(code.co_flags & GENERATORS)
         resume = opmap.get("RESUME")
         self.start = 2 * code.co_code[::2].index(resume) if resume else -1
@@ -77,7 +81,7 @@ class Function:
         if self.counted and self.counted[1].f_lasti not in self.exits:
             self.keep_counted()
         if not self.is_followed:
-            self.counted = (self.count, frame, frame.f_locals.copy())
+            self.counted = (self.count, frame, frame.f_locals.copy() if self.rebinds else None)
             return None
         began, self.counted = process_time(), None
         call = Call(
@@ -144,7 +148,13 @@ class Function:
         if self.counted:
             number, frame, given = self.counted
             self.exits.add(frame.f_lasti)
-            call = Call(frame.f_code, given, number, self.describe, self.test.limits["steps"])
+            call = Call(
+                frame.f_code,
+                given or frame.f_locals,
+                number,
+                self.describe,
+                self.test.limits["steps"],
+            )
             call.stack = self.test.place
             call.end_unseen(frame, self.statements.get(frame.f_lineno))
             self.kept[number] = call
