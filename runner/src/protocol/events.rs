@@ -18,12 +18,13 @@ pub(crate) struct FileRecord {
     pub(crate) lines: Vec<u32>,
     /// How often each of `lines` ran. Absent if the plugin knows only that they did.
     pub(crate) counts: Option<Vec<u64>>,
-    /// Each with its line, a label and a count.
+    /// Each with its line, a label that tells apart the branches of that line, and a count.
     pub(crate) branches: Vec<(u32, String, u64)>,
     /// Each with its first line, its last and its name.
     pub(crate) functions: Vec<(u32, Option<u32>, String)>,
 }
 
+/// By the name of the source file.
 pub(crate) type Files = BTreeMap<String, FileRecord>;
 
 /// A line without a count gets `default`.
@@ -101,22 +102,18 @@ pub(crate) struct Step {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub(crate) enum Event {
-    /// `count` tests were found in `group`. Several workers may report the same group.
-    Found {
-        group: String,
-        count: usize,
-    },
-    Start {
-        name: String,
-    },
+    /// `count` tests were found in `group`. Only the first report of a group counts.
+    Found { group: String, count: usize },
+    /// A test begins, and its time starts to run.
+    Start { name: String },
     /// What started as a test holds tests, and needs no verdict unless it starts again.
-    Group {
-        name: String,
-    },
+    Group { name: String },
+    /// A test has ended. If a name ends twice, the later report counts.
     End {
         name: String,
         status: Status,
         message: String,
+        /// The test's own standard output.
         output: String,
         coverage: Option<Files>,
         /// Whether an earlier failure of this name stands, as when a script runs a suite twice.
@@ -127,30 +124,16 @@ pub(crate) enum Event {
         seconds: Option<f64>,
     },
     /// More of a test's coverage, from a child process or from one that is dying.
-    Ran {
-        name: String,
-        coverage: Files,
-    },
-    /// By file, when a test ran each line.
+    Ran { name: String, coverage: Files },
+    /// By file, when a test ran each line, as `[line, first step, last step, times, depth]`.
     #[serde(skip_serializing)]
-    Order {
-        name: String,
-        files: BTreeMap<String, Vec<Visit>>,
-    },
+    Order { name: String, files: BTreeMap<String, Vec<Visit>> },
     /// The calls that a test made of the functions in the orders.
-    Values {
-        name: String,
-        recordings: Vec<Recording>,
-    },
+    Values { name: String, recordings: Vec<Recording> },
     /// Where a test was when it was stopped.
-    Stack {
-        name: String,
-        stack: String,
-    },
+    Stack { name: String, stack: String },
     /// The lines, branches and functions of source files, whether or not they run.
-    Outline {
-        files: Files,
-    },
+    Outline { files: Files },
     /// How pytest was called.
     #[serde(skip_serializing)]
     Call(PytestCall),
@@ -158,54 +141,33 @@ pub(crate) enum Event {
     #[serde(skip_serializing)]
     Node(NodeProcess),
     /// The runner with this process has run a test file.
-    File {
-        name: String,
-        process: u32,
-    },
+    File { name: String, process: u32 },
     /// What selects a test of JavaScript.
     #[serde(skip_serializing)]
     Selection(Selection),
     /// The shell command that runs a test of a nested runner.
-    Rerun {
-        name: String,
-        command: String,
-    },
+    Rerun { name: String, command: String },
     /// A build tool has started a shim in the place of a test program.
     Launch(Launch),
     /// The program of the launch with this folder has ended under the shim's watch.
-    Finish {
-        record: PathBuf,
-        ending: Ending,
-    },
+    Finish { record: PathBuf, ending: Ending },
     /// A process waits at its start for a debugger.
-    Held {
-        process: u32,
-    },
+    Held { process: u32 },
     /// Something has happened to a test of Go.
     #[serde(skip_serializing)]
     Step(Step),
     /// A runner with a driver of its own has begun or ended. It heeds Ctrl-C by itself.
-    Nested {
-        running: bool,
-    },
+    Nested { running: bool },
+    /// A warm runner waits for orders.
     Ready(Ready),
-    /// A warm runner cannot take up the trial's change.
+    /// A warm runner cannot take up the trial's change, so the mutant needs an ordinary run.
     Declined,
     /// Something could mislead, but fails nothing.
-    Warning {
-        message: String,
-        cure: String,
-    },
-    /// Something failed that belongs to no test.
-    Failure {
-        message: String,
-    },
-    /// The runner will exit with this status because of its failing tests.
-    Exit {
-        status: i32,
-    },
-    /// Tests could not be loaded, or coverage cannot be measured.
-    Error {
-        message: String,
-    },
+    Warning { message: String, cure: String },
+    /// Something failed that belongs to no test. The run fails, and the tests are still ranked.
+    Failure { message: String },
+    /// The runner will exit with this status because of failing tests. 1 and 2 need no event.
+    Exit { status: i32 },
+    /// Tests could not be loaded, or coverage cannot be measured. Nothing is ranked.
+    Error { message: String },
 }

@@ -20,23 +20,32 @@ pub(crate) struct Orders {
     pub(crate) journal: PathBuf,
     /// The folder from which source files are named.
     pub(crate) root: PathBuf,
-    /// A file that appears on Ctrl-C.
+    /// A file that appears on Ctrl-C, up to half a second before the signal.
     pub(crate) interrupt: PathBuf,
-    /// Tests that have run already.
+    /// Tests that have run already, and must not run again.
     done: Vec<String>,
-    /// The tests are cut into `share.1` parts, of which this process runs the one numbered `share.0`.
+    /// The tests are sorted by name and cut into `share.1` parts, of which this process runs the
+    /// one numbered `share.0`.
     share: (usize, usize),
+    /// The tests to run, or none for all that the user's command selects.
     only: Option<BTreeSet<String>>,
+    /// Whether to measure.
     coverage: bool,
+    /// Whether branches are wanted, where they cost more than lines.
     branches: bool,
+    /// The values to record in the place of coverage.
     inspection: Option<Inspection>,
+    /// Whether the whole suite has just run, so that its reports must not be replaced.
     rerun: bool,
-    /// In seconds.
+    /// The limit on each test, in seconds.
     timeout: Option<f64>,
+    /// Whether reruns are forbidden.
     once: bool,
+    /// Whether coverage is wanted only if some test fails.
     only_on_failure: bool,
     /// The folder in which Go's hook describes the packages that it measures.
     pub(crate) packages: Option<PathBuf>,
+    /// For a shim, what to do with each test program.
     pub(crate) shim: Option<ShimOrders>,
     /// The lobby, in which a plug-in that can stay warm says that it is ready, and runs no test.
     pub(super) warm: Option<PathBuf>,

@@ -1,4 +1,13 @@
 //! Finds the code around a mutant that can be chosen at run time, with no change to the original.
+//!
+//! These mutants need a build of their own:
+//!
+//! - Those that may not compile, that lie outside a function, or where a constant is required.
+//! - Those in an expression or statement of over 2,000 bytes, or with a multi-line string or
+//!   directive.
+//! - In Go, those in a declaration whose value calls a function or can panic.
+//! - In Java, those that could hide from the compiler that a variable is assigned.
+//! - In Rust, those in a file with `#![no_main]`, a panic handler or an allocator.
 
 use crate::mutate::conditions::condition;
 use crate::mutate::expression::{binds, is_junction, negated, sign};
