@@ -10,8 +10,8 @@ import java.util.Map;
  */
 final class Allowance {
     /** For each second of the inspection, about so many characters are written, steps noted and calls entered. */
-    private static final double CHARACTERS = 2e7;
-    private static final double STEPS = 1e7;
+    private static final double CHARACTERS = 1e7;
+    private static final double STEPS = 6e6;
     private static final double CALLS = 2e7;
     /** Taking a stack costs about as much as writing so many characters for each frame. */
     private static final int FRAME = 30;
