@@ -7,13 +7,13 @@ use std::sync::LazyLock;
 
 use crosstab_analysis::Dataset;
 use crosstab_analysis::lang::{innermost_first, is_source, is_test_path, message_lines};
+use crosstab_runner::without_volatile;
 use regex_lite::Regex;
 
-use crate::observation::{VOLATILE, kind, pattern};
+use crate::observation::{kind, pattern};
 
-/// A place with its column, and a time of day.
-static INCIDENTAL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[\w./\\-]+\.\w+:\d+(:\d+)?|\d\d:\d\d:\d\d"));
+/// A place with its column.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w./\\-]+\.\w+:\d+(:\d+)?"));
 /// How the languages say that code could not be loaded.
 static UNLOADED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -70,7 +70,7 @@ impl Failure {
             is_unloaded: UNLOADED.is_match(&said),
             raised_at: frames.iter().find(is_own).or(frames.first()).cloned(),
             test_at: frames.iter().filter(is_own).find(|(path, _)| is_test_path(path)).cloned(),
-            said: Some(VOLATILE.replace_all(&INCIDENTAL.replace_all(&said, ""), "").into_owned()),
+            said: Some(without_volatile(&PLACE.replace_all(&said, "")).into_owned()),
         }
     }
 

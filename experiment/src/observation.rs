@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use crosstab_analysis::experiments::Effect;
-use crosstab_runner::{Round, Status, Test};
+use crosstab_runner::{Round, Status, Test, without_volatile};
 use regex_lite::Regex;
 
 pub(crate) fn pattern(text: &str) -> Regex {
@@ -14,10 +14,6 @@ pub(crate) fn pattern(text: &str) -> Regex {
 /// A place in a source file, as compilers and stack traces give it.
 pub(crate) static PLACE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"([\w./\\-]+\.\w+)(?::\[?|", line |\()(\d+)"#));
-/// What differs between two runs of one failure: addresses, times, threads and temporary folders.
-pub(crate) static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"0x[0-9a-fA-F]+|@[0-9a-f]{5,}|[\d.]+ ?(ms|s|sec)\b|' \(\d+\)|goroutine \d+|/tmp\S+")
-});
 
 /// The class of the error that a message starts with. A failed assertion has none.
 pub(crate) fn kind(message: &str) -> &str {
@@ -72,7 +68,7 @@ impl Observation {
         // A frame and its excerpt show the mutant's own text and columns.
         let is_prose = |line: &&str| !line.trim_start().starts_with("at ") && !line.contains(" | ");
         let prose = Vec::from_iter(test.message.lines().filter(is_prose).take(12)).join("\n");
-        let said = VOLATILE.replace_all(&prose, "").into_owned();
+        let said = without_volatile(&prose).into_owned();
         Self { status: test.status, shape, said: Some(said), seconds: 0.0 }
     }
 

@@ -33,6 +33,7 @@ mod suite;
 
 pub use coverage::decode;
 pub use driver::{Cancel, Driver, Observer, Sandbox, Scratch, Settings};
+pub use model::without_volatile;
 pub use model::{At, Inspection, Measure, Measured, Plan, Result, Round, Status, Stop, Test};
 pub use process::system::link;
 pub use project::{is_generated, project_files, walk, written_files};

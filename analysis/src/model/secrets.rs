@@ -189,7 +189,7 @@ fn is_string(value: &Value) -> bool {
 
 impl Dataset {
     /// Masks each value whose name or content marks a secret, or that holds what such a value or
-    /// such a variable of the `environment` does. Failures' messages lose the same texts.
+    /// such a variable of the `environment` does. Messages and warnings lose the same texts.
     #[doc(hidden)]
     pub fn mask_secrets(&mut self, environment: impl Iterator<Item = (String, String)>) {
         let mut secrets = Secrets::default();
@@ -214,7 +214,10 @@ impl Dataset {
         // The longest go first, since one may hold another.
         let mut distinct = Vec::from_iter(secrets.0.iter().filter(|it| it.len() >= DISTINCT));
         distinct.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        for text in self.tests.iter_mut().flat_map(|test| [&mut test.message, &mut test.stack]) {
+        let said = self.tests.iter_mut().flat_map(|test| [&mut test.message, &mut test.stack]);
+        for text in
+            said.chain(self.warnings.iter_mut().flat_map(|it| [&mut it.cause, &mut it.cure]))
+        {
             for secret in &distinct {
                 if text.contains(*secret) {
                     *text = text.replace(*secret, MASK);

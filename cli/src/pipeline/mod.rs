@@ -73,7 +73,6 @@ pub(crate) fn from_suite(started: &Started, options: &Options) -> Result<Loaded>
     let warnings = started.finish()?;
     let mut loaded = loaded?;
     warnings.into_iter().for_each(|warning| loaded.data.warn(warning));
-    values::mask_secrets(&mut loaded.data);
     Ok(loaded)
 }
 
@@ -119,8 +118,10 @@ pub(crate) fn from_kept(
 }
 
 impl Loaded {
-    /// Writes the pack that `--output` asks for, which alone keeps the tests' outputs.
+    /// Masks secrets, and writes the pack that `--output` asks for, which alone keeps the tests'
+    /// outputs. Whatever keeps or shows a run does so after this.
     pub(crate) fn save(&mut self, output: Option<&Path>) -> Result<(), Problem> {
+        values::mask_secrets(&mut self.data);
         let saved = output.iter().try_for_each(|path| {
             pack::check_replaceable(path).and_then(|()| pack::save(&self.data, path))
         });

@@ -85,6 +85,7 @@ fn from_kept(
         let started = args.suite.start(args.options.project_folder(), None)?;
         started.finish()?;
         args.experiments.add_to(&mut loaded.data, &started, &args.options);
+        pipeline::values::mask_secrets(&mut loaded.data);
         kept.keep(&loaded.data, &args.options);
     }
     show((loaded.save(args.suite.output.as_deref()), loaded), &args)

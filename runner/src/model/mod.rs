@@ -5,6 +5,7 @@ mod invocations;
 mod plan;
 mod round;
 mod stop;
+mod volatile;
 
 pub use self::inspection::Inspection;
 pub(crate) use self::inspection::Statement;
@@ -16,3 +17,4 @@ pub(crate) use self::round::{HANGING, Names, Suite, ends};
 pub use self::round::{Measured, Round, Status, Test};
 pub(crate) use self::stop::refuse;
 pub use self::stop::{At, Result, Stop};
+pub use self::volatile::without_volatile;

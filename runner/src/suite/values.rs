@@ -8,7 +8,7 @@ use crosstab_analysis::{Dataset, TestInfo, Verdict};
 use tracing::debug_span;
 
 use crate::coverage::dataset::headline;
-use crate::model::{Inspection, Measure, Plan, Result, Status, Test};
+use crate::model::{Inspection, Measure, Plan, Result, Status, Test, without_volatile};
 use crate::suite::Built;
 
 fn ends_alike(first: &TestInfo, again: &Test) -> bool {
@@ -20,18 +20,12 @@ fn ends_alike(first: &TestInfo, again: &Test) -> bool {
     Test { message: first.stack.clone(), ..Test::new(&first.name, status) }.ends_like(again)
 }
 
-/// Whether two messages have the same values, apart from addresses, paths and long numbers, which
-/// differ in every run. If they do not, the recorded values would not fit the failure that is shown.
+/// Whether two messages have the same values. If not, the recorded ones would not fit the failure
+/// that is shown.
 fn says_the_same(name: &str, first: &str, again: &str) -> bool {
     let words = |text: &str| {
         let said = Message::of(name, headline(text), text).text;
-        let is_steady = |word: &&str| {
-            !word.contains("0x")
-                && !word.contains('/')
-                && word.matches(char::is_numeric).count() < 6
-        };
-        let line = said.lines().next().unwrap_or_default();
-        Vec::from_iter(line.split_whitespace().filter(is_steady).map(String::from))
+        without_volatile(said.lines().next().unwrap_or_default()).into_owned()
     };
     first.contains(MASK) || words(first) == words(again)
 }

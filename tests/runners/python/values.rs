@@ -221,6 +221,26 @@ def test_log_in():
 }
 
 #[test]
+fn a_secret_in_a_message_keeps_no_test_from_experiments() {
+    let lib = "def sign(key):\n    return key + '!' if len(key) > 14 else key\n";
+    let tests = "\
+import os, lib
+def test_sign():
+    key = os.environ['SHOP_KEY']
+    assert lib.sign(key) == key + '!'
+";
+    let project = project(lib, tests).with("SHOP_KEY", "battery-staple");
+    let ran = project.crosstab("why --experiments=600 -- pytest -q");
+    assert!(
+        !ran.exits(1)
+            .prints("<masked>")
+            .prints("test_sign pass;")
+            .stdout
+            .contains("battery-staple")
+    );
+}
+
+#[test]
 fn a_test_that_fails_in_another_way_again_has_no_values() {
     let lib = "def half(n):\n    return 6 // n\n";
     let tests = "\
