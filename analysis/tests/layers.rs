@@ -120,7 +120,13 @@ fn the_dataset_has_its_methods_in_its_own_layer() {
     let places: Vec<_> = places.iter().map(|(path, _)| path).collect();
     assert_eq!(
         places,
-        ["model/dataset.rs", "model/operations.rs", "model/private.rs", "read/mod.rs"],
+        [
+            "model/dataset.rs",
+            "model/operations.rs",
+            "model/private.rs",
+            "model/secrets.rs",
+            "read/mod.rs"
+        ],
         "only its constructors are in `read`"
     );
 }

@@ -65,7 +65,8 @@ impl Choice<'_> {
         let is_first = self.rerun.tests.is_empty() && self.allowance.has_values;
         let fits = spent <= self.allowance.seconds / if is_first { 1.0 } else { 4.0 };
         if fits {
-            self.spent = spent;
+            // A slow first test leaves time for quick ones.
+            self.spent = if is_first { spent.min(self.allowance.seconds / 8.0) } else { spent };
             self.rerun.tests.push(test.name.clone());
         }
         fits

@@ -82,7 +82,7 @@ fn inspect(args: Args) -> Result<()> {
     let mut started = suite.start(options.project_folder(), None)?;
     started.plan = Plan { only_on_failure: false, ..started.plan };
     let recorded = started.command.build(&started.driver).and_then(|built| {
-        let mut data = match last {
+        let mut data = match last.filter(|_| !built.must_run_first()) {
             Some((_, data)) => data,
             None => pipeline::measured(&built, &started, &options)?.0.data,
         };

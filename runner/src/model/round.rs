@@ -163,10 +163,15 @@ pub(crate) trait Suite {
     fn run(&self, plan: &Plan) -> Result<Round>;
 
     /// Runs a plan for [`Measure::Values`](super::Measure::Values), once it has announced that with
-    /// `Progress::announce_recording`. The suite may not have run before. If nothing can be recorded,
+    /// `Progress::announce_recording`. The suite need not have run before. If nothing can be recorded,
     /// as for a plan with no target, it starts nothing and refuses.
     fn record(&self, _plan: &Plan) -> Result<Round> {
         refuse("this test runner cannot record values", "Use one that `crosstab doctor` lists.")
+    }
+
+    /// Whether it can record only once it has run, and so has learnt how its runners are started.
+    fn must_run_first(&self) -> bool {
+        false
     }
 
     /// The shell command that runs just these tests without Crosstab, from the root.

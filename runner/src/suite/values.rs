@@ -47,6 +47,11 @@ impl Built<'_> {
         crate::runners::python::has_run(self.driver)
     }
 
+    /// Whether the whole suite must run before [`record`](Self::record) can work.
+    pub fn must_run_first(&self) -> bool {
+        self.suite.must_run_first()
+    }
+
     /// Adds to `data` what a rerun of these tests records. It is interrupted after `limit`.
     ///
     /// Gives the names of the tests that did not end as before, whose values are not used.

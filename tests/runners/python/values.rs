@@ -98,6 +98,13 @@ fn inspect_lists_every_call_and_records_what_is_missing() {
 }
 
 #[test]
+fn inspect_reaches_pytest_behind_a_wrapper() {
+    let project = project(FEE, FEE_TESTS);
+    project.crosstab("why --no-values -- sh -c 'pytest -q'").exits(1);
+    project.crosstab("inspect checkout").exits(0).prints("checkout(code='FREE10', prices=[40])");
+}
+
+#[test]
 fn of_a_loop_the_round_that_differs_is_shown() {
     let lib = "\
 def total(prices):

@@ -5,7 +5,6 @@ pub(crate) mod divert;
 pub(crate) mod nested;
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crosstab_analysis::Problem;
@@ -27,7 +26,7 @@ pub(super) const RUNNER: Runner = Runner {
     recognise: |words, _| is_wrapper(words).then_some(words.len()),
     detect,
     build: |driver, head, arguments| {
-        Ok(Box::new(Wrapper { driver, words: [head, arguments].concat(), has_run: false.into() }))
+        Ok(Box::new(Wrapper { driver, words: [head, arguments].concat() }))
     },
     attach: Attach::Never,
     traces: false,
@@ -42,7 +41,6 @@ fn detect(root: &Path) -> Option<String> {
 struct Wrapper<'a> {
     driver: &'a Driver,
     words: Vec<String>,
-    has_run: AtomicBool,
 }
 
 impl Wrapper<'_> {
@@ -53,7 +51,6 @@ impl Wrapper<'_> {
 
 impl Suite for Wrapper<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
-        self.has_run.store(true, Ordering::Relaxed);
         let mut wrapper = command(&self.words);
         // Where no terminal can be asked, npx would otherwise download a missing runner.
         wrapper.env("npm_config_yes", "false");
@@ -95,22 +92,18 @@ impl Suite for Wrapper<'_> {
     }
 
     /// Its other steps are not repeated, so only a runner that has said how it was called can record.
-    /// Before its first run, a script that starts only runners of JavaScript is run with the plan.
     fn record(&self, plan: &Plan) -> Result<Round> {
         let again = python::record(self.driver, plan);
         again.or_else(|| javascript::record(self.driver, plan)).unwrap_or_else(|| {
-            let runners = Survey::of(&self.words, &self.driver.root).supported;
-            let is_node = |(runner, _): &(&Runner, _)| runner.language == "JavaScript";
-            let is_node = !runners.is_empty() && runners.iter().all(is_node);
-            if is_node && !self.has_run.load(Ordering::Relaxed) {
-                self.driver.progress.announce_recording(plan);
-                return self.run(plan);
-            }
             refuse(
                 format!("values cannot be recorded through `{}`", self.typed()),
                 "Give crosstab the runner's own command.",
             )
         })
+    }
+
+    fn must_run_first(&self) -> bool {
+        true
     }
 
     /// The whole command, unless the runners inside have said how they were called.
