@@ -78,6 +78,9 @@ function record(runner) {
   const fileName = (/** @type {string} */ file) =>
     (runner.config.name ? `[${runner.config.name}] ` : '') + relative(file);
   const parentOf = (/** @type {Task} */ task) => (task.filepath ? undefined : (task.suite ?? task.file));
+  /** In Vitest 1, what is at the top of a file names a suite that never runs. */
+  const around = (/** @type {Task} */ task) =>
+    task.filepath ? undefined : (accounts.get(parentOf(task) ?? '') ?? accounts.get(task.file));
   /** @type {(task: Task | undefined) => string[]} */
   const titles = (task) => (!task || task.filepath ? [] : [...titles(parentOf(task)), literally(task.name)]);
   /** @type {(task: Task, end: string) => number} How many tests' whole names may end so. */
@@ -181,7 +184,7 @@ function record(runner) {
     if (suite.result?.state === 'fail')
       return (accounts.get(suite.filepath) ?? new Account(name, selection(suite))).end('failed', message(suite));
     if (suite.mode === 'skip' || suite.mode === 'todo') return;
-    accounts.set(suite, new Account(name, selection(suite), accounts.get(parentOf(suite) ?? '')));
+    accounts.set(suite, new Account(name, selection(suite), around(suite)));
     // The result does not exist yet.
     let { result } = suite;
     const set = (/** @type {Result} */ next) => {
@@ -199,11 +202,7 @@ function record(runner) {
   on('onBeforeRunTask', (/** @type {Task} */ test) => {
     endSkipped();
     if (test.mode !== 'run' && test.mode !== 'queued') return;
-    const account = new Account(
-      names.get(test) ?? test.name,
-      selection(test),
-      accounts.get(parentOf(test) ?? ''),
-    ).start();
+    const account = new Account(names.get(test) ?? test.name, selection(test), around(test)).start();
     accounts.set(test, account);
     if (test.concurrent) account.follow();
   });
