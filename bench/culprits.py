@@ -28,7 +28,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 RENAMES, COMMENTED, SPARE_RENAMES = 3, 3, 6
-DECLARED = re.compile(r"\b(?:def|function|func|var|let|const) (\w{4,})|^\s+(\w{4,}) :?= ", re.M)
+DECLARED = re.compile(
+    r"\b(?:def|function|func|var|let|const) (\w{4,})|^\s+(\w{4,}) :?= ", re.MULTILINE
+)
 FUNCTION = re.compile(r"\s*(def|function|func) ")
 IS_TEST = re.compile(r"(^|/)(tests?/|test_|conftest)|[._](test|spec)\.")
 

@@ -32,6 +32,9 @@ use crate::model::{Test, Verdict};
 
 /// The failing tests of one cause whose own code is searched for the line that failed.
 const PLACED: usize = 50;
+/// Past so many groups the failures have no structure worth the time, and the rest go together,
+/// ranked by a formula.
+const MOST_GROUPS: usize = 12;
 
 impl Answer {
     /// `ranking` is a report of `located`.
@@ -80,16 +83,16 @@ impl Answer {
 type Group = (Option<Located>, Cause);
 
 fn groups(located: &Located) -> Result<Vec<Group>> {
-    /// Past so many groups the failures have no structure worth the time, and the rest go together,
-    /// ranked by a formula.
-    const MOST: usize = 12;
     let selection = &located.selection;
     if !selection.has_failing_rows() {
         return Ok(vec![(None, cause(located))]);
     }
     let mut groups = selection.likely_groups()?;
-    let mut rest =
-        if groups.len() > MOST { groups.split_off(MOST - 1).concat() } else { Vec::new() };
+    let mut rest = if groups.len() > MOST_GROUPS {
+        groups.split_off(MOST_GROUPS - 1).concat()
+    } else {
+        Vec::new()
+    };
     let with_cause = |alone: Located| {
         let cause = cause(&alone);
         (Some(alone), cause)

@@ -82,6 +82,10 @@ impl Request {
         let groups = super::groups(&located)?;
         let shown = groups.iter().take(leads::FUNCTIONS);
         let causes = Vec::from_iter(shown.map(|(own, _)| own.as_ref().unwrap_or(&located)));
+        // Among so many faults, the order of a few more tests' lines would tell next to nothing.
+        if groups.len() >= super::MOST_GROUPS {
+            failing.clear();
+        }
         Ok(rerun::choose(&causes, &failing, allowance))
     }
 

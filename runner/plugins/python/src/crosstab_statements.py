@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
+import linecache
 import os
-import tokenize
 import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -85,14 +85,14 @@ def _blocks(node: ast.AST) -> Iterator[ast.AST]:
 def by_line(root: str, target: dict[str, Any]) -> dict[int, Statement]:
     """Read a target's source. It has no statements if that is not the function's any more."""
     try:
-        with tokenize.open(os.path.join(root, target["file"])) as file:
-            text = "".join(file.readlines()[target["first"] - 1 : target["last"]])
+        lines = linecache.getlines(os.path.join(root, target["file"]))
+        text = "".join(lines[target["first"] - 1 : target["last"]])
         # Only the function is parsed, since its file may be long.
         is_indented = text[:1] in (" ", "\t")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             function: Any = ast.parse(f"if 1:\n{text}" if is_indented else f"\n{text}").body[0]
-    except (OSError, SyntaxError, ValueError, IndexError):
+    except (SyntaxError, ValueError, IndexError):
         return {}
     statements: dict[int, Statement] = {}
     for node in _blocks(function.body[0] if is_indented else function):
