@@ -23,7 +23,7 @@ from crosstab_values import Function, Trace, Values
 # A failing test gets so many times the time of a passing one.
 FAILING = 3
 # Even counting calls has a cost. It stops after this many times the time for all recording.
-COUNTING = 1.5
+COUNTING = 0.8
 # The clock is read once in so many calls.
 CALLS = 2000
 
@@ -85,7 +85,7 @@ class Tracing:
         self.values, self.order, self.is_cut_short = values, order, False
         crosstab_formatting.listeners[:] = [self.on_formatting]
         known: dict[int, tuple[Function | None, bool, bool, CodeType]] = {}
-        allowed = COUNTING * self.limits["seconds"]
+        allowed = COUNTING * self.limits["seconds"] if self.targets else 0
         deadline, calls = process_time() + allowed, 0
         main = threading.get_ident()
 
@@ -103,7 +103,7 @@ class Tracing:
                 # The order has a limit of its own, and its time is not counted.
                 deadline = process_time() + allowed if order else deadline
                 calls, order = 0, order if order and order.is_whole() else None
-                if values is not self.values or process_time() > deadline:
+                if values is not self.values or (not order and process_time() > deadline):
                     self.is_cut_short |= values is self.values
                     sys.settrace(None)
             if self.is_formatting:
