@@ -57,7 +57,7 @@ pub use select::Query;
 #[doc(hidden)]
 pub use {base::input::Condensed, read::Found};
 #[doc(hidden)]
-pub use {model::Coverage, model::FileCoverage, read::DatasetBuilder};
+pub use {model::Coverage, model::FileCoverage, model::Snippets, read::DatasetBuilder};
 
 /// What running the tests on variants of the program showed.
 #[doc(hidden)]

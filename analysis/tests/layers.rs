@@ -125,6 +125,7 @@ fn the_dataset_has_its_methods_in_its_own_layer() {
             "model/operations.rs",
             "model/private.rs",
             "model/secrets.rs",
+            "model/snippets.rs",
             "read/mod.rs"
         ],
         "only its constructors are in `read`"

@@ -90,6 +90,17 @@ pub(crate) fn unignored_files(folder: &Path) -> Option<Vec<PathBuf>> {
     Some(own.into_iter().flat_map(with_inner).collect())
 }
 
+/// The files and whole folders that git ignores in the repository that `folder` is a part of, and
+/// in its submodules.
+pub(crate) fn ignored_entries(folder: &Path) -> Vec<PathBuf> {
+    let folder = folder.canonicalize().unwrap_or_default();
+    let Some(root) = project_root(&folder) else { return Vec::new() };
+    let options = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    let listed = text(root, &options, "").unwrap_or_default();
+    let inner = submodules(root).into_iter().flat_map(|path| ignored_entries(&root.join(path)));
+    listed.split_terminator('\0').map(|path| root.join(path)).chain(inner).collect()
+}
+
 /// Those of the absolute `paths` that the repository at `root` ignores.
 fn check_ignore<'a>(
     root: &Path,

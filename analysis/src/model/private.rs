@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::{Dataset, Edit, Verdict};
 
 /// A shorter line, such as `else:`, tells nothing of its file.
-const SHORTEST: usize = 6;
+pub(super) const SHORTEST: usize = 6;
 const WITHHELD: &str = "[a line of a file that git ignores]";
 
 impl Dataset {
@@ -62,7 +62,7 @@ impl Dataset {
 }
 
 /// A line of code without its indentation, or the marks and numbers that a runner puts before it.
-fn without_gutter(line: &str) -> &str {
+pub(super) fn without_gutter(line: &str) -> &str {
     let is_gutter = |c: char| c.is_whitespace() || c.is_ascii_digit() || ">|".contains(c);
     line.trim_start_matches(is_gutter).trim_end()
 }

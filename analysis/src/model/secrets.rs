@@ -67,7 +67,7 @@ fn last_word(name: &str) -> String {
 }
 
 /// A string's text between its quotes, without any mark of a cut.
-fn content(text: &str) -> Option<&str> {
+pub(super) fn content(text: &str) -> Option<&str> {
     let (start, end) = (text.find(['\'', '"', '`'])?, text.rfind(['\'', '"', '`'])?);
     let inside = if start < end { &text[start + 1..end] } else { &text[start + 1..] };
     Some(inside.trim_end_matches('…'))
@@ -170,7 +170,7 @@ impl Secrets {
 }
 
 /// Every value of a call. A result has its function's name, as that of `get_password` is one.
-fn values_of<'c>(
+pub(super) fn values_of<'c>(
     call: &'c mut Call,
     function: &'c str,
 ) -> impl Iterator<Item = (&'c str, &'c mut Value)> {

@@ -7,6 +7,7 @@ mod format;
 mod notes;
 mod options;
 mod preset;
+mod private;
 mod render;
 pub(crate) mod values;
 
@@ -23,10 +24,11 @@ pub(crate) use self::format::Format;
 pub(crate) use self::notes::Notes;
 pub(crate) use self::options::Options;
 pub(crate) use self::preset::Preset;
+pub(crate) use self::private::publishable;
 use self::values::Costs;
 use crate::inputs::Reading;
 use crate::suite::Started;
-use crate::{advice, files, git, interrupt, pack, page, terminal};
+use crate::{advice, files, interrupt, pack, page, terminal};
 
 /// A dataset that has its sources and its change.
 pub(crate) struct Loaded {
@@ -128,17 +130,6 @@ impl Loaded {
         self.data.drop_outputs();
         saved
     }
-}
-
-/// The dataset as it may be kept or uploaded: without the text of the files that git ignores.
-pub(crate) fn publishable<'a>(data: &'a Dataset, options: &Options) -> Cow<'a, Dataset> {
-    let paths = data.texts().map(|(path, _)| path);
-    let ignored = git::ignored(options.source_folder(), paths);
-    let mut data = Cow::Borrowed(data);
-    if !ignored.is_empty() {
-        data.to_mut().drop_texts(&ignored);
-    }
-    data
 }
 
 /// Ranks the dataset, prints the warnings and the result, and gives the exit status.

@@ -119,6 +119,28 @@ fn what_is_kept_or_uploaded_has_no_passing_output_and_no_ignored_text() {
 }
 
 #[test]
+fn text_that_the_code_read_from_an_ignored_file_is_shown_but_not_kept() {
+    let code = "def greet(path):\n    text = open(path).read()\n    name = text.split()[-1].upper()\n    \
+        own = 'made' + '-up-here'\n    return 'Hello ' + name\n";
+    let tests =
+        "import lib\ndef test_greet(): assert lib.greet('data/private.txt') == 'Hello Ann'\n";
+    let project = Project::of(&[
+        ("lib.py", code),
+        ("test_lib.py", tests),
+        ("data/private.txt", "we buy it now\nsays Zaphod77\n"),
+        (".gitignore", "data/\nreport.xml\n"),
+    ]);
+    project.commit();
+    project.crosstab("why --values -- pytest -q --junitxml report.xml").exits(1).prints("ZAPHOD77");
+    let kept = project.read(".crosstab/last.xtab").to_lowercase();
+    assert!(!kept.contains("zaphod") && !kept.contains("we buy"));
+    // The report of the tests is ignored too, but nothing was read from it.
+    project.crosstab("why --last").exits(1).prints("<ignored by git>").prints("Hello Ann");
+    assert!(kept.contains("made-up-here") && kept.contains("assertionerror"));
+    assert!(!project.crosstab("why --values -f markdown").exits(1).stdout.contains("ZAPHOD"));
+}
+
+#[test]
 fn a_pack_replaces_only_a_pack() {
     let project = Project::of(&[("lib.py", LIB), ("test_lib.py", TESTS)]);
     for verb in ["why", "run"] {
