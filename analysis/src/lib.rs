@@ -55,7 +55,7 @@ pub use read::{Case, Keep, Pack, ReadOptions, Readable, TestRun};
 pub use render::{chart, export};
 pub use select::Query;
 #[doc(hidden)]
-pub use {base::input::Condensed, read::Found};
+pub use {base::input::Condensed, model::CaseCoverage, read::Found};
 #[doc(hidden)]
 pub use {model::Coverage, model::FileCoverage, model::Snippets, read::DatasetBuilder};
 

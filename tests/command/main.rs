@@ -15,6 +15,7 @@ mod formats;
 mod guards;
 mod identity;
 mod locate;
+mod looped;
 mod lsp;
 mod manual;
 mod onward;

@@ -85,6 +85,8 @@ export interface Suspect extends Cells {
   score?: Score;
   /** Its first line, if the source is among the files. */
   text: string | null;
+  /** Whether ef, ep, nf and np count each case of a test that loops over several. */
+  counts_cases?: boolean;
   in_stack_trace: boolean;
   changed: boolean;
   /** Whether it is the line after the suspect before it, with the same rank and counts. */

@@ -21,6 +21,7 @@ pub fn spurious_failures(data: Arc<Dataset>) -> Result<Vec<String>> {
     let query = Query { keep_test_code: true, ..Query::default() };
     let selection = Selection::new(data, &query, false, &mut Vec::new())?;
     let known = Known::new(&selection, &mut Vec::new());
-    let spurious = selection.failing.iter().filter(|&&test| !known.is_run_by(&selection, test));
-    Ok(spurious.map(|&test| selection.data.tests[test].name.clone()).collect())
+    let failing = selection.tests_of(&selection.failing).into_iter();
+    let spurious = failing.filter(|&test| !known.is_run_by(&selection, test));
+    Ok(spurious.map(|test| selection.data.tests[test].name.clone()).collect())
 }

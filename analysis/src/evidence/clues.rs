@@ -45,7 +45,8 @@ pub(crate) struct Gatherer<'a> {
 impl<'a> Gatherer<'a> {
     pub(crate) fn new(data: &'a Dataset, evidence: &'a Evidence, ranked: Ranked<'a>) -> Self {
         let mut in_test_names = Frequencies::default();
-        data.tests.iter().for_each(|test| in_test_names.add(&Words::of([&*test.name])));
+        let tests = data.tests.iter().filter(|test| test.case_of.is_none());
+        tests.for_each(|test| in_test_names.add(&Words::of([&*test.name])));
         let elements = ranked.ids.iter().map(|&id| data.element(id)).zip(0..);
         let idle = elements.filter(|(element, unit): &(&Element, usize)| {
             element.kind == Kind::Line && ranked.counts[*unit].ef == 0
@@ -316,9 +317,10 @@ impl<'a> Gatherer<'a> {
         };
         Some(match clue {
             Clue::NearestPass => {
-                let test =
-                    Some(&self.data.tests[table.nearest_pass?]).filter(|test| !test.unnamed)?;
-                format!("{line} was not run by the most similar passing test, {}.", test.name)
+                let row = table.nearest_pass.filter(|&row| !self.data.tests[row].unnamed)?;
+                let what = if self.data.case(row).is_some() { "case" } else { "test" };
+                let name = self.data.row_name(row);
+                format!("{line} was not run by the most similar passing {what}, {name}.")
             }
             Clue::NameInFunctionName => {
                 format!("The function's name shares {} with the test's name.", words()?)

@@ -81,13 +81,12 @@ impl Located {
             Of::WeaklyPassing => (Class::WeaklyPassing, "Weakly tied to passing"),
             Of::StronglyPassing => (Class::StronglyPassing, "Strongly tied to passing"),
         };
-        let failing = selection
-            .that_ran(&selection.failing, unit)
-            .map(|test| TestInfo::of(&selection.data.tests[test], Verdict::Failed));
-        let mut passing: Vec<&String> = selection
-            .that_ran(&selection.passing, unit)
-            .map(|test| &selection.data.tests[test].name)
-            .collect();
+        let that_ran = |rows: &[usize]| {
+            let tests = selection.tests_of(&Vec::from_iter(selection.that_ran(rows, unit)));
+            tests.into_iter().map(|test| &selection.data.tests[test])
+        };
+        let failing = that_ran(&selection.failing).map(|test| TestInfo::of(test, Verdict::Failed));
+        let mut passing = Vec::from_iter(that_ran(&selection.passing).map(|test| &test.name));
         passing.sort_unstable();
         let crosstab_core::Expected { ef, ep, nf, np } = counts.expected();
         Some(Explanation {

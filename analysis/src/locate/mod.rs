@@ -111,11 +111,10 @@ impl Located {
     /// a warning says why.
     pub fn report(&self, top: Option<usize>) -> Report {
         let selection = &self.selection;
-        let with = |verdict: Verdict| {
-            selection.verdicts.iter().filter(|&&ours| ours == verdict).count() as u32
-        };
-        let left_out =
-            with(Verdict::Unknown) + with(Verdict::Failed) - selection.failing.len() as u32;
+        let with = |verdict: Verdict| selection.tests_with(verdict).count() as u32;
+        let counted = selection.tests_of(&selection.failing).len() as u32;
+        let left_out = with(Verdict::Unknown) + with(Verdict::Failed) - counted;
+        let [failed, passed] = selection.test_totals();
         let top = top.unwrap_or(usize::MAX);
         let mut warnings = self.warnings.clone();
         let faults = self.faults(top).unwrap_or_else(|problem| {
@@ -134,12 +133,7 @@ impl Located {
             version: 1,
             method: self.method.name().into(),
             by: selection.units.by,
-            tests: Totals {
-                failed: selection.failed,
-                passed: selection.passed,
-                skipped: with(Verdict::Skipped),
-                left_out,
-            },
+            tests: Totals { failed, passed, skipped: with(Verdict::Skipped), left_out },
             elements: selection.len(),
             test_code: selection.units.test_code,
             suspects,
@@ -176,6 +170,7 @@ impl Located {
                 ep: counts.ep,
                 nf: counts.nf,
                 np: counts.np,
+                counts_cases: self.selection.has_cases(),
                 text: lines
                     .zip(line)
                     .and_then(|(lines, line)| Some(lines.get(line as usize - 1)?.to_string())),

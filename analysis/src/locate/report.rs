@@ -52,9 +52,9 @@ impl Reword for Report {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Totals {
-    /// F.
+    /// Those that failed. This is F, unless [cases are counted](Suspect::counts_cases).
     pub failed: u32,
-    /// P.
+    /// Those that passed, and likewise P.
     pub passed: u32,
     /// Those that were skipped or ignored.
     pub skipped: u32,

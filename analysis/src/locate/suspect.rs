@@ -36,6 +36,10 @@ pub struct Suspect {
     pub nf: u32,
     /// Passing tests that did not.
     pub np: u32,
+    /// Whether those four count each case of a test that loops over several. Any other test is then
+    /// one case.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub counts_cases: bool,
     /// The text of its first line, if the source is at hand.
     pub text: Option<String>,
     /// Whether a failing test's stack trace names it.
@@ -54,6 +58,14 @@ pub struct Suspect {
     /// its first 200 suspects and those that changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reasons: Vec<Reason>,
+}
+
+impl Suspect {
+    /// What its crosstab counts: `test` or `case`.
+    #[doc(hidden)]
+    pub fn counted(&self) -> &'static str {
+        if self.counts_cases { "case" } else { "test" }
+    }
 }
 
 /// A number that may be infinite, which JSON then has as the string `"inf"` or `"-inf"`.

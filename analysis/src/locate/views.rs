@@ -154,7 +154,7 @@ impl Located {
         });
         shown.truncate(most_tests);
         let row = |&test: &usize| MatrixRow {
-            test: selection.data.tests[test].name.clone(),
+            test: selection.data.row_name(test),
             verdict: selection.verdicts[test],
             ran: ran[test].clone(),
         };

@@ -52,11 +52,13 @@ fn rank(
 fn by_muse(selection: &Selection, _: &str) -> Result<Ranking> {
     let mutants = mutants(selection, "muse")?;
     let impacts = |tried: &Tried<'_>| (tried.failing, tried.passing);
-    let muse = Muse::new(mutants.iter().map(impacts), selection.failed);
+    let [failed, _] = selection.test_totals();
+    let muse = Muse::new(mutants.iter().map(impacts), failed);
     rank(selection, &mutants, |own| muse.score(own.map(impacts)))
 }
 
 fn by_metallaxis(selection: &Selection, _: &str) -> Result<Ranking> {
-    let score = |tried: &Tried<'_>| metallaxis(tried.failing, tried.passing, selection.failed);
+    let [failed, _] = selection.test_totals();
+    let score = |tried: &Tried<'_>| metallaxis(tried.failing, tried.passing, failed);
     rank(selection, &mutants(selection, "metallaxis")?, |own| own.map(score).reduce(f64::max))
 }

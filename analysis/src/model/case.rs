@@ -22,6 +22,8 @@ pub(super) fn make(data: &mut Dataset, faults: Vec<Vec<String>>, tags: BTreeMap<
     for test in &mut data.tests {
         let hits = test.hits.counts().filter_map(|(id, count)| Some((moved(id)?, count)));
         (test.hits, test.output) = (Hits::from_counts(hits.collect()), None);
+        // A study counts and samples tests, as the papers do.
+        test.cases.clear();
     }
     for (_, file) in (0..).zip(&mut data.files).filter(|(id, _)| !suspect.contains(id)) {
         file.text = None;

@@ -8,6 +8,20 @@ use std::sync::Arc;
 pub struct Coverage {
     pub(crate) files: BTreeMap<Arc<str>, FileCoverage>,
     pub(crate) uncounted: bool,
+    /// With these, `files` has only what the test ran outside them.
+    pub(crate) cases: Vec<CaseCoverage>,
+}
+
+/// A round of a loop in test code that is checked by itself.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct CaseCoverage {
+    /// As in `round 5` or `round 5: unit='km'`.
+    pub name: String,
+    pub failed: bool,
+    /// How many rounds it stands for.
+    pub rounds: u64,
+    pub coverage: Coverage,
 }
 
 /// One source file's part of a [`Coverage`]. Counts that are given for one place add up.
@@ -39,14 +53,32 @@ impl Coverage {
 
     /// Whether it names no file.
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
+        self.files.is_empty() && self.cases.iter().all(|case| case.coverage.is_empty())
+    }
+
+    /// Adds a case that the test loops over. Each case counts as having run all the rest too.
+    #[doc(hidden)]
+    pub fn add_case(&mut self, case: CaseCoverage) {
+        self.cases.push(case);
+    }
+
+    /// The cases that the test loops over. The other methods leave out what those ran.
+    #[doc(hidden)]
+    pub fn cases(&self) -> &[CaseCoverage] {
+        &self.cases
+    }
+
+    /// Each file, line and count, perhaps more than once.
+    #[doc(hidden)]
+    pub fn line_counts(&self) -> impl Iterator<Item = (&str, u32, u64)> {
+        self.files
+            .iter()
+            .flat_map(|(path, file)| file.lines.iter().map(|&(line, count)| (&**path, line, count)))
     }
 
     /// Each file and line with a count above zero, perhaps more than once.
     pub fn lines_run(&self) -> impl Iterator<Item = (&str, u32)> {
-        self.files.iter().flat_map(|(path, file)| {
-            file.lines.iter().filter(|(_, count)| *count > 0).map(|&(line, _)| (&**path, line))
-        })
+        self.line_counts().filter(|(.., count)| *count > 0).map(|(path, line, _)| (path, line))
     }
 
     /// Each function's file, first and last line, and name.
@@ -60,6 +92,7 @@ impl Coverage {
     /// Adds what another process of the same test ran.
     pub fn absorb(&mut self, other: Self) {
         self.uncounted |= other.uncounted;
+        self.cases.extend(other.cases);
         for (path, mut theirs) in other.files {
             let ours = self.files.entry(path).or_default();
             ours.lines.append(&mut theirs.lines);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::values::Recording;
 use super::{
-    Corrections, Element, Experiments, File, ForeignRanking, Id, InputNote, Kind, NONE, OwnedTally,
-    Place, Test, TestInfo, Verdict,
+    Corrections, Element, Experiments, File, ForeignRanking, Id, InputNote, Kind, LoopedCase, NONE,
+    OwnedTally, Place, Test, TestInfo, Verdict,
 };
 use crate::base::input::Input;
 use crate::base::path_index::PathIndex;
@@ -179,6 +179,19 @@ impl Dataset {
     #[doc(hidden)]
     pub fn has_change(&self) -> bool {
         !self.changed.is_empty()
+    }
+
+    /// The looped case that a row of a selection is, if it is one.
+    pub(crate) fn case(&self, row: usize) -> Option<&LoopedCase> {
+        self.tests[row].case_of.map(|(test, case)| &self.tests[test].cases[case])
+    }
+
+    /// The name of a row's test, and its round if it is a looped case.
+    pub(crate) fn row_name(&self, row: usize) -> String {
+        match (&self.tests[row].name, self.case(row)) {
+            (test, Some(case)) => format!("{test} ({})", case.round_and_variables().0),
+            (test, None) => test.clone(),
+        }
     }
 
     pub(crate) fn element(&self, id: Id) -> &Element {

@@ -8,6 +8,7 @@ mod element;
 mod experiments;
 mod functions;
 mod hits;
+mod looped;
 mod names;
 mod operations;
 mod private;
@@ -22,13 +23,14 @@ use std::collections::BTreeMap;
 
 pub use corrections::Corrections;
 pub(crate) use coverage::Way;
-pub use coverage::{Coverage, FileCoverage};
+pub use coverage::{CaseCoverage, Coverage, FileCoverage};
 pub use dataset::Dataset;
 pub(crate) use dataset::FileIndex;
 pub use element::Kind;
 pub(crate) use element::{Element, File, Id, NONE};
 pub use experiments::{Culprit, Edit, Effect, Experiments, Mutation, Search};
 pub(crate) use hits::Hits;
+pub(crate) use looped::LoopedCase;
 pub(crate) use names::Place;
 pub use secrets::MASK;
 use serde::{Deserialize, Serialize};
@@ -76,6 +78,11 @@ pub(crate) struct Test {
     pub visits: BTreeMap<String, Vec<Visit>>,
     /// The calls of a few functions, if it ran again to record them.
     pub recordings: Vec<values::Recording>,
+    /// The cases that it loops over, in order. `hits` has all that they ran.
+    pub cases: Vec<LoopedCase>,
+    /// If this is the row of a looped case: the index of its test, and its own among that test's
+    /// cases. Only a selection's dataset has such rows, after the runner's tests.
+    pub case_of: Option<(usize, usize)>,
 }
 
 /// When a test ran one line. Only the order of the steps means anything.
@@ -102,8 +109,18 @@ impl Test {
         Self { unnamed: true, ..Self::new(format!("row {}", row + 1), verdict, hits) }
     }
 
+    /// Replaces each element's id by its entry in `map`.
+    pub(crate) fn map_hits(&mut self, map: &[Id]) {
+        self.hits = self.hits.mapped(map);
+        self.cases.iter_mut().for_each(|case| case.hits = case.hits.mapped(map));
+    }
+
     /// Merges in another record of the same test.
     pub(crate) fn absorb(&mut self, other: Self) {
+        // One record's cases do not say in which of them another record's elements ran.
+        if !other.hits.is_empty() {
+            self.cases = if self.hits.is_empty() { other.cases } else { Vec::new() };
+        }
         self.verdict = self.verdict.max(other.verdict);
         self.recorded |= other.recorded;
         self.tallied |= other.tallied;

@@ -23,6 +23,14 @@ impl Dataset {
         }
     }
 
+    /// Leaves only the round's number in the name of each looped case.
+    #[doc(hidden)]
+    pub fn drop_variables_of_cases(&mut self) {
+        for case in self.tests.iter_mut().flat_map(|test| &mut test.cases) {
+            case.name.truncate(case.round_and_variables().0.len());
+        }
+    }
+
     /// The path and text of each file whose text is held.
     #[doc(hidden)]
     pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {

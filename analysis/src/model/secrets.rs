@@ -169,6 +169,19 @@ impl Secrets {
     }
 }
 
+/// The names in a text such as `user='ann', want={Code:7}`, each with the value that follows it.
+fn named_in(text: &str) -> impl Iterator<Item = (&str, Value)> {
+    text.match_indices(['=', ':']).map(|(at, _)| {
+        let name = text[..at].rsplit([' ', ',', '{', '(', '[', '=']).next().unwrap_or_default();
+        let rest = text[at + 1..].trim_start();
+        let end = match rest.chars().next() {
+            Some(quote @ ('\'' | '"' | '`')) => rest[1..].find(quote).map(|at| at + 2),
+            _ => rest.find([' ', ',']),
+        };
+        (name, Value::Text(rest[..end.unwrap_or(rest.len())].into()))
+    })
+}
+
 /// Every value of a call. A result has its function's name, as that of `get_password` is one.
 pub(super) fn values_of<'c>(
     call: &'c mut Call,
@@ -189,7 +202,8 @@ fn is_string(value: &Value) -> bool {
 
 impl Dataset {
     /// Masks each value whose name or content marks a secret, or that holds what such a value or
-    /// such a variable of the `environment` does. Messages and warnings lose the same texts.
+    /// such a variable of the `environment` does. Messages and warnings lose the same texts, and
+    /// a looped case that has a secret among its variables loses them all.
     #[doc(hidden)]
     pub fn mask_secrets(&mut self, environment: impl Iterator<Item = (String, String)>) {
         let mut secrets = Secrets::default();
@@ -201,6 +215,10 @@ impl Dataset {
                 secrets.0.insert(text);
             }
         }
+        for case in self.tests.iter().flat_map(|test| &test.cases) {
+            let named = named_in(case.round_and_variables().1);
+            named.for_each(|(name, value)| secrets.learn(name, &value, false));
+        }
         for is_known in [false, true] {
             for recording in self.tests.iter_mut().flat_map(|test| &mut test.recordings) {
                 let function = &*recording.function;
@@ -209,6 +227,17 @@ impl Dataset {
                     false => secrets.learn(name, value, false),
                     true => secrets.mask(name, value, false),
                 });
+            }
+        }
+        for case in self.tests.iter_mut().flat_map(|test| &mut test.cases) {
+            let (round, variables) = case.round_and_variables();
+            let is_secret = |(name, value): (&str, Value)| {
+                let mut masked = value.clone();
+                secrets.mask(name, &mut masked, false);
+                masked != value
+            };
+            if secrets.are_in(variables) || named_in(variables).any(is_secret) {
+                case.name = format!("{round}: {MASK}");
             }
         }
         // The longest go first, since one may hold another.
@@ -232,7 +261,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::model::Test;
+    use crate::model::{Hits, LoopedCase, Test};
 
     /// The arguments after masking, where the environment has one secret.
     fn masked(arguments: serde_json::Value) -> String {
@@ -266,6 +295,28 @@ mod tests {
         }
         let nested = json!({"open": "{", "items": [["'user'", "'ann'"]], "close": "}"});
         assert!(!masked(json!([["credentials", nested]])).contains("ann"));
+    }
+
+    #[test]
+    fn a_looped_case_with_a_secret_loses_its_variables() {
+        for (variables, is_secret) in [
+            ("user='ann', password='x1'", true),
+            ("c={User:\"ann\" Password:1234}", true),
+            ("row={'api_key': 'abc'}", true),
+            ("token='a8f3k2m9q'", true),
+            ("text='auth: s3cr3t-of-npm'", true),
+            ("token='if', want={Kind:3}", false),
+            ("text='é: ', password=None", false),
+        ] {
+            let name = format!("round 2: {variables}");
+            let case =
+                LoopedCase { name: name.clone(), failed: true, rounds: 1, hits: Hits::default() };
+            let mut data = Dataset::default();
+            data.tests.push(Test { cases: vec![case], ..Test::default() });
+            data.mask_secrets([("NPM_TOKEN".into(), "s3cr3t-of-npm".into())].into_iter());
+            let expected = if is_secret { "round 2: <masked>" } else { &name };
+            assert_eq!(data.tests[0].cases[0].name, expected);
+        }
     }
 
     #[test]

@@ -153,7 +153,7 @@ fn merge(readers: Vec<Reader>, is_one_checkout: bool) -> Result<Reader> {
         if !ids.iter().copied().eq(0..ids.len() as Id) {
             let tests = other.tests.iter_mut().flat_map(|(_, tests)| tests);
             for test in tests.chain(other.records.iter_mut().map(|record| &mut record.test)) {
-                test.hits = test.hits.mapped(&ids);
+                test.map_hits(&ids);
             }
             let outside = other.outside_tests.iter_mut().flat_map(coverage::Outside::ids);
             for line in

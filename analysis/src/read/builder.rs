@@ -4,7 +4,9 @@ use super::numbers::Count;
 use super::{ReadOptions, Reader, RecordName, TestRun, check_tests};
 use crate::base::input::Input;
 use crate::base::problem::Result;
-use crate::model::{Coverage, Dataset, Id, Kind, Way};
+use crate::model::{
+    CaseCoverage, Coverage, Dataset, Hits, Id, Kind, LoopedCase, Test, Verdict, Way,
+};
 
 /// Gathers tests, their coverage, and files that join them by name.
 pub struct DatasetBuilder {
@@ -36,8 +38,8 @@ impl DatasetBuilder {
     pub fn add_test(&mut self, run: TestRun, coverage: Option<Coverage>) -> Result<()> {
         check_tests(self.runs.len())?;
         if let Some(coverage) = coverage {
-            self.record(coverage, &run.name)?;
-            self.reader.end_record(RecordName::Run(self.runs.len()));
+            let test = self.test(coverage, &run.name)?;
+            self.reader.add_record(RecordName::Run(self.runs.len()), test);
         }
         self.runs.push(run);
         Ok(())
@@ -54,6 +56,24 @@ impl DatasetBuilder {
     /// As [`Dataset::read`].
     pub fn finish(self) -> Result<Dataset> {
         Dataset::from_reader(self.reader, self.runs, self.inputs)
+    }
+
+    /// All that a test ran, and what each of its cases did.
+    fn test(&mut self, mut coverage: Coverage, name: &str) -> Result<Test> {
+        let rounds = std::mem::take(&mut coverage.cases);
+        self.record(coverage, name)?;
+        let outside = self.reader.take_hits();
+        let (mut cases, mut inside) = (Vec::new(), Vec::new());
+        for CaseCoverage { name: own, failed, rounds, coverage } in rounds {
+            self.record(coverage, name)?;
+            let mut hits = self.reader.take_hits();
+            inside.extend(hits.counts());
+            hits.absorb(outside.clone());
+            cases.push(LoopedCase { name: own, failed, rounds, hits });
+        }
+        let mut test = Test::new("", Verdict::Unknown, outside);
+        test.hits.absorb(Hits::from_counts(inside));
+        Ok(Test { cases: LoopedCase::merged(cases), ..test })
     }
 
     fn record(&mut self, coverage: Coverage, test: &str) -> Result<()> {
@@ -92,7 +112,7 @@ impl DatasetBuilder {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Located, Query, Verdict};
+    use crate::{Located, Query};
 
     const OUTLINE: &str = "SF:a.c\nFN:1,3,f\nDA:1,0\nDA:2,0\nDA:3,0\nBRDA:1,0,0,0\nend_of_record\n";
     const FAILING: &str = "SF:a.c\nDA:1,5\nDA:2,1\nBRDA:1,0,0,1\nend_of_record\n";

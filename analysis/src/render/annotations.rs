@@ -65,7 +65,12 @@ impl Annotation {
             false => "Run".into(),
         };
         let (failed, passed) = (s.ef + s.nf, s.ep + s.np);
-        text += &format!(" by {} of {failed} failing and {} of {passed} passing tests", s.ef, s.ep);
+        text += &format!(
+            " by {} of {failed} failing and {} of {passed} passing {}s",
+            s.ef,
+            s.ep,
+            s.counted()
+        );
         text.extend(marks(run).into_iter().map(|mark| format!("; {mark}")));
         text.push('.');
         text.extend(s.reasons.iter().map(|reason| format!(" {}", reason.text)));

@@ -21,6 +21,7 @@ pub(super) fn text(why: &Explanation) -> String {
     out.extend(s.score.map(|_| format!(", score {}", short_score(s))));
     out.extend(s.text.as_deref().map(|text| format!("\n    {}", plain(text.trim()))));
 
+    let test = s.counted();
     let [ef, ep, nf, np] = [s.ef, s.ep, s.nf, s.np].map(u64::from);
     let cell = |observed: u64, expected: f64| format!("{observed} ({expected:.2})");
     let rows = [
@@ -41,20 +42,20 @@ pub(super) fn text(why: &Explanation) -> String {
     }
     let _ = writeln!(
         out,
-        "{DIM}In brackets: the tests expected if running it had nothing to do with the verdict.{DIM:#}\n"
+        "{DIM}In brackets: the {test}s expected if running it had nothing to do with the verdict.{DIM:#}\n"
     );
 
     let _ = writeln!(out, "{BOLD}{}{BOLD:#} (at the {} level).", why.meaning, why.significance);
     let _ = writeln!(
         out,
         "{ef} of {} and {ep} of {} ran it.",
-        count((ef + nf) as usize, "failing test"),
-        count((ep + np) as usize, "passing test")
+        count((ef + nf) as usize, &format!("failing {test}")),
+        count((ep + np) as usize, &format!("passing {test}"))
     );
     let _ = writeln!(out, "  chi-square      {:.4}, p = {}", why.chi_square, chance(why.p_value));
     let _ = writeln!(
         out,
-        "  Fisher's exact  p = {}: the chance that so many failing tests ran it by luck",
+        "  Fisher's exact  p = {}: the chance that so many failing {test}s ran it by luck",
         chance(why.fisher)
     );
     let _ = writeln!(
@@ -64,11 +65,11 @@ pub(super) fn text(why: &Explanation) -> String {
     );
     let _ = match why.phi {
         Some(phi) if phi.0.is_infinite() => {
-            writeln!(out, "  ratio phi       inf: only failing tests ran it")
+            writeln!(out, "  ratio phi       inf: only failing {test}s ran it")
         }
         Some(phi) => writeln!(
             out,
-            "  ratio phi       {phi:.4}: a failing test was that many times as likely to run it"
+            "  ratio phi       {phi:.4}: a failing {test} was that many times as likely to run it"
         ),
         None => Ok(()),
     };

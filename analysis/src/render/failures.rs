@@ -29,6 +29,9 @@ impl Writer {
                 &format!("- {name}{place}"),
                 &format!("{RED}FAILED{RED:#} {name}{DIM}{place}{DIM:#}"),
             );
+            if let Some(case) = test.first_case().map(|case| self.name(&shortened(&case))) {
+                self.line(&format!("  - {case}"), &format!("       {case}"));
+            }
             let mut lines = Vec::from_iter(test.message.lines().map(String::from));
             lines.truncate(if at == 0 { most + MORE_LINES } else { usize::from(at < new.len()) });
             if let Some((first, comparison)) = lines.first().zip(test.comparison.as_ref())

@@ -96,6 +96,9 @@ fn summary(report: &Report) -> String {
     for (number, what) in [(tests.skipped, "skipped"), (tests.left_out, "left out")] {
         text.extend((number > 0).then(|| format!(", {number} {what}")));
     }
+    text.extend(report.suspects.first().filter(|s| s.counts_cases && s.partition.is_none()).map(
+        |s| format!("; counted as {} failing and {} passing cases", s.ef + s.nf, s.ep + s.np),
+    ));
     let noun = if report.by == crate::model::Kind::DefUse { "pair" } else { report.by.name() };
     text += &format!(". {} ranked by {}", count(report.elements, noun), report.method);
     text.extend(

@@ -53,11 +53,12 @@ fn result(run: &[Suspect], report: &Report) -> Value {
     text.extend(s.partition.map(|number| format!(" in partition {number}")));
     text.extend(s.score.map(|_| format!(", score {}", short_score(s))));
     text += &format!(
-        ": run by {} of {} failing and {} of {} passing tests",
+        ": run by {} of {} failing and {} of {} passing {}s",
         s.ef,
         s.ef + s.nf,
         s.ep,
-        report.tests.passed
+        s.ep + s.np,
+        s.counted()
     );
     text.extend(marks(run).into_iter().map(|mark| format!("; {mark}")));
 

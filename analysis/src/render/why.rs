@@ -1,5 +1,7 @@
 //! The answer of `why` on one screen, for a terminal or as Markdown.
 
+use std::collections::BTreeSet;
+
 use super::code::Marks;
 use super::writer::{BOLD, LONGEST, Writer};
 use crate::base::escape::plain;
@@ -149,7 +151,10 @@ impl Answer {
     pub fn text(&self, is_markdown: bool) -> String {
         let mut out = Writer::new(is_markdown);
         let tests = self.ranking.tests;
-        let named: usize = self.causes.iter().map(|cause| cause.tests.len()).sum();
+        // A test whose cases fail for several causes is under each of them.
+        let mut seen = BTreeSet::new();
+        let named = self.causes.iter().flat_map(|cause| &cause.tests);
+        let named = named.filter(|test| test.cases.is_empty() || seen.insert(&test.name)).count();
         let failed = count(named.max(tests.failed as usize), "test");
         let mut summary = format!("{failed} failed, {} passed", tests.passed);
         summary.extend((tests.skipped > 0).then(|| format!(", {} skipped", tests.skipped)));

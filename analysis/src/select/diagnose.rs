@@ -38,7 +38,7 @@ pub(super) fn tests(
         )
     });
 
-    let names = || listed(uncovered.iter().map(|&test| &data.tests[test].name));
+    let names = || listed(uncovered.iter().map(|&row| data.row_name(row)));
     if failing == 0 && tallied_failed == 0 {
         let problem = match uncovered {
             [] => Problem::new("no test failed, so there is no fault to locate", "")
@@ -83,7 +83,7 @@ fn without_coverage(data: &Dataset, cause: String) -> Problem {
 /// Checks what the tests ran of the units.
 pub(super) fn coverage(selection: &Selection, warnings: &mut Vec<Problem>) -> Result<()> {
     let (data, units) = (&selection.data, &selection.units);
-    let names = |tests: &[usize]| listed(tests.iter().map(|&test| &data.tests[test].name));
+    let names = |tests: &[usize]| listed(tests.iter().map(|&row| data.row_name(row)));
     if units.ids.is_empty() {
         return Err(match units.test_code {
             0 => Problem::coded(Code::FilteredOut, "the filters leave nothing to rank"),
@@ -130,6 +130,10 @@ pub(super) fn coverage(selection: &Selection, warnings: &mut Vec<Problem>) -> Re
             );
             warnings.push(Problem::new(cause, "").of_kind(ProblemKind::Note));
         }
+    }
+    // What follows goes wrong only where the user collects the coverage, which then has no cases.
+    if selection.has_cases() {
+        return Ok(());
     }
     if !selection.passing.is_empty() && are_nested(selection) {
         warnings.push(Problem::new(

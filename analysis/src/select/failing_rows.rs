@@ -1,7 +1,7 @@
 //! The failing rows and the passing tally, as the core's methods for several faults take them.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crosstab_core::Rows;
 use crosstab_core::multi::{self, Failures, NONE};
@@ -47,7 +47,22 @@ impl Selection {
             &mut group_of,
             &mut scratch,
         )?;
-        Ok(members(&group_of))
+        let mut groups = members(&group_of);
+        self.put_repeats_last(&mut groups, Vec::as_slice);
+        Ok(groups)
+    }
+
+    /// Puts last each group of failing rows whose tests all have a case in an earlier group, so that
+    /// one test's cases cannot push another test out of sight.
+    pub(crate) fn put_repeats_last<G>(&self, groups: &mut Vec<G>, rows: fn(&G) -> &[usize]) {
+        let mut seen = BTreeSet::new();
+        let is_repeat = |group: &mut G| {
+            let before = seen.len();
+            seen.extend(rows(group).iter().map(|&row| self.test_of(self.failing[row])));
+            seen.len() == before
+        };
+        let mut repeats = Vec::from_iter(groups.extract_if(.., is_repeat));
+        groups.append(&mut repeats);
     }
 }
 

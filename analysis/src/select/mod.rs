@@ -1,5 +1,6 @@
 //! A dataset as methods see it: the units to rank, the tests that count, and their tally.
 
+mod cases;
 mod diagnose;
 mod failing_rows;
 mod query;
@@ -27,11 +28,9 @@ impl Selection {
         with_definitions: bool,
         warnings: &mut Vec<Problem>,
     ) -> Result<Self> {
-        let verdicts: Arc<[Verdict]> = query.corrections.apply(&data.tests)?.into();
-        let ended = |verdict: Verdict| {
-            (0..verdicts.len()).filter(|&test| verdicts[test] == verdict).collect::<Vec<_>>()
-        };
-        let (mut failing, passing) = (ended(Verdict::Failed), ended(Verdict::Passed));
+        let mut verdicts = query.corrections.apply(&data.tests)?;
+        let [mut failing, passing] = cases::rows(&mut data, &mut verdicts, warnings);
+        let verdicts: Arc<[Verdict]> = verdicts.into();
         failing.sort_by(|&a, &b| data.tests[a].name.cmp(&data.tests[b].name));
 
         let evidence = Arc::new(Evidence::new(&data, &failing, &query.changed));

@@ -11,7 +11,8 @@ use crate::evidence::{self, Evidence};
 use crate::model::{Dataset, Element, Hits, Id, NONE, OwnedTally, Verdict};
 
 /// What a query selects of a dataset. A unit is an element that is ranked, by its index in
-/// source order. A test goes by its index in the dataset.
+/// source order. A test goes by its index in the dataset. A test that loops over cases is replaced
+/// by a row for each, which has the test's name, and is called a test here too.
 #[derive(Clone)]
 pub(crate) struct Selection {
     pub data: Arc<Dataset>,
@@ -179,7 +180,39 @@ impl Selection {
 
     /// The mutants that were run, with their impact on the tests that count.
     pub(crate) fn mutants(&self) -> Vec<evidence::Tried<'_>> {
-        evidence::tried(&self.data, &self.failing, &self.passing)
+        evidence::tried(&self.data, &self.tests_of(&self.failing), &self.tests_of(&self.passing))
+    }
+
+    /// Whether some rows are those of looped cases.
+    pub(crate) fn has_cases(&self) -> bool {
+        self.data.tests.last().is_some_and(|row| row.case_of.is_some())
+    }
+
+    /// The runner's test that a row is, or is a case of.
+    pub(crate) fn test_of(&self, row: usize) -> usize {
+        self.data.tests[row].case_of.map_or(row, |(test, _)| test)
+    }
+
+    /// The runner's tests behind these rows, in which a test's cases must be neighbours. A failing
+    /// test is not behind the rows of its passing cases.
+    pub(crate) fn tests_of(&self, rows: &[usize]) -> Vec<usize> {
+        let own =
+            rows.iter().filter(|&&row| self.verdicts[self.test_of(row)] == self.verdicts[row]);
+        let mut tests = Vec::from_iter(own.map(|&row| self.test_of(row)));
+        tests.dedup();
+        tests
+    }
+
+    /// The runner's tests with this verdict, as corrected, whether or not they count.
+    pub(crate) fn tests_with(&self, verdict: Verdict) -> impl Iterator<Item = usize> {
+        let is_test = |&row: &usize| self.data.tests[row].case_of.is_none();
+        (0..self.verdicts.len()).filter(move |&row| self.verdicts[row] == verdict).filter(is_test)
+    }
+
+    /// How many of the runner's tests count as failed, and as passed.
+    pub(crate) fn test_totals(&self) -> [u32; 2] {
+        [(self.failed, &self.failing), (self.passed, &self.passing)]
+            .map(|(all, rows)| all - (rows.len() - self.tests_of(rows).len()) as u32)
     }
 
     /// Refuses a tally, on behalf of `what`.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::report::{CodeLine, FailingCall};
 use crate::calls::{Reading, Room, excerpt, nearest};
 use crate::lang::is_word;
-use crate::model::values::{Call, End, Recording, Value};
-use crate::model::{Element, Test};
+use crate::model::values::{Binding, Call, End, Recording, Value};
+use crate::model::{Dataset, Element, Id, Kind, Test};
 use crate::select::Selection;
 
 fn path(call: &Call) -> BTreeSet<(u32, Option<bool>)> {
@@ -58,12 +58,47 @@ fn returned_what_failed(call: &Call, test: &Test) -> bool {
     (is_telling || call.stack.len() == 1) && mentions(&test.message, result)
 }
 
+/// What tells the calls of a looped case from those of its test's other rounds.
+struct FailingCase<'a> {
+    variables: &'a str,
+    /// The lines of the function's file that only other rounds ran.
+    foreign: BTreeSet<u32>,
+}
+
+impl<'a> FailingCase<'a> {
+    fn of(data: &'a Dataset, row: &Test, file: Id) -> Option<Self> {
+        let (test, case) = row.case_of?;
+        let ids = data.tests[test].hits.ids().filter(|&id| !row.hits.contains(id));
+        let lines = ids.map(|id| data.element(id)).filter(|it| it.kind == Kind::Line);
+        Some(Self {
+            variables: data.tests[test].cases[case].round_and_variables().1,
+            foreign: lines.filter(|it| it.file == file).map(|it| it.line).collect(),
+        })
+    }
+
+    /// Keeps the calls that may be the case's, and of those the ones that have most of its variables.
+    fn narrow(&self, calls: &mut Vec<&Call>) {
+        calls.retain(|call| call.steps.iter().all(|step| !self.foreign.contains(&step.line)));
+        // A small number or a flag may be there by chance, unless the test made the call itself.
+        let shared = |call: &Call| {
+            let is_shared = |argument: &&Binding| {
+                matches!(&argument.value, Value::Text(text)
+                    if (call.stack.len() == 1 || text.len() > 5) && mentions(self.variables, text))
+            };
+            call.arguments.iter().filter(is_shared).count()
+        };
+        let most = calls.iter().map(|call| shared(call)).max();
+        calls.retain(|call| Some(shared(call)) == most);
+    }
+}
+
 /// The test's call that matters most, and what sets it apart from the others.
 fn choose<'r>(
     recording: &'r Recording,
     test: &Test,
     suspect: (u32, &dyn Fn(&Call) -> bool),
     passing_paths: &BTreeSet<BTreeSet<(u32, Option<bool>)>>,
+    case: Option<&FailingCase<'_>>,
 ) -> Option<(&'r Call, String)> {
     let (line, runs_suspect) = suspect;
     let last = recording.calls.last()?;
@@ -104,6 +139,7 @@ fn choose<'r>(
         ),
     ];
     let (mut left, mut why) = (Vec::from_iter(&recording.calls), String::new());
+    case.inspect(|case| case.narrow(&mut left));
     for (has, words) in marks {
         let marked = Vec::from_iter(left.iter().copied().filter(|call| has(call)));
         if (1..left.len()).contains(&marked.len()) {
@@ -149,7 +185,9 @@ pub(super) fn of(
     let start = file.source().map_or(top, |source| *source.statement(top).start());
     let runs_top = |call: &Call| call.steps.iter().any(|step| (start..=top).contains(&step.line));
     let chosen = failing.iter().filter_map(|&(test, recording)| {
-        Some((test, recording, choose(recording, test, (top, &runs_top), &passing_paths)?))
+        let case = FailingCase::of(data, test, function.file);
+        let call = choose(recording, test, (top, &runs_top), &passing_paths, case.as_ref())?;
+        Some((test, recording, call))
     });
     let (test, recording, (call, which)) =
         chosen.min_by_key(|(_, _, (call, _))| (call.steps.is_empty(), !runs_top(call)))?;

@@ -20,8 +20,9 @@ pub fn passing_mutants(located: &Located) -> Vec<PassingMutant> {
         let is_number = tried.mutation.operator == "replace-constant";
         (position, Reverse(tried.failing.flipped), !tried.is_slight(), is_number)
     });
+    let failing = selection.tests_of(&selection.failing);
     let describe = |(_, tried): (usize, &Tried<'_>)| {
-        let names = selection.failing.iter().map(|&test| &selection.data.tests[test].name);
+        let names = failing.iter().map(|&test| &selection.data.tests[test].name);
         let passes = |name: &&String| tried.mutation.effects.get(*name) == Some(&Effect::Passes);
         PassingMutant {
             edit: tried.mutation.edit.clone(),

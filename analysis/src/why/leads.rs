@@ -133,7 +133,8 @@ fn reasons(located: &Located, marked: &[usize]) -> Vec<Reason> {
         }
         _ => "It".into(),
     };
-    let tests = |all: u32, kind: &str| count(all as usize, &format!("{kind} test"));
+    let noun = if selection.has_cases() { "case" } else { "test" };
+    let tests = |all: u32, kind: &str| count(all as usize, &format!("{kind} {noun}"));
     let text = format!(
         "{what} was run by {} of {} and {} of {}.",
         counts.ef,

@@ -29,6 +29,7 @@ use crate::lang::message::Message;
 use crate::locate::{Located, Report};
 use crate::method::{Basis, Method};
 use crate::model::{Test, Verdict};
+use crate::select::Selection;
 
 /// The failing tests of one cause whose own code is searched for the line that failed.
 const PLACED: usize = 50;
@@ -45,17 +46,15 @@ impl Answer {
         let mut causes = Vec::from_iter(groups(located)?.into_iter().map(|(_, cause)| cause));
         let selection = &located.selection;
         let told = selection.failing.iter().filter(|&&test| selection.ran(test).next().is_some());
-        let told: BTreeSet<&usize> = told.collect();
-        let mut untold: Vec<Failure> = (0..selection.verdicts.len())
-            .filter(|&test| selection.verdicts[test] == Verdict::Failed && !told.contains(&test))
-            .map(|test| failure(located, test))
-            .collect();
+        let told = BTreeSet::from_iter(told.map(|&row| selection.test_of(row)));
+        let untold = selection.tests_with(Verdict::Failed).filter(|test| !told.contains(test));
+        let mut untold = Vec::from_iter(untold.map(|test| failure_of(&selection.data.tests[test])));
         untold.sort_by(|a, b| a.name.cmp(&b.name));
         if !untold.is_empty() {
             causes.push(Cause { tests: untold, functions: Vec::new(), confidence: None });
         }
-        let tests: BTreeMap<&str, _> =
-            selection.data.tests.iter().map(|test| (&*test.name, test)).collect();
+        let tests = selection.tests_with(Verdict::Failed).map(|test| &selection.data.tests[test]);
+        let tests = BTreeMap::from_iter(tests.map(|test| (&*test.name, test)));
         let mut files = TestFiles::of(&selection.data);
         for failure in causes.iter_mut().flat_map(|cause| cause.tests.iter_mut().take(PLACED)) {
             failure.set_place(files.failed_at(tests[&*failure.name]));
@@ -122,6 +121,7 @@ fn groups(located: &Located) -> Result<Vec<Group>> {
         }
     }
     merged.sort_by_key(|(rows, _)| std::cmp::Reverse(rows.len()));
+    selection.put_repeats_last(&mut merged, |(rows, _)| rows);
     let mut causes = Vec::from_iter(merged.into_iter().map(|(_, cause)| cause));
     if !rest.is_empty() {
         rest.sort_unstable();
@@ -135,7 +135,7 @@ fn cause(located: &Located) -> Cause {
     let functions = leads::of(located);
     let share = functions.first().and_then(|lead| lead.share);
     Cause {
-        tests: located.selection.failing.iter().map(|&test| failure(located, test)).collect(),
+        tests: failures(&located.selection),
         confidence: share
             .zip(located.ranking.weighed.as_ref())
             .map(|(share, weighed)| confidence(share, weighed.basis)),
@@ -143,13 +143,28 @@ fn cause(located: &Located) -> Cause {
     }
 }
 
-fn failure(located: &Located, test: usize) -> Failure {
-    failure_of(&located.selection.data.tests[test])
+/// Each failing test once, with those of its cases that are among the failing rows.
+fn failures(selection: &Selection) -> Vec<Failure> {
+    let (data, rows) = (&selection.data, &selection.failing);
+    let failure = |rows: &[usize]| Failure {
+        cases: rows.iter().filter_map(|&row| Some(data.case(row)?.name.clone())).collect(),
+        ..failure_of(&data.tests[selection.test_of(rows[0])])
+    };
+    rows.chunk_by(|&a, &b| selection.test_of(a) == selection.test_of(b)).map(failure).collect()
 }
 
 fn failure_of(own: &Test) -> Failure {
     let Message { text, comparison } = Message::of(&own.name, &own.message, &own.stack);
-    Failure { name: own.name.clone(), message: text, comparison, place: None, rerun: None }
+    let failing = own.cases.iter().filter(|case| case.failed);
+    Failure {
+        name: own.name.clone(),
+        cases: failing.clone().take(1).map(|case| case.name.clone()).collect(),
+        failed_rounds: failing.fold(0, |sum, case| sum.saturating_add(case.rounds)),
+        message: text,
+        comparison,
+        place: None,
+        rerun: None,
+    }
 }
 
 fn confidence(share: f64, basis: Basis) -> Confidence {

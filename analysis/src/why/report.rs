@@ -59,6 +59,13 @@ pub struct Cause {
 pub struct Failure {
     /// Its name.
     pub name: String,
+    /// If it loops over cases, those that fail for this cause, as in `round 5: unit='km'`. Of
+    /// rounds that ran the same lines, only the first is here.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<String>,
+    /// How many rounds of its loops failed, for whatever cause.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub failed_rounds: u64,
     /// Why it failed, or nothing. The first line can stand alone.
     pub message: String,
     /// The two values that its assertion compared, if the runner gave them.
@@ -70,7 +77,20 @@ pub struct Failure {
     pub rerun: Option<String>,
 }
 
+fn is_zero(number: &u64) -> bool {
+    *number == 0
+}
+
 impl Failure {
+    /// Its first failing case in words, if it loops over cases.
+    #[doc(hidden)]
+    pub fn first_case(&self) -> Option<String> {
+        self.cases.first().map(|case| match self.failed_rounds {
+            ..=1 => format!("In {case}"),
+            rounds => format!("In {rounds} rounds, such as {case}"),
+        })
+    }
+
     /// Says where it failed, which its message then need not.
     pub(super) fn set_place(&mut self, place: Option<String>) {
         let is_same = |own: &str| place.as_ref().is_some_and(|it| paths::same_file(it, own));

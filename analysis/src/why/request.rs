@@ -53,7 +53,7 @@ impl Request {
             }
             report.explanations.extend(positions.into_iter().filter_map(|at| located.explain(at)));
         }
-        if self.trim != Trim::Nothing && report.tests.passed == 0 && !self.query.partition {
+        if self.trim != Trim::Nothing && located.selection.passed == 0 && !self.query.partition {
             report.suspects = run_by_failing_tests(located.suspects(0..usize::MAX));
             report.suspects.truncate(self.top.unwrap_or(usize::MAX));
         } else if self.trim == Trim::TiesAndTail {

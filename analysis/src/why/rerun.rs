@@ -80,7 +80,7 @@ fn nearest_passing<'a>(located: &'a Located, failing: &Test, function: Id) -> Ve
     let inside = (0..).zip(&data.elements).filter(|(_, it)| it.function == function);
     let inside = Vec::from_iter(inside.map(|(id, _)| id));
     let enters = |test: &&Test| inside.iter().any(|&id| test.hits.contains(id));
-    let passing = selection.passing.iter().map(|&at| &data.tests[at]);
+    let passing = selection.tests_of(&selection.passing).into_iter().map(|at| &data.tests[at]);
     let mut by_name = Vec::from_iter(passing.filter(enters));
     let unlikeness = |test: &Test| (1e6 * (1.0 - likeness(&test.name, &failing.name))) as u32;
     by_name.sort_by_cached_key(|&test| (unlikeness(test), &test.name));

@@ -50,7 +50,9 @@ pub(super) fn of(
     for (at, cause) in causes.iter().enumerate() {
         let mut alone = view.clone();
         let others = causes.iter().filter(|other| !std::ptr::eq(*other, cause));
+        let is_own = |name: &str| cause.tests.iter().any(|test| test.name == name);
         let others = others.flat_map(|other| &other.tests);
+        let others = others.filter(|test| test.cases.is_empty() || !is_own(&test.name));
         alone.verdicts.extend(others.map(|test| (test.name.clone(), Verdict::Skipped)));
         let fault = (causes.len() > 1).then_some(at + 1);
         marks.extend(of_cause(session, &alone, cause, fault, cleared)?);

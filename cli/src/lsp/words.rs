@@ -22,7 +22,8 @@ fn title(mark: &Mark) -> String {
 pub(super) fn diagnostic(mark: &Mark, is_edited: bool) -> String {
     let s = &mark.explanation.suspect;
     let (title, failed, passed) = (title(mark), s.ef + s.nf, s.ep + s.np);
-    let counts = format!("{} of {failed} failing and {} of {passed} passing tests", s.ef, s.ep);
+    let counts =
+        format!("{} of {failed} failing and {} of {passed} passing {}s", s.ef, s.ep, s.counted());
     let edited = is_edited.then(|| format!(" {EDITED}"));
     format!("{title}: run by {counts}.{}", edited.unwrap_or_default())
 }

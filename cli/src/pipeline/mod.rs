@@ -104,6 +104,9 @@ pub(crate) fn measured(
         judged.warnings.insert(unmeasured);
     }
     let mut data = judged.into_dataset()?;
+    if !values::are_wanted(options) {
+        data.drop_variables_of_cases();
+    }
     if plan.needs_coverage(has_failures) {
         options.add_sources(&mut data, true)?;
     }

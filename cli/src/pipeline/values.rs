@@ -40,9 +40,13 @@ impl Costs {
     }
 }
 
+pub(super) fn are_wanted(options: &Options) -> bool {
+    options.values.unwrap_or(!is_under_ci())
+}
+
 /// Gives a failed run the values in its suspect functions, and the order of its lines.
 pub(super) fn add(data: Dataset, suite: &Built, costs: &Costs, options: &Options) -> Dataset {
-    let (has_values, has_order) = (options.values.unwrap_or(!is_under_ci()), suite.records_order());
+    let (has_values, has_order) = (are_wanted(options), suite.records_order());
     if !(has_values || has_order) || data.tests().all(|test| test.verdict != Verdict::Failed) {
         return data;
     }

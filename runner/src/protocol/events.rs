@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crosstab_analysis::values::Recording;
-use crosstab_analysis::{Coverage, Visit};
+use crosstab_analysis::{CaseCoverage, Coverage, Visit};
 use serde::{Deserialize, Serialize};
 
 use super::launch::Launch;
@@ -41,6 +41,28 @@ pub(super) fn coverage_of(files: Files, default: u64) -> Coverage {
         functions.iter().for_each(|(first, last, name)| file.function(*first, *last, name));
     }
     coverage
+}
+
+/// A round of a loop in test code that is checked by itself.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CaseRecord {
+    /// As in `round 5`, or with the loop's variables, `round 5: unit='km'`.
+    pub(crate) name: String,
+    #[serde(default)]
+    pub(crate) failed: bool,
+    /// How many rounds ran these lines and ended so, if not just one.
+    pub(crate) rounds: Option<u64>,
+    pub(crate) coverage: Files,
+}
+
+/// What a test ran outside its cases, and in them.
+pub(super) fn coverage_with_cases(outside: Files, cases: Vec<CaseRecord>) -> Coverage {
+    let mut all = coverage_of(outside, 1);
+    for CaseRecord { name, failed, rounds, coverage } in cases {
+        let (rounds, coverage) = (rounds.unwrap_or(1), coverage_of(coverage, 1));
+        all.add_case(CaseCoverage { name, failed, rounds, coverage });
+    }
+    all
 }
 
 /// What a warm runner says when it waits for orders.
@@ -115,7 +137,10 @@ pub(crate) enum Event {
         message: String,
         /// The test's own standard output.
         output: String,
+        /// What it ran outside its `cases`.
         coverage: Option<Files>,
+        #[serde(default)]
+        cases: Vec<CaseRecord>,
         /// Whether an earlier failure of this name stands, as when a script runs a suite twice.
         #[serde(default)]
         keep_failure: bool,

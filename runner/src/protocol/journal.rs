@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crosstab_analysis::values::Recording;
 use crosstab_analysis::{Coverage, Visit};
 
-use super::events::{Event, Ready, coverage_of};
+use super::events::{Event, Ready, coverage_of, coverage_with_cases};
 use super::lines::Reader;
 use crate::driver::Driver;
 use crate::model::{Measured, Status, Test};
@@ -53,14 +53,24 @@ impl Journal {
                 self.open.remove(&name);
                 self.parents.insert(name);
             }
-            Event::End { name, status, message, output, coverage, keep_failure, seconds } => {
+            Event::End {
+                name,
+                status,
+                message,
+                output,
+                coverage,
+                cases,
+                keep_failure,
+                seconds,
+            } => {
                 let since_start = self.open.remove(&name).map(|at| at.elapsed().as_secs_f64());
                 let seconds = seconds.or(since_start).unwrap_or(0.0).max(0.0);
                 if keep_failure && self.has_failed(&name) {
                     return;
                 }
                 self.dying |= status == Status::Died;
-                let coverage = coverage.and_then(|files| Measured::counts(coverage_of(files, 1)));
+                let coverage =
+                    Measured::counts(coverage_with_cases(coverage.unwrap_or_default(), cases));
                 // A runner that retries a test itself reports it again, and the last report counts.
                 if self
                     .tests

@@ -10,7 +10,7 @@ mod reports;
 mod session;
 mod warm;
 
-pub(crate) use self::events::{Event, FileRecord, Files, Step, StepKind};
+pub(crate) use self::events::{CaseRecord, Event, FileRecord, Files, Step, StepKind};
 pub(crate) use self::launch::{Launch, ShimAction, ShimOrders};
 pub(crate) use self::lines::{Reader, append};
 pub use self::orders::{Change, Trial};

@@ -9,11 +9,13 @@ use std::process::{Command, ExitCode};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crosstab_analysis::Coverage;
+
 use super::built::TestCommand;
 use crate::driver::{Driver, Observer, Settings};
 use crate::model::{Measured, Result, Status, Stop, Test};
 use crate::process::words::typed;
-use crate::protocol::{Event, FileRecord, Files, Orders, PLAN, append};
+use crate::protocol::{CaseRecord, Event, FileRecord, Files, Orders, PLAN, append};
 use crate::runners::RUNNERS;
 use crate::runners::wrapper::divert;
 use crate::runners::wrapper::nested::{OuterSettings, SETTINGS, programs};
@@ -151,6 +153,20 @@ fn run(orders: &Orders, settings: Settings, words: Vec<String>) -> Result<Vec<Ev
         ..Test::new(&test.name, test.status)
     };
     let tests: Vec<Test> = round.tests.iter().map(without_coverage).collect();
+    let files_of = |coverage: &Coverage| {
+        by_file(coverage.line_counts().filter(|&(.., count)| count > 0).collect())
+    };
+    let with_cases = |test: &Test| {
+        let Some(Measured::Counts(own)) = &test.coverage else { return None };
+        let cases = own.cases().iter().map(|case| CaseRecord {
+            name: case.name.clone(),
+            failed: case.failed,
+            rounds: Some(case.rounds),
+            coverage: files_of(&case.coverage),
+        });
+        (cases.len() > 0).then(|| (Some(files_of(own)), cases.collect()))
+    };
+    let looped = Vec::from_iter(round.tests.iter().map(with_cases));
     if let Some(Measured::Counts(outline)) = &round.outline {
         let mut files = Files::new();
         for (file, first, last, name) in outline.functions() {
@@ -162,16 +178,18 @@ fn run(orders: &Orders, settings: Settings, words: Vec<String>) -> Result<Vec<Ev
     let data = if round.is_measured() { round.into_dataset()? } else { Default::default() };
     let outline = data.lines().into_iter().map(|(file, line)| (file, line, 0)).collect();
     events.push(Event::Outline { files: by_file(outline) });
-    for Test { name, status, message, output, .. } in tests {
+    for (Test { name, status, message, output, .. }, looped) in tests.into_iter().zip(looped) {
         // A death would have the wrapper started again, but this runner has gone on by itself.
         let status = if status == Status::Died { Status::Failed } else { status };
-        let coverage = data.lines_run_by(&name).map(by_file);
+        let (coverage, cases) =
+            looped.unwrap_or_else(|| (data.lines_run_by(&name).map(by_file), Vec::new()));
         events.push(Event::End {
             name,
             status,
             message,
             output,
             coverage,
+            cases,
             keep_failure: true,
             seconds: None,
         });

@@ -64,6 +64,7 @@ fn failure(test: &Failure, is_alone: bool) -> Html {
             <span class="failed">{ Icon::Cross }</span>
             <b class="cut start-first"><bdi>{ &test.name }</bdi></b>
             if let Some(place) = &test.place { <span class="muted at">{ split_path(place).1 }</span> }
+            if let Some(case) = test.first_case() { <span class="cut">{ case }</span> }
             <code class="cut">{ test.message.lines().next() }</code>
             if let Some(more) = more { <pre>{ more }</pre> }
         </li>

@@ -87,7 +87,7 @@ fn line(store: &Store, note: Option<&LineNote>, line: Line, current: u32, has_te
         dispatcher.dispatch(Action::go(|route| route.at = name));
     };
     let title = format!(
-        "Rank {}: {} failing and {} passing tests ran it",
+        "Rank {}: {} failing and {} passing tests or cases ran it",
         ranked.heat.rank, ranked.heat.ef, ranked.heat.ep
     );
     html! {

@@ -48,8 +48,8 @@ pub(super) fn Why(shown: &Shown) -> Html {
                     <b>{ &explanation.meaning }</b>
                     { format!(
                         "{} ran it, and {}.",
-                        share(suspect.ef, suspect.nf, "failing test", true),
-                        share(suspect.ep, suspect.np, "passing test", false),
+                        share(suspect.ef, suspect.nf, &format!("failing {}", suspect.counted()), true),
+                        share(suspect.ep, suspect.np, &format!("passing {}", suspect.counted()), false),
                     ) }
                     if let Some(explains) = suspect.explains.as_ref().filter(|explains| explains.first > 0) {
                         { format!(" It explains {} that no higher suspect does.", count(explains.first, "failure")) }
@@ -108,7 +108,8 @@ fn tests(store: &Store, focus: &Focus, verdict: Verdict, all: u32) -> Html {
                     </li>
                 }
             </ul>
-            { and_more(all as usize - listed.len()) }
+            // The count of cases does not say how many tests are not listed.
+            if !focus.explanation.suspect.counts_cases { { and_more(all as usize - listed.len()) } }
         </>
     }
 }

@@ -41,7 +41,7 @@ impl Explainer {
             (0..rows.tests())
                 .filter(move |&row| (self.0[row] == rank) == is_first && rows.ran(row, unit))
         };
-        let name = |row: usize| selection.data.tests[selection.failing[row]].name.clone();
+        let name = |row: usize| selection.data.row_name(selection.failing[row]);
         Some(Explains {
             tests: with(true).chain(with(false)).take(NAMED).map(name).collect(),
             first: with(true).count() as u32,

@@ -49,13 +49,17 @@ impl Located {
             let proof = members.iter().copied().find(is_packed).filter(|_| packed.len() > 1);
             let mut suspects = self.rank_alone(&members, &method, top)?;
             suspects.iter_mut().for_each(|s| s.partition = self.partition.then_some(number));
+            let mut tests = Vec::from_iter(members.iter().copied().map(name));
+            tests.dedup_by(|a, b| a == b && selection.has_cases());
             Ok(Group {
                 likely: block_sizes[&block_of[members[0]]] > members.len(),
                 proved_by: proof.map(name),
-                tests: members.into_iter().map(name).collect(),
+                tests,
                 suspects,
             })
         };
+        let mut groups = members(group_of);
+        selection.put_repeats_last(&mut groups, Vec::as_slice);
         Ok(Some(Faults {
             proved: packed.len(),
             exact: is_exact,
@@ -63,7 +67,7 @@ impl Located {
             partitions: block_sizes.len(),
             partitioned: self.partition,
             method: method.name().into(),
-            groups: members(group_of).into_iter().zip(1..).map(group).collect::<Result<_>>()?,
+            groups: groups.into_iter().zip(1..).map(group).collect::<Result<_>>()?,
         }))
     }
 

@@ -1,7 +1,7 @@
 //! Reads one case's sections.
 
-use super::experiments;
 use super::wire::{Cursor, unsound};
+use super::{experiments, looped};
 use crate::base::codes::Code;
 use crate::base::limits;
 use crate::base::problem::{Problem, ProblemKind, Result, quoted};
@@ -38,7 +38,7 @@ pub(super) fn case(sections: &[u8], reader: &mut Reader) -> Result<()> {
     }
     reader.uncounted |= !case.counted && case.tests.iter().any(|test| !test.hits.is_empty());
     if !case.ids.iter().copied().eq(0..case.ids.len() as Id) {
-        case.tests.iter_mut().for_each(|test| test.hits = test.hits.mapped(&case.ids));
+        case.tests.iter_mut().for_each(|test| test.map_hits(&case.ids));
     }
     // Another shard may have the verdicts that this one lacks.
     for test in case.tests.extract_if(.., |test| test.verdict == Verdict::Unknown && !test.unnamed)
@@ -91,6 +91,9 @@ impl Case {
                 }
                 b"ELEM" => self.element(&mut body, reader)?,
                 b"TEST" => self.test(&mut body)?,
+                b"loop" => {
+                    looped::read(&mut body, &mut self.tests, reader.options.keep == Keep::Counts)?
+                }
                 b"mesg" => body
                     .pick(&mut self.tests)
                     .and_then(|test| body.text().map(|text| test.message = text.into()))?,

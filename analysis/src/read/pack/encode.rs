@@ -21,6 +21,7 @@ pub(super) fn case(name: &str, data: &Dataset, out: &mut Vec<u8>) {
     });
     let rows: Vec<Hits> = tests.iter().map(|test| test.hits.mapped(&ids)).collect();
     coverage(&rows, elements.len(), data.counted, out);
+    super::looped::write(&tests, &rows, &ids, out);
     out.section(b"TALY", |body| {
         let Some(tally) = &data.tally else { return };
         let counts = elements.iter().map(|&id| tally.counts(id as usize));

@@ -4,6 +4,7 @@
 mod decode;
 mod encode;
 mod experiments;
+mod looped;
 mod wire;
 
 use std::io::{Read as _, Write as _};
