@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crosstab_analysis::change::{Changed, read_diff, read_diffs};
+use crosstab_analysis::change::{Change, FileChange, read_change, read_diffs};
 use crosstab_analysis::{Dataset, Problem, ProblemKind};
 
 use crate::files;
@@ -55,7 +55,7 @@ impl Options {
         data: &Dataset,
         sources: &Sources,
         wants_branch: bool,
-    ) -> Result<Option<Changed>, Problem> {
+    ) -> Result<Option<Change>, Problem> {
         let changed = match (&self.since, &self.diff) {
             (Some(revision), _) => since(revision, data, sources)?,
             (None, Some(path)) => read_diffs(&files::inputs(std::slice::from_ref(path))?)?,
@@ -95,13 +95,13 @@ pub(crate) fn branch_base(folder: &Path) -> Option<String> {
 }
 
 /// The lines of the dataset's files that differ between the revision and the files as they are now.
-fn since(revision: &str, data: &Dataset, sources: &Sources) -> Result<Changed, Problem> {
+fn since(revision: &str, data: &Dataset, sources: &Sources) -> Result<Change, Problem> {
     // Git's paths are exact, so a namesake in another folder is not taken for a measured file.
     let names = data.paths_in(sources);
     let real = |path: &String| sources.folder.join(path).canonicalize().ok();
     let measured: BTreeMap<PathBuf, &String> =
         names.iter().filter_map(|(name, path)| Some((real(path)?, name))).collect();
-    let mut changed = Changed::new();
+    let mut changed = Change::new();
     for (at, (folder, revision)) in
         git::with_submodules(&sources.bound, revision).iter().enumerate()
     {
@@ -117,7 +117,10 @@ fn since(revision: &str, data: &Dataset, sources: &Sources) -> Result<Changed, P
                 && let Ok(bytes) = std::fs::read(folder.join(path))
             {
                 let lines = bytes.split_inclusive(|&byte| byte == b'\n').count() as u32;
-                changed.insert(name, (1..=lines).collect());
+                changed.insert(
+                    name,
+                    FileChange { edited: (1..=lines).collect(), deletions: Vec::new() },
+                );
             }
         }
     }
@@ -125,7 +128,7 @@ fn since(revision: &str, data: &Dataset, sources: &Sources) -> Result<Changed, P
 }
 
 /// The lines below `folder` that differ from the revision, and git's list of untracked files.
-fn differences(folder: &Path, revision: &str) -> Result<(Changed, String), Problem> {
+fn differences(folder: &Path, revision: &str) -> Result<(Change, String), Problem> {
     let untracked = git::text(
         folder,
         &["ls-files", "-z", "--others", "--exclude-standard"],
@@ -136,5 +139,5 @@ fn differences(folder: &Path, revision: &str) -> Result<(Changed, String), Probl
                  --ignore-submodules=all --src-prefix=a/ --dst-prefix=b/ --end-of-options";
     let arguments: Vec<&str> = plain.split_whitespace().chain([revision, "--"]).collect();
     let diff = git::text(folder, &arguments, "Give --since a commit, a branch or a tag.")?;
-    Ok((read_diff(&diff)?, untracked))
+    Ok((read_change(&diff)?, untracked))
 }

@@ -26,6 +26,7 @@ mod records;
 mod rig;
 mod run;
 mod snapshots;
+mod suspects;
 mod verdicts;
 mod watch;
 mod why;

@@ -140,7 +140,7 @@ export interface Answer extends Report {
   /** The failing tests by likely fault, the largest group first. */
   causes: Cause[];
   /** The changed lines that a failing test ran, the most suspect file first. */
-  changed: { file: string; lines: CodeLine[] }[];
+  changed: { file: string; lines: CodeLine[]; deleted?: string[] }[];
   /** Only the command knows how to run tests, so here these are null and 0. */
   rerun: string | null;
   provisional: boolean;

@@ -8,6 +8,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::touched::{Deletion, FileChange};
 use crate::lang::code::{self, Line, needs_space};
 
 /// The most pairs of lines that are weighed in one hunk. Beyond it, lines pair off in order.
@@ -93,8 +94,8 @@ pub(crate) struct Alignment {
     /// Every line of both versions, side by side. A place is the index of a row.
     pub(crate) rows: Vec<[Option<u32>; 2]>,
     pub(crate) hunks: Vec<Hunk>,
-    /// For each hunk that only removed code, the lines of code on either side of the gap.
-    gaps: Vec<u32>,
+    /// The hunks that only removed code, each with the lines of code above and below the gap.
+    gaps: Vec<(usize, [Option<u32>; 2])>,
 }
 
 impl Alignment {
@@ -117,8 +118,8 @@ impl Alignment {
             );
             hunks.push([from, to].map(|lines| lines.iter().map(|&at| at as u32 + 1).collect()));
             if to.is_empty() {
-                let around = right.start.saturating_sub(1)..new.len().min(right.start + 1);
-                gaps.extend(new[around].iter().map(|&at| at as u32 + 1));
+                let around = [right.start.wrapping_sub(1), right.start].map(|at| new.get(at));
+                gaps.push((hunks.len() - 1, around.map(|at| at.map(|&at| at as u32 + 1))));
             }
         }
 
@@ -161,18 +162,22 @@ impl Alignment {
         }
     }
 
-    /// The lines of the later version that the change touched: whole statements, and the
-    /// neighbours of what was removed.
-    pub(super) fn touched(&self) -> impl Iterator<Item = u32> + '_ {
-        let lines = self.hunks.iter().flat_map(|hunk| &hunk[1]).chain(&self.gaps);
-        let mut done = 0..0;
-        lines.flat_map(move |&line| {
-            if done.contains(&line) {
-                return 0..0;
+    /// What the change did, in whole statements. `before` is the earlier version's text.
+    pub(super) fn change(&self, before: &str) -> FileChange {
+        let (texts, after) = (Vec::from_iter(before.lines()), &self.versions[1]);
+        let mut change = FileChange::default();
+        for &line in self.hunks.iter().flat_map(|hunk| &hunk[1]) {
+            if !change.edited.contains(&line) {
+                change.edited.extend(after.statement(line));
             }
-            done = self.versions[1].statement(line);
-            done.clone()
-        })
+        }
+        for &(hunk, around) in &self.gaps {
+            let [above, below] =
+                around.map(|line| line.into_iter().flat_map(|it| after.statement(it)).collect());
+            let text = self.hunks[hunk][0].iter().map(|&line| texts[line as usize - 1].into());
+            change.deletions.push(Deletion { above, below, text: text.collect() });
+        }
+        change
     }
 }
 
@@ -357,7 +362,9 @@ mod tests {
     fn a_change_touches_its_whole_statement_and_a_removal_its_neighbours() {
         let before = "a()\nf(1,\n  2)\nb()\nc()\ngone()\n\nd()\n";
         let alignment = Alignment::new("f.py", before, "a()\nf(1,\n  3)\nb()\nc()\n\nd()\n");
-        assert_eq!(alignment.touched().collect::<Vec<_>>(), [2, 3, 5, 7]);
+        let change = alignment.change(before);
+        assert_eq!(Vec::from_iter(change.touched()), [2, 3, 5, 7]);
+        assert_eq!(change.deletions[0].sentence(), "A line was deleted above line 7: gone()");
     }
 
     proptest! {

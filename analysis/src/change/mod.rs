@@ -3,13 +3,14 @@
 mod align;
 mod fate;
 mod patch;
-
-use std::collections::{BTreeMap, BTreeSet};
+mod touched;
 
 pub(crate) use align::{Alignment, Hunk, Version};
 #[doc(hidden)]
 pub use fate::{Fate, fates};
-pub use patch::{is_diff, read_diff, read_diffs};
-
-/// The lines that a change touched, by path, as [`Query::changed`](crate::Query::changed) takes them.
-pub type Changed = BTreeMap<String, BTreeSet<u32>>;
+pub use patch::{is_diff, read_diff};
+#[doc(hidden)]
+pub use patch::{read_change, read_diffs};
+pub use touched::Changed;
+#[doc(hidden)]
+pub use touched::{Change, Deletion, FileChange};

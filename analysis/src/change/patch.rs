@@ -1,8 +1,7 @@
 //! Reads a unified diff, as `git diff` and `diff -u` write it, into the lines that it touched.
 
-use std::collections::BTreeSet;
-
-use super::{Alignment, Changed};
+use super::align::Alignment;
+use super::touched::{Change, Changed, Deletion, FileChange};
 use crate::base::input::{Budget, Input, decode, expand};
 use crate::base::paths;
 use crate::base::problem::{Problem, Result, quoted};
@@ -27,7 +26,15 @@ pub fn is_diff(head: &[u8]) -> bool {
 /// # Errors
 /// If the text is no unified diff, or a hunk is not as long as its header says.
 pub fn read_diff(text: &str) -> Result<Changed> {
-    let mut changed = Changed::new();
+    Ok(read_change(text)?.into_iter().map(|(path, file)| (path, file.touched())).collect())
+}
+
+/// As [`read_diff`], with what was deleted.
+///
+/// # Errors
+/// As [`read_diff`].
+pub fn read_change(text: &str) -> Result<Change> {
+    let mut changed = Change::new();
     let mut lines = (1..).zip(text.strip_prefix('\u{feff}').unwrap_or(text).lines());
     let (mut old_name, mut path, mut is_known) = ("", None, text.trim().is_empty());
     while let Some((number, line)) = lines.next() {
@@ -41,9 +48,9 @@ pub fn read_diff(text: &str) -> Result<Changed> {
             return Err(Problem::new("this is the combined diff of a merge", cure).at(number));
         } else if let Some(path) = path.as_ref().filter(|_| line.starts_with("@@ ")) {
             let hunk = Hunk::read(line, &mut lines.by_ref().map(|(_, line)| line));
-            let touched = hunk.map_err(|problem| problem.at(number))?.touched(path);
-            if !touched.is_empty() && path != "/dev/null" {
-                changed.entry(path.clone()).or_default().extend(touched);
+            let change = hunk.map_err(|problem| problem.at(number))?.change(path);
+            if !change.touched().is_empty() && path != "/dev/null" {
+                changed.entry(path.clone()).or_default().absorb(change);
             }
             is_known = true;
         }
@@ -52,18 +59,18 @@ pub fn read_diff(text: &str) -> Result<Changed> {
     if is_known { Ok(changed) } else { Err(Problem::new("it is no unified diff", cure)) }
 }
 
-/// As [`read_diff`], from files in any of the usual encodings.
+/// As [`read_change`], from files in any of the usual encodings.
 ///
 /// # Errors
 /// As [`read_diff`], or if a file cannot be read.
-pub fn read_diffs(inputs: &[Input]) -> Result<Changed> {
-    let mut changed = Changed::new();
+pub fn read_diffs(inputs: &[Input]) -> Result<Change> {
+    let mut changed = Change::new();
     for input in inputs {
         expand(input, &Budget::default(), &mut |input, _| {
-            for (path, lines) in
-                read_diff(&decode(&input.bytes()?)).map_err(|problem| input.blame(problem))?
+            for (path, change) in
+                read_change(&decode(&input.bytes()?)).map_err(|problem| input.blame(problem))?
             {
-                changed.entry(path).or_default().extend(lines);
+                changed.entry(path).or_default().absorb(change);
             }
             Ok(())
         })?;
@@ -150,31 +157,36 @@ impl<'a> Hunk<'a> {
         Ok(Self { start, is_at_top: old_start <= 1 && start <= 1, lines })
     }
 
-    fn touched(&self, path: &str) -> BTreeSet<u32> {
+    fn change(&self, path: &str) -> FileChange {
         // Elsewhere the hunk may start inside a string or a comment, and could be misread.
         if self.is_at_top {
             let [old, new] = ['+', '-'].map(|other| {
                 let own = self.lines.iter().filter(|line| line.0 != other);
                 own.flat_map(|line| [line.1, "\n"]).collect::<String>()
             });
-            let alignment = Alignment::new(path, &old, &new);
+            let mut change = Alignment::new(path, &old, &new).change(&old);
             // With no context, what was removed has no neighbour in the hunk.
-            let bare = new.is_empty() && !alignment.hunks.is_empty();
-            return alignment.touched().chain(bare.then_some(1)).collect();
+            change.deletions.iter_mut().filter(|_| new.is_empty()).for_each(|it| it.below.push(1));
+            return change;
         }
-        let (mut touched, mut next) = (BTreeSet::new(), self.start);
+        let (mut change, mut next) = (FileChange::default(), self.start);
         for run in self.lines.chunk_by(|a, b| (a.0 == ' ') == (b.0 == ' ')) {
             let kept = run.iter().filter(|line| line.0 != '-').count() as u32;
             let has_text =
                 |mark| run.iter().any(|line| line.0 == mark && !line.1.trim().is_empty());
             if has_text('+') {
-                touched.extend(next..next + kept);
+                change.edited.extend(next..next + kept);
             } else if has_text('-') {
-                touched.extend([next.saturating_sub(1).max(1), next + kept]);
+                let gone = run.iter().filter(|line| line.0 == '-' && !line.1.trim().is_empty());
+                change.deletions.push(Deletion {
+                    above: Vec::from_iter(next.checked_sub(1).filter(|&line| line > 0)),
+                    below: vec![next + kept],
+                    text: gone.map(|line| line.1.into()).collect(),
+                });
             }
             next += kept;
         }
-        touched
+        change
     }
 }
 

@@ -7,6 +7,7 @@ use super::experiments::{self, Proved};
 use super::failure::{Failure, TestFiles};
 use super::suspects::{Frequencies, Ranked, Suspects};
 use super::{Evidence, Reason};
+use crate::change::Deletion;
 use crate::lang::names::ABOUT_TEXT;
 use crate::lang::words::Words;
 use crate::model::{Dataset, Element, Id, Kind, Visit};
@@ -39,7 +40,7 @@ pub(crate) struct Gatherer<'a> {
     test_files: TestFiles<'a>,
     in_test_names: Frequencies,
     /// The unit of each line that no failing test ran.
-    idle_lines: HashMap<(Id, u32), usize>,
+    unrun_lines: HashMap<(Id, u32), usize>,
 }
 
 impl<'a> Gatherer<'a> {
@@ -48,7 +49,7 @@ impl<'a> Gatherer<'a> {
         let tests = data.tests.iter().filter(|test| test.case_of.is_none());
         tests.for_each(|test| in_test_names.add(&Words::of([&*test.name])));
         let elements = ranked.ids.iter().map(|&id| data.element(id)).zip(0..);
-        let idle = elements.filter(|(element, unit): &(&Element, usize)| {
+        let unrun = elements.filter(|(element, unit): &(&Element, usize)| {
             element.kind == Kind::Line && ranked.counts[*unit].ef == 0
         });
         Self {
@@ -58,7 +59,9 @@ impl<'a> Gatherer<'a> {
             all: Suspects::new(data, ranked),
             test_files: TestFiles::of(data),
             in_test_names,
-            idle_lines: idle.map(|(element, unit)| ((element.file, element.line), unit)).collect(),
+            unrun_lines: unrun
+                .map(|(element, unit)| ((element.file, element.line), unit))
+                .collect(),
         }
     }
 
@@ -257,16 +260,15 @@ impl<'a> Gatherer<'a> {
             }
         }
         readers.sort_by(|a, b| table.clues[b.0].weighed().total_cmp(&table.clues[a.0].weighed()));
-        let mut known = HashSet::default();
+        let (mut known, mut listed) = (HashSet::default(), HashSet::default());
         for (row, reader, definitions) in readers {
             for definition in definitions {
                 if !known.insert((definition.file, *definition.lines.start())) {
                     continue;
                 }
                 for line in self.all.sources.lines(definition, &self.evidence.changes) {
-                    let Some(&unit) = self.idle_lines.get(&(definition.file, line)) else {
-                        continue;
-                    };
+                    let unit = self.unrun_lines.get(&(definition.file, line));
+                    let Some(&unit) = unit.filter(|&&unit| listed.insert(unit)) else { continue };
                     let mut clues = table.clues[row];
                     // In a table, an entry that the test mentions is as likely as the whole.
                     let source = self.all.sources.of(self.element(unit));
@@ -353,7 +355,10 @@ impl<'a> Gatherer<'a> {
             Clue::Differs if clues[Clue::MutantPasses] == 0.0 => {
                 format!("{line} has a mutant that changes the wrong value.")
             }
-            Clue::Changed if clues[Clue::Proved] == 0.0 => format!("{line} has changed."),
+            Clue::Changed if clues[Clue::Proved] == 0.0 => {
+                let deletion = self.evidence.changes.deletion(element);
+                deletion.map_or_else(|| format!("{line} has changed."), Deletion::sentence)
+            }
             Clue::FormatsText => {
                 "The function may have run only to format the failure message.".into()
             }

@@ -7,8 +7,10 @@ use std::ops::RangeInclusive;
 use foldhash::{HashMap, HashSet};
 
 use super::Changes;
-use crate::lang::Token;
-use crate::lang::source::{Source, assigned};
+use crate::base::paths;
+use crate::lang::members::{entry, owner, uses};
+use crate::lang::source::{Source, assigned, bound};
+use crate::lang::{Token, family, imports, is_script};
 use crate::model::{Dataset, Element, Id, Kind, TestCode};
 
 /// A longer definition is ranked by so many lines, and by those that changed.
@@ -20,6 +22,8 @@ pub(super) struct Definition<'a> {
     pub lines: RangeInclusive<u32>,
     /// The lines of the function around it, such as the wrapper of a JavaScript module.
     scope: Option<RangeInclusive<u32>>,
+    /// The class or object of which it is a member, in a language where a bare name never means that.
+    owner: Option<&'a str>,
 }
 
 /// A dataset's sources outside test code, and what they define.
@@ -27,6 +31,8 @@ pub(super) struct Sources<'a> {
     data: &'a Dataset,
     files: HashMap<Id, &'a Source<'a>>,
     definitions: HashMap<&'a str, Vec<Definition<'a>>>,
+    /// The names in each file's imports.
+    imports: HashMap<Id, BTreeSet<&'a str>>,
 }
 
 impl<'a> Sources<'a> {
@@ -42,7 +48,8 @@ impl<'a> Sources<'a> {
         let ran: HashSet<(Id, u32)> =
             ran.iter().map(|&id| (data.element(id).file, data.element(id).line)).collect();
 
-        let mut sources = Self { data, files: HashMap::default(), definitions: HashMap::default() };
+        let (files, definitions, imports) = Default::default();
+        let mut sources = Self { data, files, definitions, imports };
         let mut files: Vec<_> =
             (0..).zip(&data.files).filter(|&(id, _)| !is_test_code(id, 0)).collect();
         files.sort_by_key(|(_, file)| &file.path);
@@ -56,7 +63,14 @@ impl<'a> Sources<'a> {
             for line in (1..=source.last_line()).filter(|&line| !ran.contains(&(id, line))) {
                 let found =
                     (line > done && source.may_define(line)).then(|| source.definition(line));
-                let Some((name, last)) = found.flatten().filter(|_| !is_test_code(id, line)) else {
+                let found =
+                    found.flatten().inspect(|&(_, last)| done = last).map(|(name, last)| {
+                        (name, owner(source, line, name).filter(|_| is_script(&file.path)), last)
+                    });
+                let entry =
+                    || entry(source, line).map(|(name, owner, last)| (name, Some(owner), last));
+                let found = found.or_else(|| (family(&file.path) == "js").then(entry).flatten());
+                let Some((name, owner, last)) = found.filter(|_| !is_test_code(id, line)) else {
                     continue;
                 };
                 while let Some(span) = ahead.pop_if(|span| *span.start() <= line) {
@@ -64,11 +78,11 @@ impl<'a> Sources<'a> {
                 }
                 while open.pop_if(|span| *span.end() < line).is_some() {}
                 let scope = open.last().cloned();
-                let definition = Definition { name, file: id, lines: line..=last, scope };
+                let definition = Definition { name, file: id, lines: line..=last, scope, owner };
                 sources.definitions.entry(name).or_default().push(definition);
-                done = last;
             }
             sources.files.insert(id, source);
+            sources.imports.insert(id, imports::names(file.text.as_deref().unwrap_or_default()));
         }
         sources
     }
@@ -98,36 +112,83 @@ impl<'a> Sources<'a> {
         function: Option<&Element>,
     ) -> Vec<&Definition<'a>> {
         let source = &self.files[&file];
-        let names = source.tokens_in(lines.clone()).filter(|&(token, _)| token == Token::Name);
-        let names: BTreeSet<&str> = names.map(|(_, name)| name).collect();
         let own = function.map_or(lines.clone(), |function| function.line..=function.last_line());
-        // A parameter, or a name that the function sets, hides the definition.
+        // A parameter, or a name that the function binds, hides the definition.
         let is_local = |name: &str| {
             let mut header = source.tokens_in(source.statement(*own.start()));
             function.is_some() && header.any(|(_, text)| text == name) && own.start() != own.end()
-                || own.clone().any(|line| assigned(source.tokens(line)) == Some(name))
+                || own.clone().any(|line| {
+                    let tokens = source.tokens(line);
+                    let is_set =
+                        assigned(tokens) == Some(name) && tokens.iter().all(|it| it.1 != ".");
+                    is_set || bound(tokens).contains(&name)
+                })
         };
-        let meant = |name: &str| {
+        let meant = |(name, holders): (&str, Vec<&str>)| {
             let is_visible = |definition: &&Definition<'_>| {
-                definition
-                    .scope
-                    .as_ref()
-                    .is_none_or(|scope| definition.file == file && scope.contains(lines.start()))
+                let is_around = |scope: &RangeInclusive<u32>| {
+                    definition.file == file && scope.contains(lines.start())
+                };
+                definition.scope.as_ref().is_none_or(is_around)
+                    && self.may_mean(file, &holders, definition)
             };
-            let visible: Vec<_> = self.definitions.get(name)?.iter().filter(is_visible).collect();
+            let named = self.definitions.get(name).into_iter().flatten();
+            let visible = Vec::from_iter(named.filter(is_visible));
+            // Which of several objects is at hand is known only at run time.
+            if visible.iter().all(|definition| definition.owner.is_some())
+                && family(&self.data.files[file as usize].path) == "js"
+            {
+                return visible;
+            }
             let here = || visible.iter().copied().filter(|definition| definition.file == file);
             let above = here().rfind(|definition| definition.lines.start() < lines.start());
             let only = visible.first().copied().filter(|_| visible.len() == 1);
-            above.or(here().next()).or(only).filter(|_| !is_local(name))
+            Vec::from_iter(
+                above.or(here().next()).or(only).filter(|_| !holders.is_empty() || !is_local(name)),
+            )
         };
-        names.into_iter().filter_map(meant).collect()
+        uses(&Vec::from_iter(source.tokens_in(lines.clone()))).into_iter().flat_map(meant).collect()
+    }
+
+    /// Whether the definition's name can mean it in `file`, after the names of these `holders`.
+    fn may_mean(&self, file: Id, holders: &[&str], definition: &Definition<'_>) -> bool {
+        let [ours, theirs] = [file, definition.file].map(|id| &*self.data.files[id as usize].path);
+        let (imports, module) = (&self.imports[&file], imports::name_of(theirs));
+        match (holders, definition.owner) {
+            ([], Some(_)) => false,
+            ([], None) if file == definition.file => true,
+            ([], None) if is_script(ours) => {
+                imports.contains(definition.name) || imports.contains("*")
+            }
+            ([], None) => family(ours) != "go" || paths::folder(ours) == paths::folder(theirs),
+            // Java's definitions are all fields.
+            (_, None) if family(ours) == "java" => {
+                holders == ["this"] && file == definition.file || holders[0] == module
+            }
+            (_, None) => {
+                file != definition.file && imports.contains(holders[0]) && imports.contains(module)
+            }
+            (["self" | "this" | "cls"], Some(owner)) => {
+                file == definition.file || imports.contains(owner)
+            }
+            (_, Some(owner)) => holders
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(owner) || it.eq_ignore_ascii_case(module)),
+        }
     }
 
     /// The lines of a definition that are ranked.
     pub(super) fn lines(&self, definition: &Definition<'_>, changes: &Changes) -> Vec<u32> {
         let source = &self.files[&definition.file];
-        let has_value =
-            |&line: &u32| source.tokens(line).iter().any(|&(token, _)| token != Token::Mark);
+        let has_value = |&line: &u32| match source.tokens(line) {
+            // An entry that only passes another definition on.
+            [(Token::Name, _), (_, ",")] | [_, (_, ":"), (Token::Name, _), (_, ",")]
+                if definition.owner.is_some() =>
+            {
+                false
+            }
+            tokens => tokens.iter().any(|&(token, _)| token != Token::Mark),
+        };
         let is_kept = |&(at, line): &(usize, u32)| {
             at < MOST_LINES || changes.touch(&Element::new(Kind::Line, definition.file, line, ""))
         };

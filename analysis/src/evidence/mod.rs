@@ -6,6 +6,7 @@ mod clues;
 mod definitions;
 mod experiments;
 mod failure;
+mod idle;
 mod stack;
 mod suspects;
 mod test_body;
@@ -16,6 +17,7 @@ pub(crate) use definitions::unlisted;
 pub(crate) use experiments::{Tried, tried};
 pub(crate) use failure::TestFiles;
 use foldhash::HashMap;
+pub(crate) use idle::idle_lines;
 use serde::{Deserialize, Serialize};
 pub(crate) use suspects::Ranked;
 
@@ -50,7 +52,7 @@ impl Evidence {
     pub(crate) fn new(data: &Dataset, failing: &[usize], changed: &Changed) -> Self {
         let stacks = stack::lines_named(data, failing.iter().map(|&test| &data.tests[test]));
         Self {
-            changes: Changes::new(data, if changed.is_empty() { &data.changed } else { changed }),
+            changes: Changes::new(data, changed),
             stacks: failing.iter().copied().zip(stacks).collect(),
         }
     }

@@ -2,10 +2,13 @@
 //! stack traces. It works on text, and knows nothing of coverage.
 
 pub(crate) mod code;
+pub(crate) mod imports;
 pub mod libtest;
+pub(crate) mod members;
 pub mod message;
 pub(crate) mod names;
 pub(crate) mod outline;
+pub(crate) mod shape;
 pub(crate) mod source;
 pub(crate) mod stack;
 mod syntax;

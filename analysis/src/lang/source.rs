@@ -99,7 +99,7 @@ impl<'a> Source<'a> {
         (first..=last).map(|line| self.text(line)).filter(|text| text.len() <= LONGEST_LINE)
     }
 
-    fn indentation(&self, line: u32) -> usize {
+    pub(crate) fn indentation(&self, line: u32) -> usize {
         self.text(line).len() - self.text(line).trim_start().len()
     }
 
@@ -174,6 +174,39 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The names that the tokens of a statement bind: by assignment, as a loop's variables, as a
+/// closure's parameters, or after `as`.
+pub(crate) fn bound<'a>(tokens: &[Piece<'a>]) -> Vec<&'a str> {
+    let text = |at: usize| tokens.get(at).map_or("", |piece| piece.1);
+    let until = |from: usize, ends: &[&str]| {
+        from..(from..tokens.len()).find(|&at| ends.contains(&text(at))).unwrap_or(from)
+    };
+    let list_before = |end: usize| {
+        let is_item = |&at: &usize| tokens[at].0 == Token::Name || "(),".contains(text(at));
+        let before = (0..end).rev().take_while(is_item);
+        let opening = before.clone().find(|&at| text(at) == "(").filter(|_| text(end - 1) == ")");
+        opening.map_or(end.saturating_sub(1)..end, |at| at..end)
+    };
+    let spans = (0..tokens.len()).map(|at| match (text(at), text(at + 1)) {
+        ("for", _) => until(at + 1, &["in", "of", "=", ":"]),
+        ("lambda", _) => until(at + 1, &[":"]),
+        ("let" | "const" | "var", _) => until(at + 1, &["=", ":", ";"]),
+        ("as", _) => at + 1..tokens.len().min(at + 2),
+        ("=", ">") if at > 0 => list_before(at),
+        (":", "=") if ["if", "while"].contains(&text(0)) => at.saturating_sub(1)..at,
+        // The left side of `a, b = c` or `a, b := c`.
+        ("=", next)
+            if next != "="
+                && (0..at).all(|it| tokens[it].0 == Token::Name || ",:".contains(text(it))) =>
+        {
+            0..at
+        }
+        _ => 0..0,
+    });
+    let names = spans.flat_map(|span| &tokens[span]).filter(|piece| piece.0 == Token::Name);
+    names.map(|piece| piece.1).collect()
+}
+
 /// The name that a line assigns to, after any modifiers or type, and before any type or size.
 pub(crate) fn assigned<'a>(tokens: &[Piece<'a>]) -> Option<&'a str> {
     let equals = tokens.iter().position(|&(_, text)| text == "=")?;
@@ -225,6 +258,21 @@ mod tests {
             ("a.py", "alias = other", None),
         ] {
             assert_eq!(Source::new(path, text).definition(1), wanted, "{text}");
+        }
+    }
+
+    #[test]
+    fn bindings_in_each_language() {
+        for (path, text, wanted) in [
+            ("a.py", "return {a[0]: f(b) for a, (b, c) in rows}", "a b c"),
+            ("a.py", "with open(path) as a: g(lambda b: b + x)", "a b"),
+            ("a.py", "a, b = x.y = z", "a b"),
+            ("a.py", "x.y[z] = 1", ""),
+            ("a.go", "a, b := x.Next(y)", "a b"),
+            ("a.js", "const { a } = xs.map((b, c) => f(y)).find(d => z)", "a b c d"),
+            ("a.rs", "if let Some(a) = x {", "Some a"),
+        ] {
+            assert_eq!(bound(Source::new(path, text).tokens(1)).join(" "), wanted, "{text}");
         }
     }
 

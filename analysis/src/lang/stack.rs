@@ -65,6 +65,22 @@ pub fn is_same_failure(first: &str, second: &str) -> bool {
     shape(first) == shape(second)
 }
 
+/// Whether a failure's message says only that the test ran out of its runner's time.
+pub(crate) fn is_time_limit(message: &str) -> bool {
+    const MARKS: [&str; 7] = [
+        "timed out after",
+        "test timed out",
+        "exceeded timeout of",
+        "timeout of ",
+        "failed: timeout",
+        "timeout >",
+        "exceeded the deadline",
+    ];
+    let headline = message.lines().next().unwrap_or_default().to_lowercase();
+    headline == "timed out"
+        || !headline.contains("assert") && MARKS.iter().any(|mark| headline.contains(mark))
+}
+
 /// The first lines of what a failure says, without its frames and the source that they quote.
 pub fn message_lines<'a>(message: &'a str, stack: &'a str) -> Vec<&'a str> {
     const MOST: usize = 12;

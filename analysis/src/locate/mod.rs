@@ -57,7 +57,7 @@ impl Located {
             return Err(Problem::new(cause, "Give a number between 0 and 1, such as 0.05."));
         }
         let mut warnings = data.warnings.clone();
-        let selection = Selection::new(data, query, method.ranks_definitions(), &mut warnings)?;
+        let selection = Selection::new(data, query, method.reads_source(), &mut warnings)?;
         if query.partition && !selection.has_failing_rows() {
             return Err(Problem::coded(Code::PartitionOfTally, tally_only("partitioning")));
         }

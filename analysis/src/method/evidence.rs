@@ -29,7 +29,7 @@ const TESTS: usize = 64;
 const TESTS_OF_GROUP: usize = 8;
 /// The part of the suspicion that goes by `adaptive` alone, so that every suspect has some.
 const RESERVE: f64 = 0.01;
-/// What a failure counts for that an experiment could not repeat, and so may be flaky.
+/// What a failure counts for that may be flaky: an experiment could not repeat it, or it is a time limit.
 const FLAKY_WEIGHT: f64 = 0.1;
 /// The suspects from the top that get reasons, beside those that changed.
 const EXPLAINED: usize = 200;
@@ -37,7 +37,7 @@ const EXPLAINED: usize = 200;
 /// A sample of the failing tests, each with its part of the suspicion. Every likely group gets the same,
 /// so that many failures of one kind do not drown a single failure of another.
 fn sampled_failures(selection: &Selection) -> Result<Vec<(usize, f64)>> {
-    let mut groups = selection.likely_groups()?;
+    let mut groups = selection.groups_apart_from_time_limits()?;
     groups.truncate(TESTS);
     let (each, all) = ((TESTS / groups.len().max(1)).min(TESTS_OF_GROUP), groups.len());
     let mut sample = Vec::new();
@@ -51,10 +51,12 @@ fn sampled_failures(selection: &Selection) -> Result<Vec<(usize, f64)>> {
             (0..chosen).map(|at| (rows[at * rows.len() / chosen], 1.0 / (all * chosen) as f64)),
         );
     }
-    let passed_alone = &selection.data.experiments.passed_alone;
-    if !passed_alone.is_empty() {
-        let name = |row: usize| &selection.data.tests[selection.failing[row]].name;
-        let flaky = sample.iter_mut().filter(|(row, _)| passed_alone.contains(name(*row)));
+    let is_flaky = |row: usize| {
+        let name = &selection.data.tests[selection.failing[row]].name;
+        selection.data.experiments.passed_alone.contains(name) || selection.is_time_limit(row)
+    };
+    if sample.iter().any(|&(row, _)| is_flaky(row)) {
+        let flaky = sample.iter_mut().filter(|(row, _)| is_flaky(*row));
         flaky.for_each(|(_, part)| *part *= FLAKY_WEIGHT);
         let total: f64 = sample.iter().map(|(_, part)| part).sum();
         sample.iter_mut().for_each(|(_, part)| *part /= total);

@@ -93,8 +93,8 @@ impl Method {
         if let How::Algorithm { keep, .. } = self.how { keep } else { Keep::Tally }
     }
 
-    /// Whether it can blame a constant, which no test runs.
-    pub(crate) fn ranks_definitions(&self) -> bool {
+    /// Whether the source decides which lines it ranks: a constant, which no test runs, and no brace.
+    pub(crate) fn reads_source(&self) -> bool {
         self.name == evidence::NAME && !self.listed_only
     }
 

@@ -13,6 +13,7 @@ use crate::base::input::Input;
 use crate::base::path_index::PathIndex;
 use crate::base::paths;
 use crate::base::problem::{Problem, Result};
+use crate::change::{Change, Deletion};
 
 /// One run of a test suite: each test's verdict and what it ran.
 ///
@@ -31,6 +32,8 @@ pub struct Dataset {
     pub(crate) test_sources: BTreeMap<String, Arc<str>>,
     /// By path, the lines that had been changed when the tests ran.
     pub(crate) changed: BTreeMap<String, BTreeSet<u32>>,
+    /// The deletions, each with its path. Their neighbours are among the `changed` lines only for them.
+    pub(crate) deletions: BTreeSet<(String, Deletion)>,
     pub(crate) experiments: Experiments,
     pub(crate) tags: BTreeMap<String, String>,
     pub(crate) rankings: Vec<ForeignRanking>,
@@ -98,10 +101,8 @@ impl Dataset {
 
     /// Records the lines that a change touched, for every later ranking and for a pack.
     #[doc(hidden)]
-    pub fn set_change(&mut self, mut changed: BTreeMap<String, BTreeSet<u32>>) {
-        let files = self.file_index();
-        changed.retain(|path, _| !files.named(path).is_empty());
-        self.changed = changed;
+    pub fn set_change(&mut self, change: Change) {
+        super::change::record(self, change);
     }
 
     /// Records by path the order in which a test ran its lines.

@@ -1,6 +1,7 @@
 //! What every format is read into: files, elements, and tests with what they ran.
 
 mod case;
+mod change;
 mod corrections;
 mod coverage;
 mod dataset;

@@ -61,6 +61,7 @@ impl Dataset {
             test.recordings.retain(|recording| !paths.contains(&recording.file));
         }
         self.test_sources.retain(|path, _| !paths.contains(path));
+        self.deletions.retain(|(path, _)| !paths.contains(path));
         let is_public = |edit: &Edit| !paths.contains(&edit.file);
         self.experiments.mutations.retain(|mutation| is_public(&mutation.edit));
         for search in self.experiments.search.iter_mut() {

@@ -82,6 +82,8 @@ impl Dataset {
                     |text: &mut String| snippets.of_values.extend(of_value(text).map(String::from));
                 values_of(&mut call, "").for_each(|(_, value)| visit(value, &mut add));
             }
+            let variables = test.cases.iter().map(|case| case.round_and_variables().1);
+            snippets.of_values.extend(variables.flat_map(of_value).map(String::from));
             if test.verdict != Verdict::Failed {
                 continue;
             }
@@ -110,6 +112,12 @@ impl Dataset {
         for test in &mut self.tests {
             for call in test.recordings.iter_mut().flat_map(|it| &mut it.calls) {
                 values_of(call, "").for_each(|(_, value)| visit(value, &mut mask));
+            }
+            for case in &mut test.cases {
+                let (round, variables) = case.round_and_variables();
+                if of_value(variables).any(|snippet| private.contains(snippet)) {
+                    case.name = round.into();
+                }
             }
             for text in [&mut test.message, &mut test.stack] {
                 for snippet in &by_length {

@@ -66,6 +66,7 @@ pub(super) fn dataset(
         faults: all.faults,
         test_sources: all.test_sources,
         changed: all.changed,
+        deletions: all.deletions,
         experiments: all.experiments,
         tags: all.tags,
         rankings: all.rankings,
@@ -189,6 +190,7 @@ fn merge(readers: Vec<Reader>, is_one_checkout: bool) -> Result<Reader> {
         for (path, lines) in other.changed {
             all.changed.entry(path).or_default().extend(lines);
         }
+        all.deletions.append(&mut other.deletions);
         all.experiments.absorb(other.experiments);
         all.tags.append(&mut other.tags);
         all.rankings.append(&mut other.rankings);

@@ -113,12 +113,17 @@ impl Writer {
                 (first, last) if first == last => first.to_string(),
                 (first, last) => format!("{first}-{last}"),
             });
-            let places = self.name(&format!("{}:{}", file.file, Vec::from_iter(runs).join(", ")));
+            let places = format!("{}:{}", file.file, Vec::from_iter(runs).join(", "));
+            let places = self.name(places.trim_end_matches(':'));
             self.line(&format!("\n{places}"), &format!("   {places}"));
             if are_few && file.lines.iter().any(|line| !line.text.is_empty()) {
                 let unmarked =
                     file.lines.iter().map(|line| CodeLine { rank: None, ..line.clone() });
                 self.code(&Vec::from_iter(unmarked), &mut Marks::default());
+            }
+            for deletion in file.deleted.iter().take(CHANGED_LINES) {
+                let text = self.text(deletion);
+                self.line(&format!("\n{text}"), &format!("     {text}"));
             }
         }
     }

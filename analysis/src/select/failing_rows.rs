@@ -9,6 +9,7 @@ use crosstab_core::multi::{self, Failures, NONE};
 use super::Selection;
 use crate::base::codes::Code;
 use crate::base::problem::{Problem, Result};
+use crate::lang::stack;
 
 /// Owns what the core's [`Failures`] borrows.
 pub(crate) struct FailingRows<'a> {
@@ -63,6 +64,28 @@ impl Selection {
         };
         let mut repeats = Vec::from_iter(groups.extract_if(.., is_repeat));
         groups.append(&mut repeats);
+    }
+
+    /// Whether the test of this failing row only ran out of time.
+    pub(crate) fn is_time_limit(&self, row: usize) -> bool {
+        stack::is_time_limit(&self.data.tests[self.failing[row]].message)
+    }
+
+    /// The [likely groups](Self::likely_groups), and after them those that only ran out of time. Such
+    /// a test may be merely slow, so it must not pull the others' fault towards its own lines.
+    pub(crate) fn groups_apart_from_time_limits(&self) -> Result<Vec<Vec<usize>>> {
+        let (late, others): (Vec<usize>, Vec<usize>) =
+            (0..self.failing.len()).partition(|&row| self.is_time_limit(row));
+        if late.is_empty() || others.is_empty() || !self.has_all_rows() {
+            return self.likely_groups();
+        }
+        let mut groups = Vec::new();
+        for rows in [others, late] {
+            let tests = rows.iter().map(|&row| self.failing[row]).collect();
+            let own = self.of_tests(tests, self.passing.clone())?.likely_groups()?;
+            groups.extend(own.iter().map(|group| group.iter().map(|&at| rows[at]).collect()));
+        }
+        Ok(groups)
     }
 }
 

@@ -10,7 +10,7 @@ mod units;
 use std::sync::Arc;
 
 pub(crate) use failing_rows::{FailingRows, members, tally_only};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 pub use query::Query;
 pub(crate) use selection::Selection;
 pub(crate) use units::Units;
@@ -20,12 +20,13 @@ use crate::evidence::{self, Evidence};
 use crate::model::{Dataset, Hits, Kind, Verdict};
 
 impl Selection {
-    /// Refuses what cannot be ranked, and adds to `warnings` what could mislead. `with_definitions`
-    /// adds the constants that the failing tests read, where the coverage does not list them.
+    /// Refuses what cannot be ranked, and adds to `warnings` what could mislead. If the method
+    /// `reads_source`, the lines that do nothing are left out, and the constants that the failing
+    /// tests read are added where the coverage does not list them.
     pub(crate) fn new(
         mut data: Arc<Dataset>,
         query: &Query,
-        with_definitions: bool,
+        reads_source: bool,
         warnings: &mut Vec<Problem>,
     ) -> Result<Self> {
         let mut verdicts = query.corrections.apply(&data.tests)?;
@@ -47,15 +48,17 @@ impl Selection {
         let uncovered: Vec<usize> = failing.extract_if(.., is_empty).collect();
         diagnose::tests(&data, &verdicts, failing.len(), &uncovered, warnings)?;
 
-        if with_definitions && query.by.is_none_or(|by| by == Kind::Line) {
+        let mut idle = HashSet::default();
+        if reads_source && query.by.is_none_or(|by| by == Kind::Line) {
             let unlisted = evidence::unlisted(&data, &failing, &evidence.changes);
             if !unlisted.is_empty() {
                 let data = Arc::make_mut(&mut data);
                 data.elements.extend(unlisted);
                 data.assign_functions();
             }
+            idle = evidence::idle_lines(&data, &evidence, &failing);
         }
-        let units = Arc::new(Units::new(&data, query, &evidence.changes)?);
+        let units = Arc::new(Units::new(&data, query, &evidence.changes, &idle)?);
         let (counts, failing_words) = Default::default();
         let with_frames = Arc::new(with_frames);
         let mut selection = Self {

@@ -1,5 +1,7 @@
 //! Chooses the elements that a query ranks.
 
+use foldhash::HashSet;
+
 use crate::base::codes::Code;
 use crate::base::problem::{Problem, Result};
 use crate::evidence::Changes;
@@ -20,7 +22,13 @@ pub(crate) struct Units {
 }
 
 impl Units {
-    pub(super) fn new(data: &Dataset, query: &Query, changes: &Changes) -> Result<Self> {
+    /// The elements that are `idle` are left out in silence.
+    pub(super) fn new(
+        data: &Dataset,
+        query: &Query,
+        changes: &Changes,
+        idle: &HashSet<Id>,
+    ) -> Result<Self> {
         let kinds = data.kinds();
         let by = query
             .by
@@ -47,7 +55,7 @@ impl Units {
                 units.is_filtered = true;
             } else if is_test_code(element) {
                 units.test_code += 1;
-            } else {
+            } else if !idle.contains(&id) {
                 units.ids.push(id);
             }
         }

@@ -86,7 +86,7 @@ fn groups(located: &Located) -> Result<Vec<Group>> {
     if !selection.has_failing_rows() {
         return Ok(vec![(None, cause(located))]);
     }
-    let mut groups = selection.likely_groups()?;
+    let mut groups = selection.groups_apart_from_time_limits()?;
     let mut rest = if groups.len() > MOST_GROUPS {
         groups.split_off(MOST_GROUPS - 1).concat()
     } else {
@@ -108,10 +108,11 @@ fn groups(located: &Located) -> Result<Vec<Group>> {
         let first = |(_, cause): &(_, Cause)| {
             cause.functions.first().and_then(|lead| lead.file.clone().zip(lead.function.clone()))
         };
-        match merged
-            .iter_mut()
-            .find(|(_, other)| first(other).is_some_and(|f| Some(f) == first(&found)))
-        {
+        let is_alike = |(others, other): &&mut (Vec<usize>, Group)| {
+            first(other).is_some_and(|f| Some(f) == first(&found))
+                && selection.is_time_limit(others[0]) == selection.is_time_limit(rows[0])
+        };
+        match merged.iter_mut().find(is_alike) {
             Some((others, other)) => {
                 others.extend(rows);
                 others.sort_unstable();
@@ -120,7 +121,8 @@ fn groups(located: &Located) -> Result<Vec<Group>> {
             None => merged.push((rows, found)),
         }
     }
-    merged.sort_by_key(|(rows, _)| std::cmp::Reverse(rows.len()));
+    merged
+        .sort_by_key(|(rows, _)| (selection.is_time_limit(rows[0]), std::cmp::Reverse(rows.len())));
     selection.put_repeats_last(&mut merged, |(rows, _)| rows);
     let mut causes = Vec::from_iter(merged.into_iter().map(|(_, cause)| cause));
     if !rest.is_empty() {
@@ -189,25 +191,28 @@ fn confidence(share: f64, basis: Basis) -> Confidence {
 
 fn changed(located: &Located) -> Vec<ChangedFile> {
     let (selection, data) = (&located.selection, &located.selection.data);
-    let mut files: BTreeMap<&str, (Vec<&str>, Vec<CodeLine>)> = BTreeMap::new();
+    let changes = &selection.evidence.changes;
+    // Each file, after the best rank of a line in it.
+    let mut files: BTreeMap<&str, (u32, ChangedFile)> = BTreeMap::new();
     for unit in (0..selection.len()).filter(|&unit| located.is_suspect(unit)) {
-        let element = selection.element(unit);
-        let Some(file) =
-            data.file_of(element).filter(|_| selection.evidence.changes.touch(element))
-        else {
-            continue;
-        };
-        let (texts, lines) = files.entry(file.shown()).or_insert_with(|| {
-            (file.text.as_deref().unwrap_or_default().lines().collect(), Vec::new())
+        let (element, rank) = (selection.element(unit), located.ranking.ranks[unit]);
+        let Some(file) = data.file_of(element).filter(|_| changes.touch(element)) else { continue };
+        let (best, own) = files.entry(file.shown()).or_insert_with(|| {
+            (
+                rank,
+                ChangedFile { file: file.shown().into(), lines: Vec::new(), deleted: Vec::new() },
+            )
         });
-        let text = texts.get((element.line as usize).wrapping_sub(1)).copied().unwrap_or_default();
-        let rank = Some(located.ranking.ranks[unit]);
-        lines.push(CodeLine { line: element.line, text: text.into(), rank, note: None });
+        *best = rank.min(*best);
+        if let Some(deletion) = changes.deletion(element) {
+            own.deleted.push(deletion.sentence());
+            own.deleted.dedup();
+        } else {
+            let text = file.source().map_or("", |source| source.text(element.line)).into();
+            own.lines.push(CodeLine { line: element.line, text, rank: Some(rank), note: None });
+        }
     }
-    let mut files: Vec<ChangedFile> = files
-        .into_iter()
-        .map(|(file, (_, lines))| ChangedFile { file: file.into(), lines })
-        .collect();
-    files.sort_by_key(|file| file.lines.iter().map(|line| line.rank).min());
-    files
+    let mut files = Vec::from_iter(files.into_values());
+    files.sort_by_key(|(best, _)| *best);
+    files.into_iter().map(|(_, file)| file).collect()
 }

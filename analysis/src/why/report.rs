@@ -189,6 +189,9 @@ pub struct ChangedFile {
     pub file: String,
     /// In order, each with its rank in the whole ranking.
     pub lines: Vec<CodeLine>,
+    /// A sentence for each deletion beside a line that failing tests ran.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deleted: Vec<String>,
 }
 
 /// What running the tests on variants of the program showed.

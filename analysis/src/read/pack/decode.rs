@@ -5,6 +5,7 @@ use super::{experiments, looped};
 use crate::base::codes::Code;
 use crate::base::limits;
 use crate::base::problem::{Problem, ProblemKind, Result, quoted};
+use crate::change::Deletion;
 use crate::model::{
     Element, File, ForeignRanking, Hits, Id, Kind, NONE, OwnedTally, Test, Verdict, Visit,
 };
@@ -132,6 +133,14 @@ impl Case {
                     for _ in 0..body.number::<u32>()? {
                         lines.insert(body.number()?);
                     }
+                }
+                b"gone" => {
+                    let path = body.text()?.into();
+                    let mut lines =
+                        || (0..body.number::<u32>()?).map(|_| body.number()).collect::<Result<_>>();
+                    let (above, below) = (lines()?, lines()?);
+                    let text = body.text()?.lines().map(String::from).collect();
+                    reader.deletions.insert((path, Deletion { above, below, text }));
                 }
                 b"alon" => drop(reader.experiments.passed_alone.insert(body.text()?.into())),
                 b"warn" => self.warnings.push(warning(&mut body)?),

@@ -90,6 +90,16 @@ fn evidence(data: &Dataset, tests: &[&Test], out: &mut Vec<u8>) {
             lines.iter().for_each(|&line| body.number(line.into()));
         }
     });
+    out.section(b"gone", |body| {
+        for (path, deletion) in &data.deletions {
+            body.text(path);
+            for lines in [&deletion.above, &deletion.below] {
+                body.size(lines.len());
+                lines.iter().for_each(|&line| body.number(line.into()));
+            }
+            body.text(&deletion.text.join("\n"));
+        }
+    });
 }
 
 /// Writes the files and elements. Returns the elements written, and each one's index among them.
