@@ -7,6 +7,9 @@ use crate::base::paths;
 pub fn is_test_path(path: &str) -> bool {
     const FOLDERS: [&str; 7] =
         ["test", "tests", "__tests__", "__mocks__", "testdata", "unittests", "unit_tests"];
+    /// A build that sets its flags for a whole program measures these too.
+    const C_HARNESSES: [&str; 5] =
+        ["unity.c", "unity_fixture.c", "unity_memory.c", "cmock.c", "crosstab_unity.c"];
     let name = paths::file_name(path);
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let has_class_name = matches!(extension, "java" | "kt" | "scala" | "cs");
@@ -16,6 +19,8 @@ pub fn is_test_path(path: &str) -> bool {
         || matches!(stem, "test" | "tests" | "conftest")
         || stem.starts_with("test_")
         || ["_test", "_tests", "_unittest", ".test", ".spec"].iter().any(|end| stem.ends_with(end))
+            && !stem.ends_with("under_test")
+        || C_HARNESSES.contains(&name)
         || name.ends_with("_spec.rb")
         || has_class_name && ["Test", "Tests", "TestCase"].iter().any(|end| stem.ends_with(end))
 }
@@ -81,12 +86,18 @@ mod tests {
             "a/b_test.go",
             "a.spec.ts",
             "shop/CalcTest.java",
+            "build/vendor/unity/src/unity.c",
         ] {
             assert!(is_test_path(path), "{path}");
         }
-        for path in
-            ["src/latest.c", "contest/a.py", "attests/a.go", "shop/Contest.java", "testing.py"]
-        {
+        for path in [
+            "src/latest.c",
+            "contest/a.py",
+            "attests/a.go",
+            "shop/Contest.java",
+            "testing.py",
+            "src/under_test.c",
+        ] {
             assert!(!is_test_path(path), "{path}");
         }
     }
