@@ -20,10 +20,21 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(guessed, |text| text.trim_start_matches('\u{feff}').into())
 }
 
+/// Whether most pairs of bytes are two characters of ASCII, as few are in UTF-16.
+fn is_ascii_text(bytes: &[u8]) -> bool {
+    let pairs = bytes.as_chunks::<2>().0;
+    let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    let plain = pairs.iter().filter(|pair| pair.iter().all(is_text)).count();
+    3 * plain > 2 * pairs.len() && plain > 16
+}
+
 impl Input {
     /// The same text as UTF-8 with line feeds, if `head` shows that it is anything else.
     pub(super) fn recoded(&self, head: &[u8]) -> Result<Option<Self>> {
-        if let Some((encoding, mark)) = Encoding::for_bom(head) {
+        // A serial line gives the bytes of UTF-16's mark as a board powers up.
+        let is_meant =
+            |&(encoding, _): &(&Encoding, usize)| encoding == UTF_8 || !is_ascii_text(head);
+        if let Some((encoding, mark)) = Encoding::for_bom(head).filter(is_meant) {
             // UTF-8 needs no conversion, so it is still streamed.
             Ok(Some(match encoding == UTF_8 {
                 true => self.slice(mark as u64, u64::MAX),
