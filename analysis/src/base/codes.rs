@@ -280,6 +280,8 @@ codes! {
         JavaScript: "Append one pair only, or call `compare` with `pairs`.";
     /// A board's log lacks tests, or parts of them.
     IncompleteLog => "Capture the whole log, with nothing else writing to the line.";
+    /// A board's tests ran code that the ranking lacks.
+    UnrankedHits => "The fault may be in that code.";
 }
 
 impl Code {

@@ -41,6 +41,10 @@ pub(super) fn tests(
     let names = || listed(uncovered.iter().map(|&row| data.row_name(row)));
     if failing == 0 && tallied_failed == 0 {
         let problem = match uncovered {
+            [] if lacks_tests(data) => Problem::coded(
+                Code::IncompleteLog,
+                "no test that could be read failed, but the log is incomplete, so one may have",
+            ),
             [] => Problem::new("no test failed, so there is no fault to locate", "")
                 .of_kind(ProblemKind::NoFailure),
             _ => without_coverage(data, format!("no failing test has any coverage: {}", names())),
@@ -72,9 +76,18 @@ pub(super) fn tests(
     Ok(())
 }
 
+fn lacks_tests(data: &Dataset) -> bool {
+    data.warnings.iter().any(|warning| warning.code == Some(Code::IncompleteLog))
+}
+
 fn without_coverage(data: &Dataset, cause: String) -> Problem {
     let mut problem = Problem::coded(Code::FailureWithoutCoverage, cause);
-    if data.files.iter().any(|file| family(&file.path) == "c") {
+    if lacks_tests(data) {
+        problem.cure = "Their frames may be damaged or lost. Capture the log again.".into();
+    } else if data.kinds().contains(&Kind::Probe) {
+        problem.cure =
+            "If they ran code that has probes, send their hits also after a crash.".into();
+    } else if data.files.iter().any(|file| family(&file.path) == "c") {
         problem.cure += " In C and C++, call __gcov_dump() from a signal handler.";
     }
     problem

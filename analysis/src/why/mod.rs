@@ -22,13 +22,14 @@ pub use report::{
 pub use request::{Request, Trim};
 pub use rerun::{Allowance, Rerun};
 
+use crate::base::codes::Code;
 use crate::base::problem::Result;
 use crate::evidence::TestFiles;
 pub use crate::lang::message::Comparison;
 use crate::lang::message::Message;
 use crate::locate::{Located, Report};
 use crate::method::{Basis, Method};
-use crate::model::{Test, Verdict};
+use crate::model::{Dataset, Test, Verdict};
 use crate::select::Selection;
 
 /// The failing tests of one cause whose own code is searched for the line that failed.
@@ -140,7 +141,7 @@ fn cause(located: &Located) -> Cause {
         tests: failures(&located.selection),
         confidence: share
             .zip(located.ranking.weighed.as_ref())
-            .map(|(share, weighed)| confidence(share, weighed.basis)),
+            .map(|(share, weighed)| confidence(share, weighed.basis, &located.selection.data)),
         functions,
     }
 }
@@ -169,11 +170,18 @@ fn failure_of(own: &Test) -> Failure {
     }
 }
 
-fn confidence(share: f64, basis: Basis) -> Confidence {
+fn confidence(share: f64, basis: Basis, data: &Dataset) -> Confidence {
     let Certainty { level, bugs, first, first_three, .. } = Certainty::of(share);
-    if basis == Basis::CoverageAlone {
-        let text = "Weak evidence: there is only coverage. With the sources and the failure messages \
-                    more can be told.";
+    let mut codes = data.warnings.iter().filter_map(|warning| warning.code);
+    let weakness = if codes.any(|code| matches!(code, Code::IncompleteLog | Code::UnrankedHits)) {
+        Some("Weak evidence: some of what the tests ran is missing, as a warning says.")
+    } else {
+        (basis == Basis::CoverageAlone).then_some(
+            "Weak evidence: there is only coverage. With the sources and the failure messages \
+             more can be told.",
+        )
+    };
+    if let Some(text) = weakness {
         return Confidence {
             level: "weak".into(),
             text: text.into(),

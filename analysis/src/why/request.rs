@@ -96,7 +96,12 @@ impl Request {
     /// `why_not`, if it is of another kind.
     pub fn unranked(&self, data: &Dataset, why_not: Problem) -> Result<Answer> {
         let is_green = why_not.kind == ProblemKind::NoFailure;
-        let codes = [Code::FailureWithoutCoverage, Code::OnlyTestCode, Code::FilteredOut];
+        let codes = [
+            Code::FailureWithoutCoverage,
+            Code::OnlyTestCode,
+            Code::FilteredOut,
+            Code::IncompleteLog,
+        ];
         if !is_green && why_not.code.is_none_or(|code| !codes.contains(&code)) {
             return Err(why_not);
         }

@@ -20,7 +20,13 @@ impl Preset {
         let is_green = why_not.kind == ProblemKind::NoFailure;
         match self {
             Self::Locate => false,
-            Self::Run => is_green || why_not.code == Some(Code::FailureWithoutCoverage),
+            Self::Run => {
+                is_green
+                    || matches!(
+                        why_not.code,
+                        Some(Code::FailureWithoutCoverage | Code::IncompleteLog)
+                    )
+            }
             Self::Why => is_green || has_run,
         }
     }
