@@ -17,7 +17,7 @@ fn main() -> Result<(), Error> {
     let mut slots = [0; 3];
     let top = top_k(LINES, &mut slots, |line| Formula::Crosstab.key(tally.counts(line)));
     for &line in top.elements() {
-        let counts = tally.counts(line as usize);
+        let counts = tally.counts(line);
         println!("line {line}: {counts:?}, {:?}", counts.class(0.05));
     }
     Ok(())

@@ -22,6 +22,7 @@
 mod cells;
 mod counter;
 mod crosstab;
+#[cfg(feature = "bitvec")]
 mod effort;
 mod error;
 mod fisher;
@@ -39,18 +40,23 @@ pub mod multi;
 pub mod mutation;
 pub mod rig;
 pub mod spectra;
+#[cfg(feature = "bitvec")]
 pub mod study;
 
+#[cfg(feature = "bitvec")]
 pub use bitvec;
 pub use cells::pack_cells;
 pub use counter::Counter;
 pub use crosstab::{Class, Counts, Expected};
+#[cfg(feature = "bitvec")]
 pub use effort::{Effort, exam};
 pub use error::Error;
 pub use formula::*;
 pub use key::Key;
 pub use rank::{TopK, rank, top_k};
-pub use rows::{Row, Rows, words_for};
+#[cfg(feature = "bitvec")]
+pub use rows::Row;
+pub use rows::{Rows, words_for};
 pub use tally::{Tally, Verdict, scratch_words};
 
 /// Makes `cargo test` run the guide's examples.

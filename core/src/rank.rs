@@ -36,13 +36,13 @@ pub fn rank<K: Ord>(
 /// The top of a ranking.
 #[derive(Clone, Copy, Debug)]
 pub struct TopK<'a> {
-    elements: &'a [u32],
+    elements: &'a [usize],
     last_tie: usize,
 }
 
 impl<'a> TopK<'a> {
     /// The elements from the highest key down, a tie in rising order.
-    pub fn elements(&self) -> &'a [u32] {
+    pub fn elements(&self) -> &'a [usize] {
         self.elements
     }
 
@@ -53,13 +53,13 @@ impl<'a> TopK<'a> {
 }
 
 /// The first `slots.len()` elements of what [`rank`] would give, using no other memory.
-pub fn top_k<K: Ord>(elements: usize, slots: &mut [u32], key: impl Fn(usize) -> K) -> TopK<'_> {
+pub fn top_k<K: Ord>(elements: usize, slots: &mut [usize], key: impl Fn(usize) -> K) -> TopK<'_> {
     let mut filled = 0;
     for element in 0..elements {
         let ours = key(element);
         let held = slots.get(..filled).unwrap_or_default();
-        let beaten = held.iter().rev().take_while(|&&other| key(other as usize) < ours).count();
-        let mut moving = element as u32;
+        let beaten = held.iter().rev().take_while(|&&other| key(other) < ours).count();
+        let mut moving = element;
         for slot in slots.iter_mut().skip(filled - beaten).take(beaten + 1) {
             core::mem::swap(slot, &mut moving);
         }
@@ -67,7 +67,7 @@ pub fn top_k<K: Ord>(elements: usize, slots: &mut [u32], key: impl Fn(usize) -> 
     }
     let top = slots.get(..filled).unwrap_or_default();
     let last_tie = top.last().map_or(0, |&last| {
-        let lowest = key(last as usize);
+        let lowest = key(last);
         (0..elements).filter(|&element| key(element) == lowest).count()
     });
     TopK { elements: top, last_tie }
@@ -96,8 +96,9 @@ mod tests {
 
             let mut slots = vec![0; k];
             let top = top_k(keys.len(), &mut slots, |element| keys[element]);
-            prop_assert_eq!(top.elements(), &sorted[..k.min(keys.len())]);
-            let last = top.elements().last().map(|&element| &keys[element as usize]);
+            let expected = Vec::from_iter(sorted.iter().take(k).map(|&element| element as usize));
+            prop_assert_eq!(top.elements(), expected);
+            let last = top.elements().last().map(|&element| &keys[element]);
             prop_assert_eq!(top.last_tie(), keys.iter().filter(|&key| Some(key) == last).count());
         }
     }

@@ -1,11 +1,10 @@
 //! Packed spectra: a row for each test, a bit for each element.
 
-use bitvec::prelude::{BitSlice, Lsb0};
-
 use crate::Error;
 
 /// One test's coverage: bit `i` is set if the test ran element `i`.
-pub type Row = BitSlice<u32, Lsb0>;
+#[cfg(feature = "bitvec")]
+pub type Row = bitvec::slice::BitSlice<u32, bitvec::order::Lsb0>;
 
 /// The words in a packed row of this many elements.
 pub const fn words_for(elements: usize) -> usize {
@@ -57,6 +56,7 @@ impl<'a> Rows<'a> {
     }
 
     /// One test's row. It is empty for a test past the last.
+    #[cfg(feature = "bitvec")]
     pub fn row(&self, test: usize) -> &'a Row {
         Row::from_slice(self.words(test)).get(..self.elements).unwrap_or_default()
     }

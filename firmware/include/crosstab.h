@@ -35,9 +35,9 @@
  *     CROSSTAB_KEPT_SECTION  A section that start-up code does not clear, such as ".noinit".
  *                            With CROSSTAB_NO_SCRIPT, a run survives a reset only if it is given.
  *
- * crosstab_mark may be called from anywhere, and crosstab_freeze, crosstab_crash and
- * crosstab_send_hits from any handler that does not return. The other calls belong to the one
- * thread that runs the tests.
+ * crosstab_mark may be called from anywhere, and crosstab_freeze and crosstab_crash from any
+ * handler that does not return. So may crosstab_send_hits, once the handler has set lock to NULL.
+ * The other calls belong to the one thread that runs the tests.
  */
 #ifndef CROSSTAB_H
 #define CROSSTAB_H
@@ -91,12 +91,16 @@ typedef struct crosstab_totals {
     uint32_t skipped;
 } crosstab_totals;
 
-/* A recorder. The CROSSTAB_DEFINE macros fill it in. You may set the first three fields before
+/* A recorder. The CROSSTAB_DEFINE macros fill it in. You may set the first four fields before
  * crosstab_start, to the same values at every boot. */
 typedef struct crosstab_rig {
     uint32_t board;      /* Tells apart boards that share a log. */
     uint32_t tally_only; /* Not zero: send no rows, and the tally when the run finishes. */
-    void *context;       /* Passed to put. */
+    void *context;       /* Passed to put and lock. */
+
+    /* NULL, or what keeps other tasks off the line: it is called with 1 before a frame may be sent,
+     * and with 0 afterwards. crosstab_crash does not call it. */
+    void (*lock)(void *context, int32_t is_locked);
 
     void (*put)(void *context, uint8_t byte); /* Where the output goes. */
     const uint8_t *build;                     /* The build's identity: 8 bytes. */
@@ -124,7 +128,7 @@ typedef struct crosstab_rig {
 
 /* The words that crosstab_index_calls fills. They cover 256 bytes of code for each probe of the
  * capacity, and at least 128 KiB. */
-#define CROSSTAB_INDEX_WORDS(probes) (5 + ((probes) + ((probes) > 512 ? (probes) : 512) + 5) / 4)
+#define CROSSTAB_INDEX_WORDS(probes) (7 + ((probes) + ((probes) > 512 ? (probes) : 512) + 5) / 4)
 
 /* Checks the capacity, and begins a run or takes up the one that a reset stopped. Call it at every
  * boot, before any code that has probes. boot may be NULL. */
@@ -169,7 +173,7 @@ void crosstab_forget(const crosstab_rig *rig);
 crosstab_status crosstab_print_top(const crosstab_rig *rig, uint32_t *slots, size_t count);
 
 /* For a harness whose own log gives the verdicts: call the first before each test and the second
- * after it, and nothing else. They keep no run. The name may be NULL. */
+ * after it, and nothing else. They keep no run. The name may be NULL. Sending clears the hits. */
 crosstab_status crosstab_clear_hits(crosstab_rig *rig);
 crosstab_status crosstab_send_hits(const crosstab_rig *rig, const char *name);
 
@@ -178,6 +182,9 @@ crosstab_status crosstab_send_hits(const crosstab_rig *rig, const char *name);
  * The second, on a Cortex-M, calls the first and then resets the board or exits with status 1. */
 int crosstab_unity_crash(void);
 void crosstab_unity_fault(void);
+
+/* That file's recorder, whose first fields you may set before UNITY_BEGIN. */
+extern crosstab_rig crosstab_unity;
 
 /* The macros below use the rest. crosstab_start reaches the first two through find_probes, so
  * that other firmware does not link them. */
@@ -253,7 +260,7 @@ void __sanitizer_cov_pcs_init(const void *start, const void *end);
         CROSSTAB_KEPT
 
 #define CROSSTAB_FIELDS_(name, put, build, probes, ...)                                            \
-    crosstab_rig name = {0, 0, NULL, put, build, name##_memory,                                    \
+    crosstab_rig name = {0, 0, NULL, NULL, put, build, name##_memory,                              \
                          sizeof name##_memory / sizeof(uint32_t),                                  \
                          (uint32_t)(probes) + (CROSSTAB_MOST_TESTS > 255 ? 0                       \
                                                : CROSSTAB_MOST_TESTS > 0 ? CROSSTAB_COUNTERS_NARROW\

@@ -5,7 +5,7 @@
 
 use core::slice;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
-use core::sync::atomic::{AtomicU8, AtomicU16, AtomicUsize, compiler_fence};
+use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicUsize, compiler_fence};
 
 use crosstab_core::rig::Error;
 
@@ -21,18 +21,24 @@ pub(crate) struct Index {
     buckets: AtomicUsize,
     /// The address of the low byte of each probe's distance from the first, in halfwords.
     lows: AtomicUsize,
+    /// The address and the length of the list for the hits of probes that lie elsewhere.
+    list: [AtomicUsize; 2],
     // Then the first probe of each bucket and the number of probes, and then the low bytes.
 }
 
 /// Fills the index with rising addresses, and gives their number.
 ///
+/// If the board `sends_rows`, the flags that no probe has become the list of [`addresses`].
+///
 /// # Safety
 /// `index` points to the words that the header lends for this capacity.
 pub(crate) unsafe fn fill(
     index: *const Index,
-    capacity: usize,
+    flags: &[AtomicU8],
+    sends_rows: bool,
     addresses: impl Iterator<Item = u32>,
 ) -> Result<usize, Error> {
+    let capacity = flags.len();
     let most_buckets = (capacity / 2).max(256);
     // SAFETY: `CROSSTAB_INDEX_WORDS` has room for all three.
     let (head, starts, lows) = unsafe {
@@ -75,6 +81,10 @@ pub(crate) unsafe fn fill(
     head.shift.store(shift, Relaxed);
     head.buckets.store(buckets, Relaxed);
     head.lows.store(lows.as_ptr().expose_provenance(), Relaxed);
+    let list = flags.as_ptr().expose_provenance().wrapping_add(probes + 3) & !3;
+    let bytes = flags.as_ptr_range().end.addr().saturating_sub(list);
+    head.list[0].store(list, Relaxed);
+    head.list[1].store(if sends_rows { bytes / 4 } else { 0 }, Relaxed);
     compiler_fence(SeqCst);
     head.ready.store(index.addr(), Relaxed);
     Ok(probes)
@@ -109,5 +119,19 @@ pub(crate) unsafe fn hit(index: *const Index, flags: *const AtomicU8, address: u
             probe += 1;
         }
         false
+    }
+}
+
+/// The list for the addresses that [`hit`] refuses, such as those in a function that runs from RAM.
+///
+/// # Safety
+/// The index has been filled.
+#[inline(always)]
+pub(crate) unsafe fn addresses<'a>(index: *const Index) -> &'a [AtomicU32] {
+    // SAFETY: `fill` has stored whole words among the flags, which nothing uses as bytes.
+    unsafe {
+        let [start, length] = &(*index).list;
+        let start = core::ptr::with_exposed_provenance(start.load(Relaxed));
+        slice::from_raw_parts(start, length.load(Relaxed))
     }
 }

@@ -15,20 +15,33 @@ use core::sync::atomic::{AtomicU8, AtomicU32};
 
 use crosstab_core::Verdict;
 use crosstab_core::rig::{
-    Boot, Error, IDENTITY_SKIPS, Recorder, Sink, code_identity, memory_words,
+    Boot, Error, IDENTITY_SKIPS, Recorder, Sink, code_identity, memory_words, note_address,
 };
 
 use index::Index;
 use rig::Rig;
 use status::{ARGUMENT, OK, status};
 
+// The header gives addresses and slots as `uint32_t`.
+const _: () = assert!(usize::BITS == 32);
+
 /// Does something with the recorder and its sink. One copy serves every function, to save flash.
 #[inline(never)]
 fn with(rig: Option<&Rig>, act: &mut dyn FnMut(&Recorder, Sink) -> Result<(), Error>) -> i32 {
-    match rig.and_then(|rig| Some((rig.recorder()?, rig.sink()?))) {
+    match rig.and_then(|rig| Some((rig.recorder()?.addresses(rig.addresses()), rig.sink()?))) {
         Some((recorder, mut sink)) => status(act(&recorder, &mut sink)),
         None => ARGUMENT,
     }
+}
+
+/// Likewise, for a call that may send a frame, and is not made by a fault handler.
+#[inline(never)]
+fn locked(rig: Option<&Rig>, act: &mut dyn FnMut(&Recorder, Sink) -> Result<(), Error>) -> i32 {
+    let Some(own) = rig else { return ARGUMENT };
+    own.lock(true);
+    let status = with(rig, act);
+    own.lock(false);
+    status
 }
 
 #[unsafe(no_mangle)]
@@ -37,7 +50,7 @@ unsafe extern "C" fn crosstab_start(rig: Option<&Rig>, mut boot: Option<&mut u32
     if found != OK {
         return found;
     }
-    with(rig, &mut |recorder, sink| {
+    locked(rig, &mut |recorder, sink| {
         let found = match recorder.start(sink)? {
             Boot::Resumed => 1,
             Boot::Crashed => 2,
@@ -127,7 +140,7 @@ unsafe extern "C" fn crosstab_clear_hits(rig: Option<&Rig>) -> i32 {
 unsafe extern "C" fn crosstab_send_hits(rig: Option<&Rig>, name: *const u8) -> i32 {
     // SAFETY: the caller lends a string.
     let name = unsafe { string(name) };
-    with(rig, &mut |recorder, sink| recorder.send_hits(name, sink))
+    locked(rig, &mut |recorder, sink| recorder.send_hits(name, sink))
 }
 
 #[unsafe(no_mangle)]
@@ -146,7 +159,19 @@ unsafe extern "C" fn crosstab_trace(
     memory: &[AtomicU32; memory_words(0)],
 ) {
     // SAFETY: only the header's macro calls this, with the arrays that it defines.
-    if !unsafe { index::hit(index, flags, address.addr()) } {
+    unsafe {
+        if !index::hit(index, flags, address.addr()) {
+            miss(address.addr(), index, memory);
+        }
+    }
+}
+
+/// It stands apart, so that a hit saves no registers for it.
+#[cold]
+#[inline(never)]
+unsafe fn miss(address: usize, index: *const Index, memory: &[AtomicU32; memory_words(0)]) {
+    // SAFETY: only a filled index refuses a hit.
+    if !note_address(unsafe { index::addresses(index) }, address as u32) {
         crosstab_core::rig::note_stray(memory);
     }
 }
@@ -164,7 +189,7 @@ unsafe extern "C" fn crosstab_end(rig: Option<&Rig>, verdict: u32) -> i32 {
         3 => None,
         _ => return ARGUMENT,
     };
-    with(rig, &mut |recorder, sink| match verdict {
+    locked(rig, &mut |recorder, sink| match verdict {
         Some(verdict) => recorder.end(verdict, sink),
         None => recorder.skip(),
     })
@@ -179,7 +204,7 @@ unsafe extern "C" fn crosstab_freeze(rig: Option<&Rig>) {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn crosstab_finish(rig: Option<&Rig>) -> i32 {
-    with(rig, &mut |recorder, sink| recorder.finish(sink))
+    locked(rig, &mut |recorder, sink| recorder.finish(sink))
 }
 
 #[unsafe(no_mangle)]
@@ -190,7 +215,7 @@ unsafe extern "C" fn crosstab_forget(rig: Option<&Rig>) {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn crosstab_print_top(rig: Option<&Rig>, slots: *mut u32, count: usize) -> i32 {
+unsafe extern "C" fn crosstab_print_top(rig: Option<&Rig>, slots: *mut usize, count: usize) -> i32 {
     if slots.is_null() {
         return ARGUMENT;
     }

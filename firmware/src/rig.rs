@@ -24,6 +24,7 @@ pub(crate) struct Rig {
     board: u32,
     tally_only: u32,
     context: *mut c_void,
+    lock: Option<unsafe extern "C" fn(*mut c_void, i32)>,
     put: Option<unsafe extern "C" fn(*mut c_void, u8)>,
     build: Option<&'static [u8; 8]>,
     memory: *const AtomicU32,
@@ -71,6 +72,19 @@ impl Rig {
         Some(if self.tally_only == 0 { recorder } else { recorder.tally_only() })
     }
 
+    /// The list of the hits on GCC's probes that the index lacks.
+    pub(crate) fn addresses(&self) -> &[AtomicU32] {
+        let is_filled = !self.index.is_null() && self.found.load(Relaxed) != 0;
+        // SAFETY: the type's promise, and probes are found by filling the index.
+        if is_filled { unsafe { index::addresses(self.index) } } else { &[] }
+    }
+
+    #[inline(never)]
+    pub(crate) fn lock(&self, is_locked: bool) {
+        // SAFETY: the type's promise.
+        self.lock.into_iter().for_each(|lock| unsafe { lock(self.context, is_locked.into()) });
+    }
+
     /// Works before GCC's probes are counted too, since any one flag will do for it.
     pub(crate) fn forget(&self) {
         if let Some(memory) = self.lent(self.memory, self.memory_words) {
@@ -94,8 +108,9 @@ impl Rig {
 
     pub(crate) fn fill_index(&self) -> Option<Result<(), Error>> {
         let index = (!self.index.is_null()).then_some(self.index)?;
+        let flags = self.flags()?;
         // SAFETY: the type's promise.
-        let probes = unsafe { index::fill(index, self.flags()?.len(), self.calls()?) };
+        let probes = unsafe { index::fill(index, flags, self.tally_only == 0, self.calls()?) };
         self.found.store(probes.unwrap_or(0) as u32, Relaxed);
         Some(probes.map(drop))
     }

@@ -39,7 +39,9 @@ impl OwnedTally {
         add(&mut counting)?;
         counting.flush(Verdict::Failed)?;
         counting.flush(Verdict::Passed)?;
-        let (failed, passed) = (counting.tally.failed(), counting.tally.passed());
+        // Failures that ran nothing never get here. An empty row is of one that ran other code.
+        let failed = counting.tally.failed().saturating_add(counting.tally.left_out());
+        let passed = counting.tally.passed();
         Ok(Self { failed, passed, ep: counters.split_off(elements), ef: counters })
     }
 

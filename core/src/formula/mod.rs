@@ -6,6 +6,7 @@ mod power;
 mod value;
 
 pub use catalogue::Classic;
+#[cfg(feature = "bitvec")]
 pub(crate) use catalogue::importance;
 pub use power::Power;
 

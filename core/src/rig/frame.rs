@@ -143,6 +143,8 @@ pub struct Frame<'a> {
     pub notes: Notes,
     /// What it holds.
     pub body: Body<'a>,
+    /// With a test's hits, the little-endian addresses of those on probes that have no number.
+    pub addresses: &'a [[u8; 4]],
 }
 
 /// Why bytes are not a frame.
@@ -191,17 +193,18 @@ impl<'a> Frame<'a> {
         let ending = [Ending::Passed, Ending::Failed, Ending::Crashed]
             .into_iter()
             .find(|&known| known as u8 == kind);
-        let row = parse_row(rest, count as usize);
+        let row = parse_row(rest, count as usize).filter(|_| kind != TALLY);
+        let addresses = row.map_or(&[][..], |(.., addresses)| addresses);
         let body = match (ending, kind) {
-            (Some(ending), _) => row.map(|(hits, name)| Body::Row { ending, hits, name }),
-            (_, HITS) => row.map(|(hits, name)| Body::Hits { hits, name }),
+            (Some(ending), _) => row.map(|(hits, name, _)| Body::Row { ending, hits, name }),
+            (_, HITS) => row.map(|(hits, name, _)| Body::Hits { hits, name }),
             (_, TALLY) => parse_tally(rest, count as usize),
             (_, END) => rest.is_empty().then_some(Body::End),
             _ => return Err(FrameError::Kind),
         };
         let body = body.filter(|_| count > 0).ok_or(FrameError::Content)?;
         let origin = Origin { build, probes, count };
-        Ok(Self { origin, board, number, notes: Notes(notes), body })
+        Ok(Self { origin, board, number, notes: Notes(notes), body, addresses })
     }
 }
 
@@ -211,11 +214,15 @@ fn next<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], FrameError> {
     Ok(*first)
 }
 
-/// The hits and the name.
-fn parse_row(bytes: &[u8], count: usize) -> Option<(&[u8], &[u8])> {
-    let (hits, name) = bytes.split_at_checked(count.div_ceil(8))?;
+/// The hits, the name and the addresses.
+type RowParts<'a> = (&'a [u8], &'a [u8], &'a [[u8; 4]]);
+
+fn parse_row(bytes: &[u8], count: usize) -> Option<RowParts<'_>> {
+    let (hits, rest) = bytes.split_at_checked(count.div_ceil(8))?;
+    let mut parts = rest.splitn(2, |&byte| byte == 0);
+    let (name, (addresses, _)) = (parts.next()?, parts.next().unwrap_or_default().as_chunks());
     let spare = hits.get(count / 8).map_or(0, |last| last >> (count % 8));
-    (spare == 0).then_some((hits, name))
+    (spare == 0).then_some((hits, name, addresses))
 }
 
 fn parse_tally(bytes: &[u8], count: usize) -> Option<Body<'_>> {
@@ -237,22 +244,10 @@ pub(super) struct Writer<'s> {
 }
 
 impl<'s> Writer<'s> {
-    pub(super) fn open(
-        sink: Sink<'s>,
-        kind: u8,
-        notes: Notes,
-        origin: &Origin,
-        board: u32,
-        number: u32,
-    ) -> Self {
+    #[inline(always)]
+    pub(super) fn open(sink: Sink<'s>) -> Self {
         text(sink, "[XT1:");
-        let mut writer = Self { sink, sum: CRC_32_ISO_HDLC.init, bits: 0, held: 0 };
-        writer.bytes(&[kind, origin.probes as u8, notes.0]);
-        writer.bytes(&origin.build);
-        writer.word(origin.count);
-        writer.word(board);
-        writer.word(number);
-        writer
+        Self { sink, sum: CRC_32_ISO_HDLC.init, bits: 0, held: 0 }
     }
 
     pub(super) fn byte(&mut self, byte: u8) {
@@ -266,7 +261,8 @@ impl<'s> Writer<'s> {
         }
     }
 
-    fn bytes(&mut self, bytes: &[u8]) {
+    #[inline(never)]
+    pub(super) fn bytes(&mut self, bytes: &[u8]) {
         bytes.iter().for_each(|&byte| self.byte(byte));
     }
 
@@ -275,11 +271,12 @@ impl<'s> Writer<'s> {
         self.bytes(&word.to_le_bytes());
     }
 
+    #[inline(never)]
     fn digit(&mut self, bits: u32) {
         (self.sink)(DIGITS[bits as usize % 64]);
     }
 
-    pub(super) fn close(mut self) {
+    pub(super) fn close(&mut self) {
         self.word(self.sum ^ CRC_32_ISO_HDLC.xorout);
         if self.held > 0 {
             self.digit(self.bits << (6 - self.held));

@@ -137,6 +137,7 @@ impl<'a> Memory<'a> {
         &self.header[FIELDS..]
     }
 
+    #[inline(never)]
     fn digest(&self) -> u32 {
         Self::weigh(&self.header[..Field::Seal as usize]) ^ Self::weigh(self.name_words())
     }
@@ -148,12 +149,14 @@ impl<'a> Memory<'a> {
         self.set(Field::Seal, self.digest());
     }
 
+    #[inline(never)]
     pub(super) fn is_sealed(&self) -> bool {
         self.get(Field::Seal) == self.digest()
     }
 
     /// A checksum that a change to any one word alters, and that can be kept up without a pass
     /// over the words: their sum, each times an odd number of its own.
+    #[inline(never)]
     fn weigh(words: &[AtomicU32]) -> u32 {
         let weighed = words.iter().enumerate().map(|(at, word)| weight(at, word.load(Relaxed)));
         weighed.fold(0, u32::wrapping_add)
@@ -176,10 +179,11 @@ impl<'a> Memory<'a> {
     }
 
     pub(super) fn set_name(&self, name: &[u8]) {
-        let mut bytes = name.iter().copied();
-        for word in self.name_words() {
-            let next = |packed: u32, _| packed >> 8 | u32::from(bytes.next().unwrap_or(0)) << 24;
-            word.store((0..4).fold(0, next), Relaxed);
+        // A word is stored four times, and has its own four bytes after the last.
+        let mut packed = 0u32;
+        for at in 0..NAME_BYTES {
+            packed = packed >> 8 | u32::from(name.get(at).copied().unwrap_or(0)) << 24;
+            self.header[FIELDS + at / 4].store(packed, Relaxed);
         }
     }
 
@@ -189,10 +193,14 @@ impl<'a> Memory<'a> {
     }
 
     /// Copies the flags into the row, which later hits then leave alone.
+    #[inline(never)]
     pub(super) fn capture(&self, flags: &[AtomicU8]) {
-        for (word, flags) in self.row.iter().zip(flags.chunks(32)) {
-            let next = |bits: u32, flag: &AtomicU8| bits << 1 | u32::from(flag.load(Relaxed) != 0);
-            word.store(flags.iter().rev().fold(0, next), Relaxed);
+        let mut bits = 0u32;
+        for (probe, flag) in flags.iter().enumerate().rev() {
+            bits = bits << 1 | u32::from(flag.load(Relaxed) != 0);
+            if let (0, Some(word)) = (probe % 32, self.row.get(probe / 32)) {
+                word.store(core::mem::take(&mut bits), Relaxed);
+            }
         }
     }
 
@@ -270,6 +278,23 @@ pub fn note_stray(words: &[AtomicU32]) {
     if let Some(word) = stray(words) {
         word.store(1, Relaxed);
     }
+}
+
+/// Adds a hit's address to a list that ends at its first zero. It is false if there is no room.
+#[inline(always)]
+pub fn note_address(list: &[AtomicU32], address: u32) -> bool {
+    for [slot, next] in list.array_windows() {
+        match slot.load(Relaxed) {
+            0 => {
+                next.store(0, Relaxed);
+                slot.store(address, Relaxed);
+                return true;
+            }
+            known if known == address => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 fn weight(at: usize, word: u32) -> u32 {

@@ -44,7 +44,7 @@ pub use error::Error;
 pub use frame::{
     Body, Ending, Frame, FrameError, IDENTITY_SKIPS, Notes, Origin, Probes, code_identity,
 };
-pub use memory::{Counters, memory_words, note_stray};
+pub use memory::{Counters, memory_words, note_address, note_stray};
 #[doc(hidden)]
 pub use probe::place;
 pub use recorder::{Boot, Recorder, Totals};

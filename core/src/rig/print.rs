@@ -19,7 +19,7 @@ impl Recorder<'_> {
     /// # Errors
     /// [`Error::Order`] before [`start`](Self::start), [`Error::Damaged`] and [`Error::NoTally`].
     #[inline(never)]
-    pub fn print_top(&self, slots: &mut [u32], sink: Sink<'_>) -> Result<(), Error> {
+    pub fn print_top(&self, slots: &mut [usize], sink: Sink<'_>) -> Result<(), Error> {
         self.print(&|counts| Formula::Crosstab.key(counts), slots, sink)
     }
 
@@ -31,7 +31,7 @@ impl Recorder<'_> {
     pub fn print_top_by(
         &self,
         formula: Formula,
-        slots: &mut [u32],
+        slots: &mut [usize],
         sink: Sink<'_>,
     ) -> Result<(), Error> {
         self.print(&|counts| formula.key(counts), slots, sink)
@@ -40,7 +40,7 @@ impl Recorder<'_> {
     fn print(
         &self,
         key: &dyn Fn(Counts) -> Key,
-        slots: &mut [u32],
+        slots: &mut [usize],
         sink: Sink<'_>,
     ) -> Result<(), Error> {
         let memory = self.open()?;
@@ -55,12 +55,13 @@ impl Recorder<'_> {
         let top = top_k(probes, slots, |probe| key(memory.counts(probe)));
         let (mut rank, mut shown, mut above) = (0, 0, None);
         for (&probe, place) in top.elements().iter().zip(1..=u32::MAX) {
-            let counts @ Counts { ef, ep, nf, np } = memory.counts(probe as usize);
+            let counts @ Counts { ef, ep, nf, np } = memory.counts(probe);
             let ours = Some(key(counts));
             if ours != above {
                 (rank, shown, above) = (place, 0, ours);
             }
             shown += 1;
+            let probe = probe as u32;
             let cells =
                 [("rank", rank), ("probe", probe), ("ef", ef), ("ep", ep), ("nf", nf), ("np", np)];
             line(sink, &cells);

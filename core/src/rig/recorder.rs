@@ -3,7 +3,7 @@
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 use core::sync::atomic::{AtomicU8, AtomicU32, compiler_fence};
 
-use super::frame::{self, Ending, Notes, Origin, Probes, Writer};
+use super::frame::{self, Ending, Notes, Probes, Writer};
 use super::memory::{Counters, Field, Memory, NAME_BYTES, note_stray, stray};
 use super::{Error, Sink};
 use crate::{Counts, Verdict};
@@ -50,6 +50,7 @@ pub struct Totals {
 pub struct Recorder<'a> {
     memory: &'a [AtomicU32],
     pub(super) flags: &'a [AtomicU8],
+    addresses: &'a [AtomicU32],
     build: &'a [u8; 8],
     board: u32,
     probes: Probes,
@@ -66,13 +67,19 @@ impl<'a> Recorder<'a> {
     #[inline(always)]
     pub const fn new(memory: &'a [AtomicU32], flags: &'a [AtomicU8], build: &'a [u8; 8]) -> Self {
         let (probes, counters) = (Probes::ByHand, Counters::Wide);
-        Self { memory, flags, build, board: 0, probes, counters, rows: true }
+        Self { memory, flags, addresses: &[], build, board: 0, probes, counters, rows: true }
     }
 
     /// Says who placed the probes, which tells the host where to look for their lines.
     #[inline(always)]
     pub const fn probes(self, probes: Probes) -> Self {
         Self { probes, ..self }
+    }
+
+    /// Lends the list that [`note_address`](super::note_address) fills, to be sent with each test.
+    #[inline(always)]
+    pub const fn addresses(self, addresses: &'a [AtomicU32]) -> Self {
+        Self { addresses, ..self }
     }
 
     /// Names the board, so that boards which share a log can be told apart.
@@ -164,7 +171,7 @@ impl<'a> Recorder<'a> {
     #[inline(never)]
     pub fn begin_bytes(&self, name: &[u8]) -> Result<(), Error> {
         let memory = self.open_in(IDLE, IDLE)?;
-        self.flags.iter().for_each(|flag| flag.store(0, Relaxed));
+        self.clear_probes();
         memory.set_name(name);
         memory.step(Field::Tests);
         memory.seal(RUNNING);
@@ -189,9 +196,8 @@ impl<'a> Recorder<'a> {
     /// [`Error::Order`] if no test is running, [`Error::Full`] and [`Error::Damaged`].
     #[inline(never)]
     pub fn end(&self, verdict: Verdict, sink: Sink<'_>) -> Result<(), Error> {
-        self.freeze();
         let ending = if verdict == Verdict::Passed { Ending::Passed } else { Ending::Failed };
-        self.record(&self.open_in(FROZEN, FROZEN)?, ending, sink)
+        self.end_as(ending, sink)
     }
 
     /// Ends the test as crashed, from a fault handler whose sink still works. Its row is then out
@@ -201,8 +207,12 @@ impl<'a> Recorder<'a> {
     /// As [`end`](Self::end).
     #[inline(never)]
     pub fn crash(&self, sink: Sink<'_>) -> Result<(), Error> {
+        self.end_as(Ending::Crashed, sink)
+    }
+
+    fn end_as(&self, ending: Ending, sink: Sink<'_>) -> Result<(), Error> {
         self.freeze();
-        self.record(&self.open_in(FROZEN, FROZEN)?, Ending::Crashed, sink)
+        self.record(self.open_in(FROZEN, FROZEN).as_ref().map_err(|&error| error)?, ending, sink)
     }
 
     /// Ends the test so that it counts for nothing.
@@ -219,7 +229,7 @@ impl<'a> Recorder<'a> {
     #[inline(never)]
     pub fn freeze(&self) {
         compiler_fence(SeqCst);
-        if let Ok(memory) = self.open_in(RUNNING, RUNNING) {
+        if let Ok(memory) = &self.open_in(RUNNING, RUNNING) {
             memory.capture(self.flags);
             memory.seal(FROZEN);
         }
@@ -278,13 +288,15 @@ impl<'a> Recorder<'a> {
     /// no RAM that survives a reset, and no memory: it may be empty.
     #[inline(never)]
     pub fn clear_hits(&self) {
-        self.flags.iter().for_each(|flag| flag.store(0, Relaxed));
+        self.clear_probes();
         stray(self.memory).into_iter().for_each(|word| word.store(0, Relaxed));
         compiler_fence(SeqCst);
     }
 
     /// Sends the hits since [`clear_hits`](Self::clear_hits), with no verdict. The name may be
     /// empty, since the host finds the test by where the frame stands in the harness's log.
+    ///
+    /// It then clears the hits, so that they are not sent again for a test whose set-up is skipped.
     ///
     /// # Errors
     /// [`Error::NoProbes`].
@@ -299,9 +311,29 @@ impl<'a> Recorder<'a> {
             let next = |bits: u8, flag: &AtomicU8| bits << 1 | u8::from(flag.load(Relaxed) != 0);
             writer.byte(flags.iter().rev().fold(0, next));
         }
-        name.iter().take(NAME_BYTES).for_each(|&byte| writer.byte(byte));
-        writer.close();
+        let name = name.iter().take(NAME_BYTES).take_while(|&&byte| byte != 0);
+        name.for_each(|&byte| writer.byte(byte));
+        self.close_with_addresses(&mut writer);
+        self.clear_hits();
         Ok(())
+    }
+
+    #[inline(never)]
+    fn clear_probes(&self) {
+        self.flags.iter().for_each(|flag| flag.store(0, Relaxed));
+        self.addresses.first().into_iter().for_each(|first| first.store(0, Relaxed));
+    }
+
+    #[inline(never)]
+    fn close_with_addresses(&self, writer: &mut Writer<'_>) {
+        let listed = self.addresses.iter().map(|address| address.load(Relaxed));
+        for (at, address) in listed.take_while(|&address| address != 0).enumerate() {
+            if at == 0 {
+                writer.byte(0);
+            }
+            writer.word(address);
+        }
+        writer.close();
     }
 
     fn memory(&self) -> Result<Memory<'a>, Error> {
@@ -317,20 +349,21 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn open(&self) -> Result<Memory<'a>, Error> {
+        self.open_in(0, u32::MAX)
+    }
+
+    #[inline(never)]
+    fn open_in(&self, first: u32, last: u32) -> Result<Memory<'a>, Error> {
         let memory = self.memory()?;
         if memory.get(Field::Owner) != self.owner() {
             Err(Error::Order)
-        } else if memory.is_sealed() {
+        } else if !memory.is_sealed() {
+            Err(Error::Damaged)
+        } else if (first..=last).contains(&memory.phase()) {
             Ok(memory)
         } else {
-            Err(Error::Damaged)
+            Err(Error::Order)
         }
-    }
-
-    fn open_in(&self, first: u32, last: u32) -> Result<Memory<'a>, Error> {
-        let memory = self.open()?;
-        let allowed = (first..=last).contains(&memory.phase());
-        if allowed { Ok(memory) } else { Err(Error::Order) }
     }
 
     /// Tallies and sends the captured row.
@@ -363,7 +396,7 @@ impl<'a> Recorder<'a> {
             let mut writer = self.frame(memory, kind, memory.get(Field::Frame), sink);
             memory.row(self.flags.len()).for_each(|byte| writer.byte(byte));
             memory.name().for_each(|byte| writer.byte(byte));
-            writer.close();
+            self.close_with_addresses(&mut writer);
             memory.step(Field::Frame);
         }
         memory.seal(IDLE);
@@ -375,9 +408,13 @@ impl<'a> Recorder<'a> {
 
     fn writer<'s>(&self, kind: u8, notes: u8, number: u32, sink: Sink<'s>) -> Writer<'s> {
         let strayed = stray(self.memory).is_some_and(|word| word.load(Relaxed) != 0);
-        let notes = Notes(if strayed { notes | Notes::STRAY } else { notes });
-        let (build, count) = (*self.build, self.flags.len() as u32);
-        let origin = Origin { build, probes: self.probes, count };
-        Writer::open(sink, kind, notes, &origin, self.board, number)
+        let notes = if strayed { notes | Notes::STRAY } else { notes };
+        let mut writer = Writer::open(sink);
+        writer.bytes(&[kind, self.probes as u8, notes]);
+        writer.bytes(self.build);
+        writer.word(self.flags.len() as u32);
+        writer.word(self.board);
+        writer.word(number);
+        writer
     }
 }

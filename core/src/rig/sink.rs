@@ -10,6 +10,7 @@ pub(super) fn text(sink: Sink<'_>, text: &str) {
 }
 
 /// It subtracts, because a Cortex-M0 would need a long routine to divide.
+#[inline(never)]
 pub(super) fn decimal(sink: Sink<'_>, number: u32) {
     const POWERS: [u32; 10] =
         [1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];

@@ -327,6 +327,31 @@ fn hits_alone_need_no_memory_and_no_start() {
     assert_eq!(Frame::parse(&decoded(&text)).unwrap().body, body);
 }
 
+#[test]
+fn hits_are_sent_once() {
+    let board = Board::new(3);
+    board.rig().clear_hits();
+    board.rig().mark(1);
+    for hits in [[0b010], [0]] {
+        let bytes = decoded(&printed(|sink| board.rig().send_hits(b"", sink)).1);
+        assert_eq!(Frame::parse(&bytes).unwrap().body, Body::Hits { hits: &hits, name: b"" });
+    }
+}
+
+#[test]
+fn addresses_follow_the_name_of_the_test_that_hit_them() {
+    let (board, list) = (Board::new(3), [7, 7, 7].map(AtomicU32::new));
+    let rig = started(board.rig().addresses(&list));
+    rig.begin("far").unwrap();
+    let noted = [0x2000_0005, 0x2000_0005, 0x11, 0x13].map(|it| note_address(&list, it));
+    assert_eq!(noted, [true, true, true, false]);
+    let bytes = decoded(&printed(|sink| rig.end(Failed, sink)).1);
+    let frame = Frame::parse(&bytes).unwrap();
+    assert_eq!(frame.body, Body::Row { ending: Ending::Failed, hits: &[0], name: b"far" });
+    assert_eq!(frame.addresses, [[5, 0, 0, 0x20], [0x11, 0, 0, 0]]);
+    assert!(Frame::parse(&decoded(&run(rig, "near", &[0], Passed))).unwrap().addresses.is_empty());
+}
+
 /// The hash is FNV-1a's published value for this text.
 #[test]
 fn an_identity_is_a_hash_and_a_length() {

@@ -1,9 +1,7 @@
 //! The tally: how many failing and passing tests ran each element.
 
-use bitvec::field::BitField;
-
 use crate::error::{same_length, take};
-use crate::{Counter, Counts, Error, Row, Rows, planes, words_for};
+use crate::{Counter, Counts, Error, Rows, planes, words_for};
 
 /// How a test ended. An error, a crash or a time-out is a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,14 +27,16 @@ fn add_columns<C: Counter>(rows: Rows<'_>, counters: &mut [C], scratch: &mut [u3
 }
 
 /// Two counters an element, in memory that does not grow with the number of tests.
+///
+/// A failing test that ran nothing is [left out](Self::left_out) of F. Such a test clears no
+/// element, yet counting it would lower the score of each.
 #[derive(Debug)]
 pub struct Tally<'a, C> {
     ef: &'a mut [C],
     ep: &'a mut [C],
     failed: u32,
     passed: u32,
-    /// The failing tests that ran nothing, if they are left out.
-    left_out: Option<u32>,
+    left_out: u32,
 }
 
 impl<'a, C: Counter> Tally<'a, C> {
@@ -67,22 +67,15 @@ impl<'a, C: Counter> Tally<'a, C> {
         if failed.max(passed) > C::LIMIT {
             Err(Error::Overflow)
         } else if within(ef, failed) && within(ep, passed) {
-            Ok(Self { ef, ep, failed, passed, left_out: None })
+            Ok(Self { ef, ep, failed, passed, left_out: 0 })
         } else {
             Err(Error::Counts)
         }
     }
 
-    /// From now on, leaves a failing test that ran nothing out of F, as the command does. Such a
-    /// test clears no element, yet counting it lowers the score of each.
-    #[must_use]
-    pub fn without_empty_failures(self) -> Self {
-        Self { left_out: self.left_out.or(Some(0)), ..self }
-    }
-
-    /// How many tests [`without_empty_failures`](Self::without_empty_failures) has left out.
+    /// How many failing tests ran nothing, and so are not in F. It starts at 0 when a tally resumes.
     pub fn left_out(&self) -> u32 {
-        self.left_out.unwrap_or(0)
+        self.left_out
     }
 
     /// The number of elements.
@@ -111,9 +104,10 @@ impl<'a, C: Counter> Tally<'a, C> {
     ///
     /// # Errors
     /// [`Error::Length`] if the row has another number of elements, and [`Error::Overflow`].
-    pub fn add(&mut self, row: &Row, verdict: Verdict) -> Result<(), Error> {
+    #[cfg(feature = "bitvec")]
+    pub fn add(&mut self, row: &crate::Row, verdict: Verdict) -> Result<(), Error> {
         same_length(self.elements(), row.len())?;
-        self.add_packed(row.chunks(32).map(BitField::load_le::<u32>), verdict)
+        self.add_packed(row.chunks(32).map(bitvec::field::BitField::load_le::<u32>), verdict)
     }
 
     /// Counts one test from plain words, in which element `n` is bit `n % 32` of word `n / 32`.
@@ -216,7 +210,7 @@ impl<'a, C: Counter> Tally<'a, C> {
         Ok(())
     }
 
-    /// Adds another tally of the same elements, as that one counted its tests.
+    /// Adds another tally of the same elements.
     ///
     /// # Errors
     /// [`Error::Length`] if it has another number of elements, and [`Error::Overflow`].
@@ -224,7 +218,7 @@ impl<'a, C: Counter> Tally<'a, C> {
         same_length(self.elements(), other.elements())?;
         (self.failed, self.passed) =
             (Self::sum(self.failed, other.failed)?, Self::sum(self.passed, other.passed)?);
-        self.left_out = self.left_out.map(|ours| ours.saturating_add(other.left_out()));
+        self.left_out = self.left_out.saturating_add(other.left_out);
         for (ours, theirs) in [(&mut *self.ef, &*other.ef), (&mut *self.ep, &*other.ep)] {
             for (counter, &more) in ours.iter_mut().zip(theirs) {
                 *counter = counter.plus(more.into());
@@ -245,9 +239,9 @@ impl<'a, C: Counter> Tally<'a, C> {
             self.passed = Self::sum(self.passed, tests)?;
             return Ok(self.ep);
         }
-        let empty = self.left_out.map_or(0, |_| empty());
+        let empty = empty();
         self.failed = Self::sum(self.failed, tests - empty)?;
-        self.left_out = self.left_out.map(|before| before.saturating_add(empty));
+        self.left_out = self.left_out.saturating_add(empty);
         Ok(self.ef)
     }
 

@@ -47,7 +47,7 @@ fn plain_rows_of_the_wrong_shape_are_refused_with_their_cause() {
 }
 
 #[test]
-fn a_failing_test_that_ran_nothing_is_left_out_only_on_request() {
+fn a_failing_test_that_ran_nothing_is_left_out() {
     type Add = fn(&mut Tally<'_, u16>) -> Result<(), Error>;
     let ways: [Add; 6] = [
         |tally| tally.add(bits![u32, Lsb0; 0, 0], Verdict::Failed),
@@ -58,17 +58,14 @@ fn a_failing_test_that_ran_nothing_is_left_out_only_on_request() {
         |tally| tally.add_rows(Rows::new(&[0], 1, 2)?, Verdict::Failed, &mut [0; 4096]),
     ];
     for add_empty_failure in ways {
-        let outcome = |mut tally: Tally<'_, u16>| {
-            add_empty_failure(&mut tally).unwrap();
-            tally.add_words(&[1], Verdict::Failed).unwrap();
-            tally.add_words(&[2], Verdict::Passed).unwrap();
-            tally.add_words(&[0], Verdict::Passed).unwrap();
-            format!("{:.2} {}", tally.counts(0).chi_square(), tally.left_out())
-        };
-        assert_eq!(outcome(Tally::new(&mut [0; 4], 2).unwrap()), "1.33 0");
         let mut counters = [0; 4];
-        let as_the_host = Tally::new(&mut counters, 2).unwrap().without_empty_failures();
-        assert_eq!(outcome(as_the_host), "3.00 1");
+        let mut tally = Tally::new(&mut counters, 2).unwrap();
+        add_empty_failure(&mut tally).unwrap();
+        tally.add_words(&[1], Verdict::Failed).unwrap();
+        tally.add_words(&[2], Verdict::Passed).unwrap();
+        tally.add_words(&[0], Verdict::Passed).unwrap();
+        assert_eq!(tally.counts(0), Counts { ef: 1, ep: 0, nf: 0, np: 2 });
+        assert_eq!(tally.left_out(), 1);
     }
 }
 
