@@ -109,7 +109,7 @@ class Describer:
         is_short = type(value) is OrderedDict and len(pairs) == len(value)
         if is_short and all(id(type(key)) in ATOMS for key, _ in pairs):
             pairs = list(value.items())
-        items = [[_flat(self.write(key, 1)), self.write(item, depth - 1)] for key, item in pairs]
+        items = [[flat(self.write(key, 1)), self.write(item, depth - 1)] for key, item in pairs]
         return _parts(brackets[0], items, dict.__len__(value), brackets[1], ": ")
 
     def fields(self, name: str, fields: list[tuple[str, Any]], depth: int) -> Value:
@@ -123,10 +123,10 @@ class Describer:
         return _parts(f"{name}(", items, len(fields), ")", "=")
 
 
-def _flat(value: Value) -> str:
+def flat(value: Value) -> str:
     if isinstance(value, str):
         return value
-    items = [f"{key}{value['separator']}{_flat(item)}" for key, item in value["items"]]
+    items = [f"{key}{value['separator']}{flat(item)}" for key, item in value["items"]]
     inside = ", ".join(items + ["…"] * bool(value["more"]))
     return f"{value['open']}{inside}{value['close']}"
 
@@ -140,7 +140,7 @@ def _moment(describer: Describer, value: Any, _depth: int) -> Value:
     """Write a `datetime` or a `time`, whose zone may be of the program's own class."""
     if value.tzinfo is None:
         return repr(value)
-    zone = _flat(describer.write(value.tzinfo, 1))
+    zone = flat(describer.write(value.tzinfo, 1))
     return f"{repr(value.replace(tzinfo=None))[:-1]}, tzinfo={zone})"
 
 

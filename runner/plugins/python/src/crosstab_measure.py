@@ -8,12 +8,14 @@ import json
 import os
 import shlex
 import sys
+import threading
 import traceback
 import zlib
-from collections.abc import Iterable, Iterator
-from types import TracebackType
+from collections.abc import Callable, Iterable, Iterator
+from types import ModuleType, TracebackType
 from typing import TYPE_CHECKING, Any
 
+import crosstab_caches
 import crosstab_formatting
 import crosstab_threads
 from crosstab_journal import KEPT_OUTPUT, PLAN, Journal, Orders, abridged
@@ -25,23 +27,22 @@ from crosstab_meters import (
     Place,
     Ran,
     TheirCoverage,
+    merge,
     without_coverage_py,
 )
 from crosstab_private import refuse
 from crosstab_sources import Sources
+from crosstab_test_code import TestCode
+from crosstab_turn import Turn
 
 if TYPE_CHECKING:
+    from crosstab_cases import Cases
     from crosstab_settings import Settings
 
 # Tells a child process which test started it, and what to measure.
 CHILD = "CROSSTAB_CHILD"
 # A process is measured once, though it may run several suites.
 _measurement: Measurement | None = None
-
-
-def merge(total: Ran, more: Ran) -> None:
-    for filename, places in more.items():
-        total.setdefault(filename, set()).update(places)
 
 
 def record(places: Iterable[Place], *, branch: bool) -> dict[str, list[Any]]:
@@ -55,56 +56,106 @@ def record(places: Iterable[Place], *, branch: bool) -> dict[str, list[Any]]:
 class Measurement:
     """What this process has run for the current test."""
 
-    def __init__(self, journal: Journal, sources: Sources, meter: Meter, *, branch: bool) -> None:
+    def __init__(
+        self, journal: Journal, sources: Sources, meter: Meter, turn: Turn, *, branch: bool
+    ) -> None:
         self.journal, self.sources, self.meter, self.branch = journal, sources, meter, branch
         self.test: str | None = None
-        # The test's lines, and then those of each shared set-up that is under way.
+        self.turn, self.count = turn, 0
+        self.trace_function = crosstab_threads.TraceFunction()
+        self.test_code = TestCode(sources)
+        self.cases: Cases | None = None
+        # The test's lines, and then those of each piece of shared work that is under way.
         self.accounts: list[Ran] = [{}]
         self.shared: dict[object, Ran] = {}
+        # Earlier work that has been used since the last collection, and who else to ask for it.
+        self.used: dict[int, Ran] = {}
+        self.polls: set[Callable[[], Ran]] = set()
+        self.lock = threading.RLock()
         self.outlined: set[str] = set()
         self.is_formatting = False
-        self.for_children = json.dumps([journal.path, sources.choice, branch])
+        self.for_children = json.dumps([journal.path, turn.path, sources.choice, branch])
         self.quote = json.encoder.encode_basestring_ascii
         crosstab_formatting.listeners.append(self.on_formatting)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self.on_fork)
 
     def collect(self) -> None:
-        ran = self.meter.take()
-        if not self.is_formatting:
-            for account in self.accounts:
-                merge(account, ran)
+        with self.lock:
+            used, self.used = self.used, {}
+            # The user's own coverage.py may measure more files than we do.
+            taken = {name: it for name, it in self.meter.take().items() if self.sources.wants(name)}
+            found = [taken, *used.values(), *[poll() for poll in list(self.polls)]]
+            for account in () if self.is_formatting else self.accounts:
+                for ran in found:
+                    merge(account, ran)
+
+    def credit(self, ran: Ran) -> None:
+        """Count these lines as if they had run just now."""
+        self.used[id(ran)] = ran
+
+    def cut(self) -> Ran:
+        """Take away the test's lines so far."""
+        with self.lock:
+            self.collect()
+            ran, self.accounts[0] = self.accounts[0], {}
+            return ran
 
     def on_formatting(self, begins: bool) -> None:
         self.collect()
         self.is_formatting = begins
 
-    def begin(self, test: str) -> None:
-        """Credit what runs from now on, here and in child processes, to `test`."""
-        self.meter.take()
-        self.test, self.accounts = test, [{}]
-        os.environ[CHILD] = f"[{self.quote(test)}, {self.for_children}]"
+    def begin(self, test: str, module: object) -> None:
+        """Credit what runs from now on, here and in child processes, to `test` of `module`."""
+        self.trace_function.restore()
+        if isinstance(module, ModuleType):
+            self.test_code.prepare(module)
+        if self.test_code.marker:
+            from crosstab_cases import Cases
+
+            self.cases = Cases(self)
+        self.cut()
+        self.test, self.count = test, self.turn.give(self.quote(test))
+        os.environ[CHILD] = f"[{self.quote(test)}, {self.count}, {self.for_children}]"
+        for follower in list(crosstab_caches.followers):
+            follower.begin(self)
+
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[Ran]:
+        """Gather the lines of some work that later tests may use."""
+        ran: Ran = {}
+        with self.lock:
+            self.collect()
+            self.accounts.append(ran)
+        try:
+            yield ran
+        finally:
+            with self.lock:
+                self.collect()
+                self.accounts = [account for account in self.accounts if account is not ran]
+
+    def is_sharing(self) -> bool:
+        return len(self.accounts) > 1
 
     @contextlib.contextmanager
     def sharing(self, key: object) -> Iterator[None]:
         """Keep what a set-up runs, for the later tests that depend on it."""
-        self.collect()
-        self.accounts.append({})
-        try:
+        with self.recording() as self.shared[key]:
             yield
-        finally:
-            self.collect()
-            self.shared[key] = self.accounts.pop()
 
-    def so_far(self, shared: Iterable[object] = ()) -> dict[str, Any]:
-        """Return the current test's coverage, with that of these shared set-ups."""
-        self.collect()
-        for key in shared:
-            merge(self.accounts[0], self.shared.get(key, {}))
-        return self.files(self.accounts[0])
+    def so_far(self, shared: Iterable[object] = ()) -> Ran:
+        """Return what the test has run outside its cases, with these shared set-ups."""
+        ran: Ran = {}
+        with self.lock:
+            self.collect()
+            for more in [self.accounts[0], *[self.shared.get(key, {}) for key in shared]]:
+                merge(ran, more)
+        return ran
 
     def end(self) -> None:
-        self.test, self.accounts = None, [{}]
+        if self.cases:
+            self.cases.stop()
+        self.test = self.cases = None
         os.environ.pop(CHILD, None)
 
     def files(self, ran: Ran) -> dict[str, Any]:
@@ -136,14 +187,27 @@ class Measurement:
 
     def report_before_death(self) -> None:
         if self.test is not None:
-            self.journal.note("ran", name=self.test, coverage=self.so_far())
+            ran = self.so_far()
+            merge(ran, self.cases.all_lines() if self.cases else {})
+            self.journal.note("ran", name=self.test, coverage=self.files(ran))
 
     def on_fork(self) -> None:
+        self.lock = threading.RLock()
+        if self.cases:
+            self.cases.stop()
         if self.test is not None:
             if isinstance(self.meter, Database):
                 self.meter = without_coverage_py(self.sources, branch=self.branch)
             self.meter.take()
-            self.meter.on_first_hit = self.report_at_once
+            self.meter.report_to(self.report_at_once, self.follow_the_turn)
+
+    def follow_the_turn(self) -> None:
+        """Credit what this child runs to a later test, if one has begun."""
+        if self.turn.count[0] != self.count:
+            with contextlib.suppress(Exception):
+                self.count = self.turn.count[0]
+                self.test = json.loads(self.turn.quoted_name())
+                self.meter.take()
 
     def report_at_once(self, filename: str, place: Place) -> None:
         """Report a child's line as it runs, so that none is lost however the child is ended."""
@@ -154,8 +218,10 @@ class Measurement:
 
 
 def start_in_child() -> None:
-    """Credit all that this process runs to the test that started it."""
-    test, (journal, choice, branch) = json.loads(os.environ[CHILD])
+    """Credit what this process runs to the test that started it, and to later ones in turn."""
+    test, count, (journal, turn, choice, branch) = json.loads(os.environ[CHILD])
+    if not os.path.exists(turn):
+        return
     choice["folder"] = os.getcwd()
     sources = Sources(choice)
     needs_tracing = branch or Monitor.free_tool() is None
@@ -163,12 +229,12 @@ def start_in_child() -> None:
         return
     theirs = TheirCoverage.running() if needs_tracing else None
     meter = TheirCoverage(theirs) if theirs else without_coverage_py(sources, branch=branch)
-    measurement = Measurement(Journal(journal), sources, meter, branch=branch)
-    measurement.test = test
+    measurement = Measurement(Journal(journal), sources, meter, Turn(turn), branch=branch)
+    measurement.test, measurement.count = test, count
     if theirs:
         atexit.register(measurement.report_before_death)
     else:
-        meter.on_first_hit = measurement.report_at_once
+        meter.report_to(measurement.report_at_once, measurement.follow_the_turn)
 
 
 def _meter(orders: Orders, settings: Settings, sources: Sources, *, branch: bool) -> Meter:
@@ -206,7 +272,8 @@ def _start(orders: Orders, settings: Settings) -> Measurement:
     sources = Sources(settings.choice(orders.root))
     branch = orders.branches and settings.branch
     meter = _meter(orders, settings, sources, branch=branch)
-    measurement = Measurement(orders.journal, sources, meter, branch=branch)
+    turn = Turn(f"{orders.journal.path}-turn-{os.getpid()}")
+    measurement = Measurement(orders.journal, sources, meter, turn, branch=branch)
     call_before_death(measurement.report_before_death)
     measurement.outline_imports()
     return measurement
@@ -220,7 +287,7 @@ class Tests:
         self.measurement: Measurement | None = None
         self.plan = os.environ[PLAN]
 
-    def begin(self, name: str) -> None:
+    def begin(self, name: str, module: object) -> None:
         global _measurement
         if self.orders.measures and not self.measurement:
             self.measurement = _measurement = _measurement or _start(self.orders, self.settings)
@@ -230,7 +297,12 @@ class Tests:
         # A test runner that this test starts is not part of the suite.
         os.environ.pop(PLAN, None)
         if self.measurement:
-            self.measurement.begin(name)
+            self.measurement.begin(name, module)
+
+    def note_failure(self, error: BaseException | None) -> None:
+        """Hear of a failure of the current test, which may be that of one of its cases."""
+        if self.measurement and self.measurement.cases:
+            self.measurement.cases.note_failure(error)
 
     def sharing(self, key: object) -> contextlib.AbstractContextManager[None]:
         return self.measurement.sharing(key) if self.measurement else contextlib.nullcontext()
@@ -246,13 +318,20 @@ class Tests:
     ) -> None:
         """Write a verdict, with what has run since `begin` and in these shared set-ups."""
         crosstab_formatting.set_formatting(False)
+        coverage, cases = None, []
+        if measurement := self.measurement:
+            ran = measurement.so_far(shared)
+            if measurement.cases:
+                cases = measurement.cases.entries(ran, has_failed=status == "failed")
+            coverage = measurement.files(ran)
         self.orders.journal.note(
             "end",
             name=name,
             status=status,
             message=abridged(message),
             output=output[:KEPT_OUTPUT],
-            coverage=self.measurement.so_far(shared) if self.measurement else None,
+            coverage=coverage,
+            cases=cases,
             keep_failure=True,
             seconds=seconds,
         )

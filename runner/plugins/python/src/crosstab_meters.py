@@ -19,10 +19,16 @@ Ran = dict[str, set[Place]]
 MONITORING: Any = getattr(sys, "monitoring", None)
 # The ids that Python sets aside for no kind of tool come first.
 TOOL_IDS = (4, 3, 2, 5)
+MOST_ENTRIES = 10_000
 # What we use of coverage.py's private collector. Its public API goes through SQLite for each test.
 COLLECTOR_PARTS = ("covdata", "branch", "flush_data")
 # The file name of a line that we run, to see that our own coverage.py reports it.
 PROBE = os.path.join(os.path.dirname(__file__), "crosstab_probe.py")
+
+
+def merge(total: Ran, more: Ran) -> None:
+    for filename, places in more.items():
+        total.setdefault(filename, set()).update(places)
 
 
 class Meter:
@@ -30,10 +36,17 @@ class Meter:
 
     # If set, it hears of each place as that first runs. coverage.py cannot do this.
     on_first_hit: Callable[[str, Place], None] | None = None
+    # If set, it is called as measured code is entered. coverage.py cannot do this either.
+    on_entry: Callable[[], None] | None = None
 
     def take(self) -> Ran:
         """Return what has run since the last call."""
         raise NotImplementedError
+
+    def report_to(
+        self, on_first_hit: Callable[[str, Place], None], on_entry: Callable[[], None]
+    ) -> None:
+        self.on_first_hit, self.on_entry = on_first_hit, on_entry
 
 
 class Monitor(Meter):
@@ -42,6 +55,7 @@ class Monitor(Meter):
     def __init__(self, sources: Sources, tool: int) -> None:
         self.sources, self.tool = sources, tool
         self.hits: list[tuple[CodeType, int]] = []
+        self.entries: dict[int, int] = {}
         MONITORING.use_tool_id(tool, "crosstab")
         MONITORING.register_callback(tool, MONITORING.events.PY_START, self.on_start)
         MONITORING.register_callback(tool, MONITORING.events.PY_RESUME, self.on_start)
@@ -53,10 +67,29 @@ class Monitor(Meter):
         free = (tool for tool in TOOL_IDS if MONITORING and MONITORING.get_tool(tool) is None)
         return next(free, None)
 
+    def report_to(
+        self, on_first_hit: Callable[[str, Place], None], on_entry: Callable[[], None]
+    ) -> None:
+        super().report_to(on_first_hit, on_entry)
+        self.entries.clear()
+        # A fork must hear again of the functions that its parent has entered.
+        MONITORING.restart_events()
+
     def on_start(self, code: CodeType, _offset: int) -> object:
-        if self.sources.wants(code.co_filename):
-            MONITORING.set_local_events(self.tool, code, MONITORING.events.LINE)
-        return MONITORING.DISABLE
+        if not self.sources.wants(code.co_filename):
+            return MONITORING.DISABLE
+        MONITORING.set_local_events(self.tool, code, MONITORING.events.LINE)
+        if not self.on_entry:
+            return MONITORING.DISABLE
+        self.on_entry()
+        entries = self.entries[id(code)] = self.entries.get(id(code), 0) + 1
+        if entries < MOST_ENTRIES:
+            return None
+        # A busy function is left to its caller, unless a library's worker calls it.
+        caller = sys._getframe(1).f_back
+        return (
+            MONITORING.DISABLE if caller and self.sources.wants(caller.f_code.co_filename) else None
+        )
 
     def on_line(self, code: CodeType, line: int) -> object:
         self.hits.append((code, line))
@@ -226,6 +259,8 @@ class Tracer(Meter):
         filename, last = frame.f_code.co_filename, -1
         if not self.sources.wants(filename):
             return None
+        if self.on_entry:
+            self.on_entry()
 
         def on_event(frame: FrameType, event: str, _argument: object) -> Any:
             nonlocal last

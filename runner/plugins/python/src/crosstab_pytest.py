@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from _pytest.fixtures import FixtureDef
 
 from crosstab_bytecode import cache_in
 from crosstab_calls import note_call
@@ -47,7 +48,9 @@ class Recorder:
         self.config = config
         self.tests = Tests(ORDERS, settings_of(config.option))
         self.reports: list[pytest.TestReport] = []
+        # The shared fixtures that this test has used, and those that each asked for as it ran.
         self.fixtures: list[object] = []
+        self.asked_by: dict[object, list[object]] = {}
         # By pytest's own summary of each comparison that failed in this test.
         self.differences: dict[str, list[str]] = {}
         self.left_some_out = False
@@ -83,30 +86,36 @@ class Recorder:
         mine = ORDERS.choose(self.name(item.nodeid) for item in items)
         self.left_some_out = ORDERS.only is not None or bool(items)
         items[:] = [item for item in items if self.name(item.nodeid) in mine]
-        # No public name leads from a test to the definitions of its fixtures.
-        function = next((item for item in items if isinstance(item, pytest.Function)), None)
-        if function:
-            require("pytest", getattr(function, "_fixtureinfo", None), "name2fixturedefs")
         note_call(ORDERS.journal, self.config, items)
+
+    def follow_fixtures(self) -> None:
+        """Hear of each fixture that comes from pytest's cache, for which there is no hook."""
+        require("pytest", FixtureDef, "cache_key")
+        cache_key = FixtureDef.cache_key
+
+        def on_use(fixture: Any, request: Any) -> object:
+            if fixture.scope != "function":
+                self.fixtures += [fixture, *self.asked_by.get(fixture, ())]
+            return cache_key(fixture, request)
+
+        FixtureDef.cache_key = on_use  # type: ignore[assignment, method-assign]
+        self.config.add_cleanup(lambda: setattr(FixtureDef, "cache_key", cache_key))
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
         """Treat a test's set-up, call and teardown as one."""
         self.reports, self.fixtures, self.differences = [], [], {}
         name = self.name(item.nodeid)
-        self.tests.begin(name)
+        self.tests.begin(name, item.module if isinstance(item, pytest.Function) else None)
         began = self.clock()
         outcome = yield
         status, message, output = verdict(self.reports, self.differences)
         if outcome.excinfo and outcome.excinfo[0] is KeyboardInterrupt:
             self.tests.report_stack(name, outcome.excinfo[2])
             status = "skipped" if status == "passed" else status
-        known = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
-        used = [found[-1] for found in known.values() if found]
         # Alone, it would pay for a set-up that it may have shared with an earlier test.
-        shares = any(fixture.scope != "function" for fixture in used)
-        seconds = self.clock() - began + (self.slowest_setup if shares else 0)
-        self.tests.report(name, status, message, output, {*self.fixtures, *used}, seconds)
+        seconds = self.clock() - began + (self.slowest_setup if self.fixtures else 0)
+        self.tests.report(name, status, message, output, set(self.fixtures), seconds)
         self.tests.end()
 
     @pytest.hookimpl(hookwrapper=True)
@@ -116,16 +125,20 @@ class Recorder:
             yield
             return
         self.fixtures.append(fixturedef)
+        self.asked_by[fixturedef], before = [], len(self.fixtures)
         with self.tests.sharing(fixturedef):
             yield
+        self.asked_by[fixturedef] = list(set(self.fixtures[before:]))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
         """Leave out what a traceback runs to show arguments, locals and the exception."""
         # pytest holds the exception of a unittest case apart until now.
         set_formatting(bool(call.excinfo or getattr(item, "_excinfo", None)))
-        yield
+        outcome = yield
         set_formatting(False)
+        if not outcome.excinfo and outcome.get_result().failed:
+            self.tests.note_failure(call.excinfo.value if call.excinfo else None)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> Wrapper:
@@ -274,6 +287,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if sys.dont_write_bytecode and (ORDERS.measures or ORDERS.inspection):
         cache_in(ORDERS.scratch)
     recorder = Recorder(config)
+    recorder.follow_fixtures()
     config.pluginmanager.register(recorder)
     if ORDERS.inspection:
         # Nobody reads this run's summary, and pytest is slow to lay out a long message.

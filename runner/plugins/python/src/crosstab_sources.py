@@ -14,6 +14,10 @@ from typing import TypedDict
 SEP = os.sep
 INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
 
+TEST_PATH = re.compile(
+    r"/(tests?|unit_?tests)/|/(tests?|conftest|test_[^/]*|[^/]*_(tests?|unittest))\.py$"
+)
+
 
 class Choice(TypedDict):
     """The user's settings with every path absolute, in a form that a child process can be given."""
@@ -61,6 +65,8 @@ class Sources:
         self.normalise = os.path.normpath
         self.wanted: dict[str, bool] = {}
         self.names: dict[str, str | None] = {}
+        # Whether each file is test code. A runner adds those in which it has found tests.
+        self.tests: dict[str, bool] = {}
 
     def wants(self, filename: str) -> bool:
         """Decide by the name alone: this runs inside tests, which may have mocked the disk."""
@@ -70,6 +76,13 @@ class Sources:
             is_file = is_python and not filename.startswith("<")
             wanted = self.wanted[filename] = is_file and self._selects(self._path(filename))
         return wanted
+
+    def is_test(self, filename: str) -> bool:
+        """Tell whether a file is the project's test code, measured or not."""
+        if filename not in self.tests:
+            inside = (_below(self._path(filename), self.choice["root"]) or "").replace(SEP, "/")
+            self.tests[filename] = bool(TEST_PATH.search(inside)) and not INSTALLED.search(inside)
+        return self.tests[filename]
 
     def _path(self, filename: str) -> str:
         is_absolute = filename.startswith(SEP) or filename[1:2] == ":"

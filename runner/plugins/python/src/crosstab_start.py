@@ -45,6 +45,14 @@ def _load(name: str) -> Any:
         sys.dont_write_bytecode = theirs
 
 
+def _watch() -> None:
+    """Follow what the project sets up as it is imported, if the tests are to be measured."""
+    _load("crosstab_threads").watch()
+    # The orders are gone if Crosstab has ended.
+    if os.path.exists(os.environ["CROSSTAB_PLAN"]) and _load("crosstab_journal").Orders().measures:
+        _load("crosstab_caches").watch()
+
+
 def _hook_pytest(config: Any) -> None:
     """Load our plug-in. `PYTEST_PLUGINS` would also load it into a pytest that a test starts."""
     manager_class = getattr(config, "PytestPluginManager", None)
@@ -56,7 +64,7 @@ def _hook_pytest(config: Any) -> None:
 
     def with_our_plugin(manager: Any) -> None:
         if _is_outside_tests():
-            _load("crosstab_threads").watch()
+            _watch()
             manager.register(_load("crosstab_pytest"), "crosstab_pytest")
         consider_env(manager)
 
@@ -66,7 +74,7 @@ def _hook_pytest(config: Any) -> None:
 def _hook_unittest(suite: Any) -> None:
     run = suite.TestSuite.run
     if _is_outside_tests():
-        _load("crosstab_threads").watch()
+        _watch()
 
     def followed(tests: Any, result: Any, debug: bool = False) -> Any:
         if debug or not _is_outside_tests():

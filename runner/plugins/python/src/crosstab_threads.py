@@ -1,7 +1,8 @@
-"""Measures the threads that start before the first test, as a pool may when it is imported.
+"""Keeps the meter's trace function in every thread.
 
-Measuring begins with that test, and before Python 3.12 only a thread itself can set its trace
-function. So each has a profile function until then, which does that at the thread's next event.
+Measuring begins with the first test, and before Python 3.12 only a thread itself can set its trace
+function. So one that starts earlier, as a pool may when it is imported, has a profile function
+until then, which does that at the thread's next event.
 """
 
 from __future__ import annotations
@@ -34,3 +35,17 @@ def begin() -> None:
     _has_begun = True
     if getattr(threading, "_profile_hook", None) is _on_event:
         threading.setprofile(None)
+
+
+class TraceFunction:
+    """The meter's trace function, which a test may take away, as may an overflow of the stack."""
+
+    def __init__(self) -> None:
+        self.start = getattr(threading, "_trace_hook", None) if sys.gettrace() else None
+
+    def restore(self) -> None:
+        """Put it back as a new thread would get it, but leave a debugger's in its place."""
+        if self.start and sys.gettrace() is None:
+            sys.settrace(self.start)
+        if self.start and getattr(threading, "_trace_hook", None) is None:
+            threading.settrace(self.start)

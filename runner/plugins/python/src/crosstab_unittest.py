@@ -91,9 +91,11 @@ class Follower:
 
     def begin(self, test: Any) -> None:
         self.test, self.passed, self.failures, self.output = test, False, [], ""
-        self.tests.begin(self.name(test))
+        module = sys.modules.get(type(test).__module__)
+        # A doctest's class is the library's.
+        is_own = module and module.__name__.partition(".")[0] not in ("doctest", "unittest")
+        self.tests.begin(self.name(test), module if is_own else None)
         if self.tracing:
-            module = sys.modules.get(type(test).__module__)
             self.tracing.begin(self.name(test), getattr(module, "__file__", None) or "")
 
     def name(self, test: Any) -> str:
@@ -129,6 +131,7 @@ class Follower:
                 self.passed = False
             elif test is self.test:
                 self.failures.append(message)
+                self.tests.note_failure(error[1] if error else None)
             else:
                 # The set-up or teardown of a class or a module, which unittest lists as a test.
                 self.tests.report(self.name(test), "failed", message, "", [])

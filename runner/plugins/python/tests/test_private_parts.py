@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
 import pytest
+from harness import run_with_plugin
 
-SOURCES = Path(__file__).parent.parent / "src"
 TEST = """import unittest
 
 class Case(unittest.TestCase):
@@ -25,21 +21,9 @@ COLLECTOR = "import coverage; from coverage.collector import Collector; "
 
 def run(folder: Path, program: str) -> tuple[int, dict[str, Any]]:
     """Run a program with the plug-in, and return its status and the last event of each kind."""
-    journal, plan = folder / "journal", folder / "plan"
     # Branches need a trace function in every version of Python.
-    (folder / ".coveragerc").write_text("[run]\nbranch = on\n")
-    (folder / "test_it.py").write_text(TEST)
-    switches = {"coverage": True, "branches": True, "inspection": None, "rerun": False}
-    tests: dict[str, Any] = {"only": None, "done": [], "share": [0, 1]}
-    plan.write_text(json.dumps({"journal": str(journal), "root": str(folder), **switches, **tests}))
-    # The plug-in writes files beside itself.
-    plugin = folder / "plugin"
-    plugin.mkdir()
-    for source in SOURCES.glob("*.py"):
-        (plugin / source.name).write_bytes(source.read_bytes())
-    variables = {**os.environ, "PYTHONPATH": str(plugin), "CROSSTAB_PLAN": str(plan)}
-    status = subprocess.call([sys.executable, "-c", program], cwd=folder, env=variables)
-    events = [json.loads(line) for line in journal.read_text().splitlines()]
+    files = {".coveragerc": "[run]\nbranch = on\n", "test_it.py": TEST}
+    status, events = run_with_plugin(folder, files, program)
     return status, {event["event"]: event for event in events}
 
 
@@ -70,9 +54,7 @@ def test_an_unknown_coverage_py_gives_way_to_the_slow_tracer(tmp_path: Path, cha
         ("Python", f"import unittest; del unittest.TestSuite._handleClassSetUp; {UNITTEST}"),
         (
             "pytest",
-            "import pytest; "
-            "pytest.Function._fixtureinfo = property(lambda _: None, lambda *_: None); "
-            f"pytest.Function._initrequest = lambda _: None; {PYTEST}",
+            f"import pytest; del pytest.FixtureDef.cache_key; {PYTEST}",
         ),
     ],
 )

@@ -1,0 +1,37 @@
+"""Tells the processes that tests have started whose turn it is, since a worker serves many tests.
+
+They share a file in memory, so that looking costs no call of the system. It holds a count of the
+tests so far, and then the name of the last as JSON.
+"""
+
+from __future__ import annotations
+
+import mmap
+import os
+
+SIZE, COUNT = 1 << 16, 8
+
+
+class Turn:
+    def __init__(self, path: str) -> None:
+        file = os.open(path, os.O_RDWR | os.O_CREAT)
+        try:
+            if os.fstat(file).st_size < SIZE:
+                # A mapped file that had a hole would crash the process on a full disk.
+                os.write(file, bytes(SIZE))
+            self.memory = mmap.mmap(file, SIZE)
+        finally:
+            os.close(file)
+        self.path = path
+        self.count = memoryview(self.memory)[:COUNT].cast("Q")
+
+    def give(self, quoted_name: str) -> int:
+        """Give the turn to a test, and return the count."""
+        line = f"{quoted_name}\n".encode()
+        if COUNT + len(line) <= SIZE:
+            self.memory[COUNT : COUNT + len(line)] = line
+            self.count[0] += 1
+        return self.count[0]
+
+    def quoted_name(self) -> bytes:
+        return self.memory[COUNT : self.memory.find(b"\n", COUNT)]
