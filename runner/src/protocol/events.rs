@@ -95,6 +95,12 @@ pub(crate) enum StepKind {
     Pass,
     Fail,
     Skip,
+    /// A round of a loop in the test's code begins, with the variables in the text.
+    Round,
+    /// That loop ends.
+    Leave,
+    /// That loop goes on, with too many rounds to report.
+    Cut,
     /// Nothing has happened to any test.
     Counts,
 }
@@ -105,6 +111,7 @@ pub(crate) struct Step {
     pub(crate) kind: StepKind,
     /// Tests are numbered from 1 as they start.
     pub(crate) test: usize,
+    /// The number of its parent, or for a step of a loop, how many of the test's loops are running around it.
     pub(crate) parent: usize,
     pub(crate) text: String,
     /// Milliseconds since the process began.

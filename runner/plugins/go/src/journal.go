@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -52,6 +53,9 @@ const (
 type crosstabTest struct {
 	id    int
 	whole bool
+	// The goroutine of its function, and the loops that are running there, the outermost first.
+	goroutine string
+	loops     []*CrosstabLoop
 }
 
 var crosstab struct {
@@ -60,12 +64,13 @@ var crosstab struct {
 	journal *os.File
 	streams [2]*os.File
 	// A copy of the test program that a test has started reports its counters and nothing else.
-	isChild  bool
-	choices  map[string]crosstabChoice
-	open     map[*common]crosstabTest
-	started  int
-	began    time.Time
-	watchdog *time.Timer
+	isChild     bool
+	choices     map[string]crosstabChoice
+	open        map[*common]*crosstabTest
+	ofGoroutine map[string]*crosstabTest
+	started     atomic.Int64
+	began       time.Time
+	watchdog    *time.Timer
 }
 
 func init() {
@@ -98,7 +103,8 @@ func init() {
 	crosstab.journal, crosstab.streams, crosstab.began = journal, [2]*os.File{os.Stdout, os.Stderr}, time.Now()
 	crosstabOnExit(crosstabFlush)
 	if !crosstab.isChild {
-		crosstab.open, crosstab.choices = map[*common]crosstabTest{}, crosstabChoices(crosstab.orders)
+		crosstab.open, crosstab.choices = map[*common]*crosstabTest{}, crosstabChoices(crosstab.orders)
+		crosstab.ofGoroutine = map[string]*crosstabTest{}
 	}
 }
 
@@ -172,13 +178,20 @@ func crosstabStart(c *common) bool {
 	crosstab.Lock()
 	defer crosstab.Unlock()
 	parent, choice := crosstab.open[c.parent], crosstab.choices[c.name]
+	if parent == nil {
+		parent = &crosstabTest{}
+	}
 	whole := parent.whole || choice == crosstabWhole || crosstab.orders.Only == nil
 	if choice == crosstabDone || !whole && choice != crosstabParent {
 		return false
 	}
-	crosstab.started++
-	crosstab.open[c] = crosstabTest{crosstab.started, whole}
-	crosstabWrite("start", crosstab.started, parent.id, c.name)
+	test := &crosstabTest{id: int(crosstab.started.Add(1)), whole: whole}
+	if crosstab.orders.Packages != "" {
+		test.goroutine = crosstabGoroutine()
+		crosstab.ofGoroutine[test.goroutine] = test
+	}
+	crosstab.open[c] = test
+	crosstabWrite("start", test.id, parent.id, c.name)
 	crosstabWatch()
 	return true
 }
@@ -193,6 +206,7 @@ func crosstabStep(c *common, kind string) {
 	if test, known := crosstab.open[c]; known {
 		if kind == "pass" || kind == "fail" || kind == "skip" {
 			delete(crosstab.open, c)
+			delete(crosstab.ofGoroutine, test.goroutine)
 		}
 		crosstabWrite(kind, test.id, 0, "")
 		crosstabWatch()

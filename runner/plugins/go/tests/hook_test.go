@@ -46,3 +46,28 @@ func TestEachPackageIsDescribedOnce(t *testing.T) {
 		t.Errorf("described again: %v", again)
 	}
 }
+
+type loud struct{ text string }
+
+func (loud) String() string { panic("a method was called") }
+
+func TestVariablesAreWrittenWithoutTheirMethods(t *testing.T) {
+	type row struct {
+		in   []byte
+		want any
+		next *row
+		seen map[int]bool
+	}
+	cycle := &row{in: []byte("é"), want: loud{"x"}}
+	cycle.next = cycle
+	for want, variables := range map[string][]any{
+		`i=2, f=0.1, e=nil`:                        {"i", 2, "f", float32(0.1), "e", nil},
+		`c={in:"é" want:{text:"x"} next:… seen:…}`: {"c", cycle},
+		`s="` + strings.Repeat("a", 39) + `…"`:     {"s", strings.Repeat("a", 39) + "éé"},
+		`n=[` + strings.Repeat("0 ", 39) + `…]`:    {"n", make([]int, 1000)},
+	} {
+		if got := testing.CrosstabVariables(variables); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

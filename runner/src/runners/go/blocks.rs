@@ -21,8 +21,13 @@ struct Described {
     blocks: Vec<(u32, u32)>,
 }
 
-/// A function's file, and the first and last line of each of its blocks.
-type Function = (Source, Vec<(u32, u32)>);
+pub(super) struct Function {
+    pub(super) source: Source,
+    /// Without its receiver.
+    pub(super) name: String,
+    /// The first and last line of each block.
+    pub(super) blocks: Vec<(u32, u32)>,
+}
 
 /// The functions of one package, by their numbers.
 pub(super) type Package = Arc<[Function]>;
@@ -30,7 +35,7 @@ pub(super) type Package = Arc<[Function]>;
 pub(super) struct Blocks {
     /// Each module's import path and its folder, the longest path first.
     modules: Vec<(String, PathBuf)>,
-    root: PathBuf,
+    pub(super) root: PathBuf,
     /// Where the hook describes the packages.
     pub(super) folder: PathBuf,
     packages: Mutex<HashMap<PathBuf, Package>>,
@@ -47,6 +52,11 @@ impl Blocks {
     /// A pattern for all the packages of each module.
     pub(super) fn patterns(&self) -> impl Iterator<Item = String> {
         self.modules.iter().map(|(path, _)| format!("{path}/..."))
+    }
+
+    /// The folder of each module.
+    pub(super) fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.modules.iter().map(|(_, folder)| &**folder)
     }
 
     fn source(&self, file: &str) -> Source {
@@ -74,7 +84,8 @@ impl Blocks {
             if let Some(first) = lines.clone().min() {
                 file.function(first, lines.max(), name.trim_start_matches('*'));
             }
-            functions.push((source, blocks));
+            let name = name.rsplit('.').next().unwrap_or_default().to_owned();
+            functions.push(Function { source, name, blocks });
         }
         Ok(packages.entry(path.to_owned()).or_insert(functions.into()).clone())
     }
@@ -96,18 +107,4 @@ pub(super) fn import_path(folder: &Path) -> String {
         Some(parts.fold(module.to_owned(), |path, part| format!("{path}/{part}")))
     };
     folder.ancestors().find_map(within).unwrap_or_else(|| folder.to_string_lossy().into())
-}
-
-/// A block stands for every line from its start to its end.
-pub(super) fn lines(packages: &[Package], counts: HashMap<[u32; 3], u64>) -> Option<Measured> {
-    let mut coverage = Coverage::default();
-    for (place, count) in counts {
-        let [package, function, block] = place.map(|number| number as usize);
-        let function = packages.get(package).and_then(|functions| functions.get(function));
-        let Some((source, blocks)) = function else { continue };
-        let Some(&(first, last)) = blocks.get(block) else { continue };
-        let file = coverage.file(source);
-        (first..=last).for_each(|line| file.line(line, count));
-    }
-    Measured::counts(coverage)
 }

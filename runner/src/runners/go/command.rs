@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::blocks::Blocks;
 use super::overlay;
 use crate::driver::Driver;
-use crate::model::{At, Measured, Plan, Result, refuse};
+use crate::model::{At, Measure, Measured, Plan, Result, refuse};
 use crate::process::words::{command, option, typed, without};
 use crate::protocol::{Orders, ShimAction, ShimOrders};
 use crate::shims::launch::{Build, Launches};
@@ -200,7 +200,9 @@ impl<'a> GoTest<'a> {
             own = [only_options(&own), packages.to_vec()].concat();
         }
         let mut overlay = self.overlay.clone();
-        if build == Build::Debug {
+        if build == Build::Covered && plan.measure != Measure::Nothing {
+            overlay = overlay::with_loops(self.driver, &self.overlay, self.blocks()?.folders())?;
+        } else if build == Build::Debug {
             overlay = overlay::with_hold(self.driver, &self.overlay)?;
             // Only the module is compiled again. `go test` would leave out the debugging information.
             own.extend(self.blocks()?.patterns().map(|it| format!("-gcflags={it}=-N -l")));

@@ -10,11 +10,15 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::rounds::{Case, Rounds};
 use crate::model::Status;
 use crate::protocol::{Event, Reader, Step, StepKind as Kind};
 
 /// A block's package, function and place in the function.
-type Block = [u32; 3];
+pub(super) type Block = [u32; 3];
+
+/// How often each block ran.
+pub(super) type Counts = HashMap<Block, u64>;
 
 /// What ran between two events: for each block, its three numbers and its count.
 type Stretch = Vec<u32>;
@@ -38,6 +42,7 @@ pub(super) struct Entry {
     /// Whether another test ran beside it.
     pub(super) shared: bool,
     stretches: Vec<usize>,
+    rounds: Rounds,
     /// The blocks of its own code, each with its first stretch and its count. They are summed once,
     /// since a test may have very many subtests.
     own: OnceCell<HashMap<Block, (usize, u64)>>,
@@ -92,9 +97,12 @@ impl Journal {
         Ok(())
     }
 
-    /// Gives the running test the rest of the output, once the process has ended.
+    /// Gives the running test the rest of the output and the blame, once the process has ended.
     pub(super) fn close(&mut self) {
         self.credit(Vec::new(), [u64::MAX; 2]);
+        for test in self.suspects() {
+            self.entries[test].rounds.fail(self.stretches.len());
+        }
     }
 
     fn credit(&mut self, counts: Vec<u32>, printed: [u64; 2]) {
@@ -134,9 +142,14 @@ impl Journal {
             Kind::Parallel => (entry.parallel, entry.paused) = (true, true),
             Kind::Pause | Kind::Resume => entry.paused = kind == Kind::Pause,
             Kind::Log => entry.log.push(text),
-            Kind::Error | Kind::Panic if entry.failure.is_none() => {
-                (entry.failure, entry.logged_before) = (Some(now), entry.log.len());
+            Kind::Error | Kind::Panic => {
+                entry.rounds.fail(now);
+                if entry.failure.is_none() {
+                    (entry.failure, entry.logged_before) = (Some(now), entry.log.len());
+                }
             }
+            Kind::Round => entry.rounds.begin(parent, text, now),
+            Kind::Leave | Kind::Cut => entry.rounds.leave(parent, kind == Kind::Cut, now),
             Kind::Pass => entry.status = Some(Status::Passed),
             Kind::Fail => entry.status = Some(Status::Failed),
             Kind::Skip => entry.status = Some(Status::Skipped),
@@ -195,20 +208,41 @@ impl Journal {
         })
     }
 
-    /// The count of each block that the test ran before it failed.
-    pub(super) fn blocks(&self, test: usize, failed: bool) -> HashMap<Block, u64> {
+    /// What ran in these stretches.
+    pub(super) fn sum(&self, stretches: &[usize]) -> Counts {
+        let mut blocks = Counts::new();
+        for (_, block, count) in self.counts(stretches) {
+            *blocks.entry(block).or_default() += count;
+        }
+        blocks
+    }
+
+    /// Each block that ran, with the stretch in which it did if there was only one.
+    pub(super) fn only_stretches(&self) -> HashMap<Block, Option<usize>> {
+        let mut blocks = HashMap::new();
+        for (at, block, _) in self.counts(&Vec::from_iter(0..self.stretches.len())) {
+            blocks.entry(block).and_modify(|only| *only = None).or_insert(Some(at));
+        }
+        blocks
+    }
+
+    /// What the test ran outside its looped cases and before it failed, and those cases.
+    pub(super) fn blocks(&self, test: usize, failed: bool) -> (Counts, Vec<Case>) {
         let entry = &self.entries[test];
         let end = entry.failure.unwrap_or(usize::MAX);
         let mut stretches = BTreeSet::from_iter(self.set_up.iter().copied());
-        let mut family = vec![entry];
+        let (mut family, mut cases) = (vec![entry], Vec::new());
+        if !entry.has_subtests() && !entry.shared {
+            let outside;
+            (outside, cases) = entry.rounds.split(&entry.stretches);
+            stretches.extend(outside);
+            family.clear();
+        }
         while let Some(member) = family.pop() {
             stretches.extend(member.stretches.iter().filter(|&&stretch| stretch < end));
             family.extend(member.children.iter().map(|&child| &self.entries[child]));
         }
-        let mut blocks = HashMap::new();
-        for (_, block, count) in self.counts(&Vec::from_iter(stretches)) {
-            *blocks.entry(block).or_default() += count;
-        }
+        let mut blocks = self.sum(&Vec::from_iter(stretches));
         let parents_end = if failed && !entry.parallel { entry.start } else { end };
         for parent in self.parents(test) {
             let own = parent.own.get_or_init(|| {
@@ -222,7 +256,7 @@ impl Journal {
                 *blocks.entry(*block).or_default() += count;
             }
         }
-        blocks
+        (blocks, cases)
     }
 }
 
@@ -247,7 +281,7 @@ mod tests {
     }
 
     fn ran(journal: &Journal, test: usize, failed: bool) -> (Vec<u32>, bool) {
-        let (blocks, shared) = (journal.blocks(test - 1, failed), journal.is_shared(test - 1));
+        let (blocks, shared) = (journal.blocks(test - 1, failed).0, journal.is_shared(test - 1));
         let blocks: BTreeSet<_> = blocks.into_keys().map(|[.., block]| block).collect();
         (blocks.into_iter().collect(), shared)
     }

@@ -3,11 +3,16 @@
 
 mod blocks;
 mod command;
+mod coverage;
 mod journal;
+mod once;
 mod output;
 mod overlay;
 mod package;
 mod reruns;
+mod rewrite;
+mod rounds;
+mod tokens;
 
 use std::collections::BTreeSet;
 use std::process::Command;

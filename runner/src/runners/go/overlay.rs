@@ -4,13 +4,16 @@
 //! Go in which an edit has no place, and tries the hook out on one that is newer than those tested.
 //! Every change stays within its line, so that stack traces show the real file's line numbers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
 
+use super::rewrite::with_rounds;
 use crate::driver::Driver;
 use crate::model::{At, Result, refuse};
 
@@ -64,6 +67,11 @@ const EXAMPLE: &[Change] = &[(
     "@ if end := crosstabExample(eg.Name, &ok); end == nil { return true } else { defer end() };",
 )];
 
+const ALLOCATIONS: &[Change] = &[(
+    "func AllocsPerRun(runs int, f func()) (avg float64) {",
+    "@ crosstabMute(); defer crosstabUnmute();",
+)];
+
 /// The format of `-overlay`.
 #[derive(Default, Serialize, Deserialize)]
 struct Overlay {
@@ -89,6 +97,9 @@ fn parts(source: &str) -> Option<(Vec<&str>, &str)> {
 /// `host` with the code of `guests` at its end. They cannot be files of their own, which the
 /// `go vet` of older versions would look for on disk.
 fn grafted(host: &str, guests: &[&str]) -> Option<String> {
+    if guests.is_empty() {
+        return Some(host.to_owned());
+    }
     let (mut imported, _) = parts(host)?;
     let (mut clause, mut tail) = ("\npackage testing".to_owned(), String::new());
     for guest in guests {
@@ -117,12 +128,15 @@ pub(super) fn write(driver: &Driver, goroot: &Path, users: Option<PathBuf>) -> R
     let hook = [
         include_str!("../../../plugins/go/src/journal.go"),
         include_str!("../../../plugins/go/src/counters.go"),
+        include_str!("../../../plugins/go/src/loops.go"),
+        include_str!("../../../plugins/go/src/variables.go"),
         runtime,
     ];
     for (name, changes, guests) in [
         ("testing.go", TESTING, &hook[..]),
         ("fuzz.go", FUZZ, &[]),
         ("run_example.go", EXAMPLE, &[]),
+        ("allocs.go", ALLOCATIONS, &[]),
     ] {
         let path = goroot.join("src/testing").join(name);
         let source = fs::read_to_string(&path).ok().and_then(|source| changed(source, changes));
@@ -140,6 +154,39 @@ pub(super) fn write(driver: &Driver, goroot: &Path, users: Option<PathBuf>) -> R
         try_out(driver, goroot, &path)?;
     }
     Ok(path)
+}
+
+/// Writes an overlay in which the loops of the test files below `modules` also report their rounds.
+pub(super) fn with_loops<'a>(
+    driver: &Driver,
+    overlay: &Path,
+    modules: impl Iterator<Item = &'a Path>,
+) -> Result<PathBuf> {
+    let mut all: Overlay = serde_json::from_slice(&fs::read(overlay).at(overlay)?).at(overlay)?;
+    let folder = driver.scratch.folder()?;
+    let is_built = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || !name.starts_with(['.', '_'])
+                && !["node_modules", "testdata", "vendor"].contains(&&*name)
+    };
+    let entries =
+        modules.flat_map(|module| WalkDir::new(module).into_iter().filter_entry(is_built));
+    let is_test = |entry: &DirEntry| entry.file_name().to_string_lossy().ends_with("_test.go");
+    // The user's overlay may name a file by another path, so one with its name is left alone.
+    let replaced =
+        BTreeSet::from_iter(all.replace.keys().filter_map(|it| it.file_name().map(OsString::from)));
+    for (number, entry) in entries.flatten().filter(is_test).enumerate() {
+        let tag = format!("{:x}", md5::compute(entry.file_name().as_encoded_bytes()));
+        let source =
+            fs::read_to_string(entry.path()).ok().filter(|_| !replaced.contains(entry.file_name()));
+        if let Some(text) = source.and_then(|source| with_rounds(&source, &tag)) {
+            let copy = folder.join(format!("{number}.go"));
+            fs::write(&copy, text).at(&copy)?;
+            all.replace.insert(entry.into_path(), copy);
+        }
+    }
+    driver.scratch.write("overlay.json", &serde_json::to_string(&all).at(overlay)?)
 }
 
 /// Writes an overlay that also makes each test program wait for the debugger.

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use crosstab_analysis::Problem;
 
-use super::blocks::{self, Blocks};
+use super::blocks::Blocks;
+use super::coverage::Measurer;
 use super::journal::Journal;
 use super::output::{Printed, message};
 use crate::driver::Driver;
@@ -171,9 +172,8 @@ impl<'a> Package<'a> {
         let mut journal = Journal::default();
         journal.read(&mut Reader::open(path).at(path)?, self.blocks.is_some()).at(path)?;
         journal.close();
-        let described =
-            self.blocks.iter().flat_map(|all| journal.packages.iter().map(|it| all.package(it)));
-        let packages: Vec<_> = described.collect::<Result<_>>()?;
+        let measurer = self.blocks.map(|it| Measurer::new(&journal, it, &self.launch.folder));
+        let measurer = measurer.transpose()?;
 
         let last_words =
             if ending == Ending::Exited(0) { String::new() } else { printed.last_words(&journal) };
@@ -236,8 +236,7 @@ impl<'a> Package<'a> {
             test.seconds = hung.unwrap_or(entry.took).as_secs_f64();
             if status.is_failure() || self.blocks.is_some() {
                 test.output = printed.own_output(entry);
-                test.coverage =
-                    blocks::lines(&packages, journal.blocks(index, status.is_failure()));
+                test.coverage = measurer.as_ref().and_then(|it| it.of(index, status.is_failure()));
             }
             if status.is_failure() {
                 let death = died.then(|| match (ending, hung) {
