@@ -236,7 +236,8 @@ impl Dataset {
                 secrets.mask(name, &mut masked, false);
                 masked != value
             };
-            if secrets.are_in(variables) || named_in(variables).any(is_secret) {
+            // These `=` are not those of a setting within a text.
+            if secrets.are_in(&variables.replace('=', " ")) || named_in(variables).any(is_secret) {
                 case.name = format!("{round}: {MASK}");
             }
         }

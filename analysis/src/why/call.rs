@@ -70,9 +70,18 @@ impl<'a> FailingCase<'a> {
         let (test, case) = row.case_of?;
         let ids = data.tests[test].hits.ids().filter(|&id| !row.hits.contains(id));
         let lines = ids.map(|id| data.element(id)).filter(|it| it.kind == Kind::Line);
+        // A call also steps on the labels and braces of the branches that it does not take.
+        let source = data.files.get(file as usize)?.source()?;
+        let is_statement = |line: &u32| {
+            source.tokens(*line).first().is_some_and(|it| !["case", "default", "}"].contains(&it.1))
+        };
         Some(Self {
             variables: data.tests[test].cases[case].round_and_variables().1,
-            foreign: lines.filter(|it| it.file == file).map(|it| it.line).collect(),
+            foreign: lines
+                .filter(|it| it.file == file)
+                .map(|it| it.line)
+                .filter(is_statement)
+                .collect(),
         })
     }
 
