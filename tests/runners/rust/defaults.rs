@@ -158,6 +158,34 @@ fn a_test_that_nextest_cancels_is_no_pass() {
 }
 
 #[test]
+fn the_round_that_fails_stands_in_a_stress_run() {
+    let project = project(
+        r#"pub fn square(x: i32) -> i32 {
+            x * x + 1 // fault
+        }
+        pub fn same(x: i32) -> i32 {
+            x // innocent
+        }
+        #[test] fn a_passes() { same(1); }
+        #[test] fn b_fails_in_the_second_round() {
+            match &*std::env::var("NEXTEST_STRESS_CURRENT").unwrap() {
+                "1" => assert_eq!(square(3), 9, "no square"),
+                _ => drop(same(1)),
+            }
+        }"#,
+    );
+    for options in ["", "--no-fail-fast", "--no-fail-fast --status-level fail --retries 1"] {
+        let ran = project.run(&format!("-- cargo nextest run -j1 --stress-count 3 {options}"));
+        let ours = ran.exits(1).stderr.rsplit_once("FAILED p b_fails").unwrap().1;
+        assert!(ours.contains("no square"), "{ours}");
+        assert_eq!(
+            [ran.ran("src/lib.rs", "fault"), ran.ran("src/lib.rs", "innocent")],
+            [(1, 0), (0, 1)]
+        );
+    }
+}
+
+#[test]
 fn nextest_s_settings_hold_and_its_report_is_written() {
     let project = project(ONE_HANGS);
     project.write(

@@ -161,25 +161,43 @@ impl<'a> Nextest<'a> {
     }
 }
 
-/// The tests that have started, by name, each with its last try.
+/// The tests that have started.
 struct Started {
     records: Launches,
-    launches: BTreeMap<String, Launch>,
+    /// The last try of each, by its name and its round of a stress run.
+    launches: BTreeMap<String, BTreeMap<u32, Launch>>,
 }
 
 impl Started {
     fn catch_up(&mut self) -> Result<()> {
         for launch in self.records.catch_up()? {
-            self.launches.extend(name(&launch).map(|name| (name, launch)));
+            let Some(name) = name(&launch) else { continue };
+            let round = launch.variable("NEXTEST_STRESS_CURRENT").and_then(|it| it.parse().ok());
+            self.launches.entry(name).or_default().insert(round.unwrap_or(0), launch);
         }
         Ok(())
     }
 
+    /// Each test with its latest launch.
+    fn latest(&self) -> impl Iterator<Item = (&String, &Launch)> {
+        self.launches.iter().filter_map(|(name, all)| Some((name, all.values().next_back()?)))
+    }
+
+    /// The launch that gave a test its verdict.
+    fn deciding(&self, name: &str, said: Option<&Said>) -> Option<&Launch> {
+        let rounds = self.launches.get(name)?;
+        let failed = said.filter(|said| said.is_final && !said.is_pass());
+        failed.map_or(rounds.values().next_back(), |said| rounds.get(&said.round))
+    }
+
     /// The tests that are running, each with its age.
     fn running(&self, output: &Output) -> HashMap<String, Duration> {
-        let has_passed = |name: &str| output.tests.get(name).is_some_and(Said::is_pass);
-        let running =
-            self.launches.iter().filter(|(name, it)| !has_passed(name) && it.is_running());
+        let has_passed = |name: &str| {
+            output.of(name).is_some_and(|it| {
+                it.is_pass() && self.launches[name].keys().next_back() == Some(&it.round)
+            })
+        };
+        let running = self.latest().filter(|(name, it)| !has_passed(name) && it.is_running());
         running.map(|(name, it)| (name.clone(), it.age_at(SystemTime::now()))).collect()
     }
 }
@@ -214,12 +232,13 @@ impl Suite for Nextest<'_> {
                 for (name, age) in started.running(&output) {
                     self.driver.progress.still_running(&name, age);
                 }
-                for name in passed.drain(..) {
-                    let Some(launch) = started.launches.get(&name) else { continue };
+                for (name, round) in passed.drain(..) {
+                    let launch = started.launches.get(&name).and_then(|all| all.get(&round));
+                    let Some(launch) = launch else { continue };
                     unread += size(launch);
-                    if unread > MOST_UNREAD && !measured.contains_key(&name) {
+                    if unread > MOST_UNREAD && !measured.contains_key(&launch.record) {
                         measured.insert(
-                            name,
+                            launch.record.clone(),
                             collector.collect(plan, &launch.record, &launch.program, false)?,
                         );
                     }
@@ -228,10 +247,9 @@ impl Suite for Nextest<'_> {
             Ok(true)
         })?;
         started.catch_up()?;
-        lock(&self.known)
-            .extend(started.launches.iter().map(|(name, it)| (name.clone(), it.into())));
+        lock(&self.known).extend(started.latest().map(|(name, it)| (name.clone(), it.into())));
         let interrupted = matches!(finished.ending, Ending::Interrupted(_));
-        if output.passed.is_none() && !interrupted && !finished.succeeded() {
+        if !output.has_ended && !interrupted && !finished.succeeded() {
             return refuse(
                 format!(
                     "nextest {} before it ran the tests, so nothing is ranked",
@@ -243,19 +261,18 @@ impl Suite for Nextest<'_> {
         self.driver.resume();
 
         let (mut round, hung) = (Round::default(), hung.unwrap_or_default());
-        let failed = output.tests.iter().filter(|(_, said)| said.is_final && said.status != "SKIP");
+        let failed = output.all().filter(|(_, said)| said.is_final && said.status != "SKIP");
         let names =
             BTreeSet::from_iter(started.launches.keys().chain(failed.map(|(name, _)| name)));
         // A level that hides the passing tests still shows their number.
-        let is_unmentioned =
-            |name: &str| !output.tests.contains_key(name) && !hung.contains_key(name);
-        let shown = output.tests.values().filter(|said| said.is_pass()).count();
+        let is_unmentioned = |name: &str| output.of(name).is_none() && !hung.contains_key(name);
+        let shown = output.all().filter(|(_, said)| said.is_pass()).count();
         let unmentioned = names.iter().filter(|name| is_unmentioned(name)).count();
-        let rest_passed = output.passed.is_some_and(|passed| passed >= shown + unmentioned);
+        let rest_passed = output.has_ended && output.passed >= shown + unmentioned;
         for name in names {
             let (status, message) = match is_unmentioned(name) && rest_passed {
                 true => (Status::Passed, String::new()),
-                false => Self::verdict(plan, output.tests.get(name), hung.get(name).copied()),
+                false => Self::verdict(plan, output.of(name), hung.get(name).copied()),
             };
             round.tests.push(Test { message: message.trim().into(), ..Test::new(name, status) });
         }
@@ -274,16 +291,24 @@ impl Suite for Nextest<'_> {
         let is_wanted =
             |test: &Test| plan.needs_coverage(has_failed) && test.status != Status::Skipped;
         let read = parallel::each(cores(), &round.tests, |test| {
-            let launch = started.launches.get(&test.name).filter(|_| is_wanted(test));
+            let said = output.of(&test.name);
+            let launch = started.deciding(&test.name, said).filter(|_| is_wanted(test));
             let Some(launch) = launch else { return Ok(None) };
-            let panicked = output.tests.get(&test.name).is_some_and(Said::panicked);
-            collector.collect(plan, &launch.record, &launch.program, panicked)
+            match measured.get(&launch.record) {
+                Some(coverage) => Ok(coverage.clone()),
+                None => collector.collect(
+                    plan,
+                    &launch.record,
+                    &launch.program,
+                    said.is_some_and(Said::panicked),
+                ),
+            }
         })?;
         self.driver.progress.expect(round.tests.len());
         for (test, coverage) in round.tests.iter_mut().zip(read) {
-            let took = hung.get(&test.name).or(output.tests.get(&test.name).map(|it| &it.took));
+            let took = hung.get(&test.name).or(output.of(&test.name).map(|it| &it.took));
             test.seconds = took.map_or(0.0, Duration::as_secs_f64);
-            test.coverage = measured.remove(&test.name).unwrap_or(coverage);
+            test.coverage = coverage;
             self.driver.progress.report(test);
         }
         round.outline = self.workspace.outline();

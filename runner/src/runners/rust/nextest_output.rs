@@ -1,6 +1,6 @@
 //! Reads the verdicts in what nextest prints, at whatever levels the user has chosen.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::libtest;
@@ -9,9 +9,11 @@ use crate::model::Status;
 /// Output of one test beyond this is passed over.
 const MOST: usize = 1 << 20;
 
-/// The last that nextest has said of a test.
+/// The last that nextest has said of a test, in one round of a stress run.
 #[derive(Default)]
 pub(super) struct Said {
+    /// From 0. It is 0 outside a stress run.
+    pub(super) round: u32,
     /// Such as `PASS`, `TRY 2 FAIL` or `SIGABRT`.
     pub(super) status: String,
     pub(super) took: Duration,
@@ -23,25 +25,31 @@ pub(super) struct Said {
 
 #[derive(Default)]
 pub(super) struct Output {
-    pub(super) tests: HashMap<String, Said>,
-    /// How many tests passed, once the summary has come.
-    pub(super) passed: Option<usize>,
+    /// By name and round.
+    tests: HashMap<String, BTreeMap<u32, Said>>,
+    /// How many tests passed, in the best round of a stress run.
+    pub(super) passed: usize,
+    /// Whether the summary has come.
+    pub(super) has_ended: bool,
     /// Whether it said that a failure kept tests from running.
     pub(super) stopped_early: bool,
     /// The test whose output is being shown.
-    current: Option<String>,
+    current: Option<(String, u32)>,
     /// Output that is not captured, since the last line of nextest's.
     loose: String,
 }
 
-/// The status, time and test's name in a line such as `   FAIL [   0.004s] (2/9) crate a::b`.
-fn status_line(line: &str) -> Option<(&str, Option<Duration>, &str)> {
+/// The status, time, round and test's name in a line such as `   FAIL [   0.004s] [1/3] (2/9) crate a::b`.
+fn status_line(line: &str) -> Option<(&str, Option<Duration>, u32, &str)> {
     const WIDTH: usize = 12;
     let (status, rest) = line.split_once(" [")?;
     let is_status = status.len() == WIDTH || status.len() > WIDTH && !status.starts_with(' ');
-    let is_capital = !status.contains(char::is_lowercase) || status.trim() == "Summary";
+    let is_capital =
+        !status.contains(char::is_lowercase) || ["Summary", "Stress test"].contains(&status.trim());
     let (time, mut rest) = rest.split_once("] ").filter(|_| is_status && is_capital)?;
-    // Counters of progress and of stress runs.
+    let round = rest.strip_prefix('[').and_then(|it| it.split(['/', ']']).next());
+    let round = round.and_then(|it| it.trim().parse::<u32>().ok()).unwrap_or(1);
+    // That counter, and the one of progress.
     while rest.starts_with(['(', '[']) {
         rest = rest.split_once([')', ']'])?.1.trim_start();
     }
@@ -49,34 +57,49 @@ fn status_line(line: &str) -> Option<(&str, Option<Duration>, &str)> {
     Some((
         status.trim(),
         seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()),
+        round.saturating_sub(1),
         rest.trim_end(),
     ))
 }
 
 impl Output {
-    /// Takes some whole lines, and returns the tests that they say have passed.
-    pub(super) fn take_in(&mut self, text: &str) -> Vec<String> {
+    /// What stands of a test: its first failure, or else its latest round.
+    pub(super) fn of(&self, test: &str) -> Option<&Said> {
+        let mut rounds = self.tests.get(test)?.values();
+        rounds.clone().find(|said| said.is_final && !said.is_pass()).or(rounds.next_back())
+    }
+
+    /// What stands of each test that nextest has mentioned.
+    pub(super) fn all(&self) -> impl Iterator<Item = (&String, &Said)> {
+        self.tests.keys().filter_map(|name| Some((name, self.of(name)?)))
+    }
+
+    /// Takes some whole lines, and returns the tests that they say have passed, with their rounds.
+    pub(super) fn take_in(&mut self, text: &str) -> Vec<(String, u32)> {
         let mut passed = Vec::new();
         for line in libtest::uncoloured(text).lines() {
             match status_line(line) {
-                Some(("Summary", _, totals)) => {
+                Some((title @ ("Summary" | "Stress test"), .., totals)) => {
                     let count = totals.split_once(" passed").and_then(|it| it.0.rsplit(' ').next());
-                    self.passed = Some(count.and_then(|it| it.parse().ok()).unwrap_or(0));
+                    // The summary of a stress run counts rounds.
+                    let count = count.filter(|_| !totals.contains(" stress run "));
+                    self.passed =
+                        self.passed.max(count.and_then(|it| it.parse().ok()).unwrap_or(0));
+                    self.has_ended |= title == "Summary";
                     self.current = None;
                 }
-                Some((status, Some(took), name)) if !status.starts_with("SETUP") => {
-                    let said = self.tests.entry(name.into()).or_default();
-                    // In a stress run, a test's first failure stands.
+                Some((status, Some(took), round, name)) if !status.starts_with("SETUP") => {
+                    let said = self.tests.entry(name.into()).or_default().entry(round).or_default();
                     if !said.is_final || said.is_pass() {
-                        (said.status, said.took) = (status.into(), took);
-                        said.is_final = self.passed.is_some();
+                        (said.round, said.status, said.took) = (round, status.into(), took);
+                        said.is_final = self.has_ended;
                     }
                     let panics = libtest::panics(&self.loose);
                     let panic = name.split_once(' ').and_then(|(_, inner)| panics.get(inner));
                     said.shown.extend(panic.filter(|_| !said.is_pass()).map(String::as_str));
                     self.loose.clear();
-                    self.current = (!said.is_pass()).then(|| name.into());
-                    passed.extend(said.is_pass().then(|| name.into()));
+                    self.current = (!said.is_pass()).then(|| (name.into(), round));
+                    passed.extend(said.is_pass().then(|| (name.into(), round)));
                 }
                 Some(_) => self.current = None,
                 None => self.take_output(line),
@@ -93,7 +116,8 @@ impl Output {
             self.stopped_early |= line.contains(" not run due to test failure");
             return;
         }
-        match self.current.as_ref().and_then(|name| self.tests.get_mut(name)) {
+        let current = self.current.as_ref();
+        match current.and_then(|(name, round)| self.tests.get_mut(name)?.get_mut(round)) {
             Some(said) if is_first => said.shown = "\n".into(),
             Some(said) if is_heading("stderr") => said.shown += "\n",
             Some(said) if said.shown.ends_with('\n') => {
@@ -167,12 +191,10 @@ mod tests {
             \x20    Summary [   3.4s] 3 tests run: 1 passed, 2 failed\n        FAIL [   0.1s] (2/3) p::t a b\n\
             \x20    SIGABRT [   0.1s] p z\nerror: test run failed\n",
         );
-        assert_eq!((passed, output.passed), (vec!["p flaky".to_owned()], Some(1)));
-        assert_eq!(
-            output.tests["p::t a b"].failure(),
-            (Status::Failed, "Error: why\nnoise".into())
-        );
-        assert_eq!(output.tests["p z"].failure().0, Status::Died);
-        assert!(output.tests["p z"].is_final && !output.tests["p cancelled"].is_final);
+        assert_eq!((passed, output.passed), (vec![("p flaky".to_owned(), 0)], 1));
+        let said = |name| output.of(name).unwrap();
+        assert_eq!(said("p::t a b").failure(), (Status::Failed, "Error: why\nnoise".into()));
+        assert_eq!(said("p z").failure().0, Status::Died);
+        assert!(said("p z").is_final && !said("p cancelled").is_final);
     }
 }
