@@ -66,3 +66,34 @@ fn without_a_debugger_only_the_values_are_missing() {
     without("doctor").exits(0).prints("note     GDB is not installed").prints("Nothing is missing");
     without("inspect total").exits(2).says("apt-get install gdb");
 }
+
+#[test]
+fn a_small_result_is_read_where_its_calling_convention_leaves_it() {
+    let code = r#"#[repr(C)] pub struct Two<A, B> { a: A, b: B }
+        pub extern "C" fn whole() -> Two<i32, i32> {
+            Two { a: 1, b: 2 }
+        }
+        pub fn plain() -> Two<i32, i32> {
+            Two { a: 3, b: 4 }
+        }
+        #[no_mangle]
+        pub extern "C" fn floats() -> Two<f32, f32> {
+            Two { a: 0.5, b: 1.5 }
+        }
+        pub extern "C" fn mixed() -> Two<Two<u8, f32>, f64> {
+            Two { a: Two { a: 5, b: 2.5 }, b: 3.5 }
+        }
+        #[test] fn all() { whole(); plain(); floats(); mixed(); panic!() }"#;
+    let manifest = "[package]\nname = 'p'\nedition = '2021'\n[workspace]\n";
+    let project = Project::of(&[("Cargo.toml", manifest), ("src/lib.rs", code)]);
+    project.crosstab("why --no-values -- cargo test --lib").exits(1);
+    for (function, result) in [
+        ("whole", "Two { a: 1, b: 2 }"),
+        ("plain", "Two { a: 3, b: 4 }"),
+        ("floats", "Two { a: 0.5, b: 1.5 }"),
+        ("mixed", "Two { a: Two { a: 5, b: 2.5 }, b: 3.5 }"),
+    ] {
+        let stories = project.stories(function, "all");
+        assert_eq!(stories[0].split_once("returned ").unwrap().1, result);
+    }
+}

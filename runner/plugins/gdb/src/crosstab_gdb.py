@@ -18,7 +18,7 @@ from typing import Any, ClassVar
 
 import gdb
 
-from crosstab_returns import is_x86_64, rust_result
+from crosstab_returns import convention, is_x86_64, rust_result
 from crosstab_show import CUT, Json, Limits, is_constructed, is_scalar, short_name, show
 
 MARK = "crosstab: "
@@ -132,7 +132,7 @@ class Return(gdb.Breakpoint):
         super().__init__(f"*{address:#x}", internal=True)
         self.silent = True
         # By the caller's stack pointer: the target, its type, and what may read its result.
-        self.calls: dict[int, tuple[int, gdb.Type | None, gdb.FinishBreakpoint | None]] = {}
+        self.calls: dict[int, tuple[int, gdb.Type | None, str, gdb.FinishBreakpoint | None]] = {}
 
     def stop(self) -> bool:
         return stack_pointer() in self.calls
@@ -280,17 +280,18 @@ class Session:
             if caller.pc() not in self.returns:
                 self.returns[caller.pc()] = Return(caller.pc())
             back = self.returns[caller.pc()]
-            back.calls[frame_base(frame)] = (target, kind, finish)
+            calling = convention(function) if function and self.language == "rust" else "C"
+            back.calls[frame_base(frame)] = (target, kind, calling, finish)
             if not back.enabled:
                 back.enabled = True
 
     def returned(self, point: Return) -> dict[str, Any]:
         Point.latest = None
-        target, kind, finish = point.calls.pop(stack_pointer())
+        target, kind, calling, finish = point.calls.pop(stack_pointer())
         if kind is None:
             result = ""
         elif self.language == "rust" and not finish:
-            result = rust_result(kind, self.limits)
+            result = rust_result(kind, calling, self.limits)
         else:
             value = finish.return_value if finish else None
             is_known = self.language == "c" or is_scalar(kind)
