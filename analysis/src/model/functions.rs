@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Dataset, Element, Id, Kind, NONE, Place};
+use crate::lang::family;
 
 /// Makes symbols readable, and adds the functions that names mention and the files.
 pub(super) fn derive_groups(data: &mut Dataset) {
@@ -10,6 +11,10 @@ pub(super) fn derive_groups(data: &mut Dataset) {
         element.open_ended = element.end_line == 0;
         if let Some(readable) = demangle(&element.label) {
             element.label = readable.into();
+        }
+        // A tool may have made it readable already.
+        if data.files.get(element.file as usize).is_some_and(|file| family(&file.path) == "c") {
+            element.label = without_instantiation(&element.label).into();
         }
     }
     assign(data);
@@ -92,12 +97,14 @@ fn demangle(symbol: &str) -> Option<String> {
     cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok()
 }
 
-/// A Rust path without its generic arguments, since all instances of a function share its lines.
+/// A name of Rust or C++ without its generic arguments, since all instances of a function share its lines.
 fn without_instantiation(path: &str) -> String {
     let (mut plain, mut depth, mut before) = (String::new(), 0_usize, ' ');
+    let is_operator = |text: &str| text.rsplit([' ', ':']).next() == Some("operator");
     for c in path.chars() {
         // After anything but a name or `::`, a bracket opens a type, as in `<T as Trait>`.
-        let follows_name = before.is_alphanumeric() || "_:".contains(before);
+        let follows_name =
+            (before.is_alphanumeric() || "_:".contains(before)) && !is_operator(&plain);
         match c {
             '<' if depth > 0 || follows_name => {
                 depth += 1;
@@ -117,12 +124,15 @@ mod tests {
     use super::{demangle, without_instantiation};
 
     #[test]
-    fn a_rust_name_loses_its_generic_arguments_and_keeps_its_trait() {
+    fn a_name_loses_its_generic_arguments_and_keeps_its_trait() {
         for (path, plain) in [
             ("strsim::generic_jaro::<Wrapper, Vec<char>, char>", "strsim::generic_jaro"),
             ("a::f::<fn(u8) -> u8>::{closure#0}", "a::f::{closure#0}"),
             ("<a::Map<K, V> as From<[u8; 2]>>::from", "<a::Map as From>::from"),
             ("<&a::B<u8>>::new::<i8>", "<&a::B>::new"),
+            ("Pool<std::pair<int, A<2> >, 3>::take<int>(Span<char>&)", "Pool::take(Span&)"),
+            ("Box<int>::operator<(Box<int> const&)", "Box::operator<(Box const&)"),
+            ("operator<<(Out&, Box<int>)", "operator<<(Out&, Box)"),
         ] {
             assert_eq!(without_instantiation(path), plain);
         }
