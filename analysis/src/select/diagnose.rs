@@ -144,6 +144,7 @@ pub(super) fn coverage(selection: &Selection, warnings: &mut Vec<Problem>) -> Re
             warnings.push(Problem::new(cause, "").of_kind(ProblemKind::Note));
         }
     }
+    warnings.extend(coarse_failures(selection));
     // What follows goes wrong only where the user collects the coverage, which then has no cases.
     if selection.has_cases() {
         return Ok(());
@@ -169,6 +170,37 @@ pub(super) fn coverage(selection: &Selection, warnings: &mut Vec<Problem>) -> Re
         ));
     }
     Ok(())
+}
+
+/// Warns if every failing test runs most of a large program, unless that is what its many tests do.
+fn coarse_failures(selection: &Selection) -> Option<Problem> {
+    /// A test that runs fewer lines leaves little to read, however coarse it is.
+    const MANY_LINES: usize = 300;
+    const FEW_TESTS: usize = 30;
+    if selection.units.by != Kind::Line || !selection.has_all_rows() {
+        return None;
+    }
+    let run = selection.counts.iter().filter(|counts| counts.ef + counts.ep > 0).count();
+    let size = |&test: &usize| selection.ran(test).count();
+    let is_coarse = |lines: usize| lines >= MANY_LINES && 4 * lines >= 3 * run;
+    if !selection.failing.iter().map(size).all(is_coarse) {
+        return None;
+    }
+    let least = selection.failing.iter().map(size).min()?;
+    let passes: usize = selection.counts.iter().map(|counts| counts.ep as usize).sum();
+    let is_usual = 2 * passes > least * selection.passing.len();
+    if selection.failing.len() + selection.passing.len() > FEW_TESTS && is_usual {
+        return None;
+    }
+    // A case is as small as its test can be made.
+    let tests = selection.failing.iter().map(|&test| &selection.data.tests[test]);
+    let names = tests.map(|test| test.case_of.is_none().then_some(&test.name));
+    let cause = format!(
+        "each failing test runs at least {least} of the {run} lines that any test runs, which is too \
+         coarse to point at a few: {}",
+        listed(names.collect::<Option<Vec<_>>>()?)
+    );
+    Some(Problem::coded(Code::CoarseTests, cause))
 }
 
 /// Whether the rows form one chain of subsets, with too many steps for that to be chance.

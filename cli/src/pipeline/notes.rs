@@ -24,6 +24,8 @@ pub(crate) struct Notes {
     rerun_each: BTreeMap<String, String>,
     /// What to do if the runner measured none of the project's code.
     pub(super) coverage_cure: String,
+    /// How this runner's tests are split.
+    splitting_cure: Option<String>,
 }
 
 impl Notes {
@@ -37,6 +39,7 @@ impl Notes {
             rerun_all: (!failing.is_empty()).then(|| suite.rerun_command(&failing)),
             rerun_each: failing.iter().take(MOST_COMMANDS).map(alone).collect(),
             coverage_cure: suite.coverage_cure(),
+            splitting_cure: suite.splitting_cure().map(String::from),
         }
     }
 
@@ -50,6 +53,9 @@ impl Notes {
                     .into();
             }
             Some(Code::PassWithoutCoverage) => problem.cure.clear(),
+            Some(Code::CoarseTests) => {
+                self.splitting_cure.iter().for_each(|cure| problem.cure.clone_from(cure));
+            }
             _ => {}
         }
     }

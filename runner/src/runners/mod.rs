@@ -12,6 +12,7 @@ mod others;
 pub(crate) mod python;
 mod runner;
 pub(crate) mod rust;
+pub(crate) mod splitting;
 mod supported;
 pub(crate) mod survey;
 mod table;

@@ -10,7 +10,7 @@ use tracing::debug_span;
 use crate::driver::{Driver, NO_PROGRAM};
 use crate::model::{Measure, Plan, Result, Round, Stop, Suite, refuse};
 use crate::protocol::Warm;
-use crate::runners::{self, survey::Survey};
+use crate::runners::{self, splitting, survey::Survey};
 
 /// How the user runs their tests.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -160,5 +160,16 @@ impl Built<'_> {
     /// What to do if no test leaves any coverage.
     pub fn coverage_cure(&self) -> String {
         self.suite.coverage_cure()
+    }
+
+    /// How to split a test that runs too much, if there is a way that is the runner's own.
+    pub fn splitting_cure(&self) -> Option<&'static str> {
+        match &self.command {
+            TestCommand::Words(words) => {
+                splitting::cure(runners::choose(words, &self.driver.root).ok()?.0)
+            }
+            TestCommand::ListAndEach { .. } => Some(splitting::OF_HARNESS),
+            TestCommand::Board { .. } => None,
+        }
     }
 }

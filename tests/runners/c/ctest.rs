@@ -234,3 +234,35 @@ fn the_check_with_a_made_up_name_is_announced_and_once_forbids_it() {
     project.run(&format!("--once {line}")).exits(0);
     assert_eq!(project.take_marks(), ["one"]);
 }
+
+#[test]
+fn a_test_of_a_whole_specification_is_called_coarse_until_it_is_split() {
+    let rules = (0..400).map(|rule| format!("case {rule}: return {};\n", rule % 399));
+    let harness = "int apply(int), atoi(const char *);
+        int main(int count, char **words) {
+            if (count > 1) return apply(100 * atoi(words[1]) + 99) == 0;
+            int wrong = 0;
+            for (int rule = 0; rule < 400; rule++) wrong |= apply(rule) != rule;
+            return wrong;
+        }";
+    let lists = "cmake_minimum_required(VERSION 3.20)\nproject(rules C)\nenable_testing()
+        add_executable(check rules.c test_rules.c)
+        add_test(NAME spec COMMAND check)
+        add_test(NAME first COMMAND check 0)";
+    let project = Project::of(&[
+        (
+            "rules.c",
+            &format!(
+                "int apply(int rule) {{ switch (rule) {{\n{}}} return 0; }}\n",
+                String::from_iter(rules)
+            ),
+        ),
+        ("test_rules.c", harness),
+        ("CMakeLists.txt", lists),
+    ]);
+    project.shell("cmake -S . -B build -DCMAKE_C_FLAGS=--coverage && cmake --build build");
+    let ran = project.crosstab("why --no-values -- ctest --test-dir build");
+    ran.exits(1).says("too coarse to point at a few: \"spec\"").says("Call add_test in a foreach");
+    let ran = project.run("--list 'seq 0 3' --each 'build/check {test}'");
+    assert!(!ran.exits(1).stderr.contains("coarse"));
+}
