@@ -73,8 +73,8 @@ fn a_small_result_is_read_where_its_calling_convention_leaves_it() {
         pub extern "C" fn whole() -> Two<i32, i32> {
             Two { a: 1, b: 2 }
         }
-        pub fn plain() -> Two<i32, i32> {
-            Two { a: 3, b: 4 }
+        pub fn plain(a: i32) -> Two<i32, i32> {
+            Two { a, b: a + 1 }
         }
         #[no_mangle]
         pub extern "C" fn floats() -> Two<f32, f32> {
@@ -83,7 +83,7 @@ fn a_small_result_is_read_where_its_calling_convention_leaves_it() {
         pub extern "C" fn mixed() -> Two<Two<u8, f32>, f64> {
             Two { a: Two { a: 5, b: 2.5 }, b: 3.5 }
         }
-        #[test] fn all() { whole(); plain(); floats(); mixed(); panic!() }"#;
+        #[test] fn all() { whole(); plain(3); floats(); mixed(); panic!() }"#;
     let manifest = "[package]\nname = 'p'\nedition = '2021'\n[workspace]\n";
     let project = Project::of(&[("Cargo.toml", manifest), ("src/lib.rs", code)]);
     project.crosstab("why --no-values -- cargo test --lib").exits(1);
