@@ -11,7 +11,8 @@ use proc_macro2::{TokenStream, TokenTree};
 const LAYERS: &[&[&str]] = &[
     &["base"],
     &["lang"],
-    &["change", "model"],
+    &["change"],
+    &["model"],
     &["read", "calls"],
     &["evidence"],
     &["select"],

@@ -13,7 +13,7 @@ use crate::base::input::Input;
 use crate::base::path_index::PathIndex;
 use crate::base::paths;
 use crate::base::problem::{Problem, Result};
-use crate::change::{Change, Deletion};
+use crate::change::Deletion;
 
 /// One run of a test suite: each test's verdict and what it ran.
 ///
@@ -97,12 +97,6 @@ impl Dataset {
     /// Whether any file has its text.
     pub fn has_sources(&self) -> bool {
         self.files.iter().any(|file| file.text.is_some())
-    }
-
-    /// Records the lines that a change touched, for every later ranking and for a pack.
-    #[doc(hidden)]
-    pub fn set_change(&mut self, change: Change) {
-        super::change::record(self, change);
     }
 
     /// Records by path the order in which a test ran its lines.

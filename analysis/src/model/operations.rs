@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Dataset, File, SourceTree, case, functions, sources};
+use super::{Dataset, File, SourceTree, case, change, functions, sources};
+use crate::change::Change;
 
 impl Dataset {
     /// Takes the text of each file that has none yet from `tree`, and returns how many it found.
@@ -38,6 +39,12 @@ impl Dataset {
     #[doc(hidden)]
     pub fn make_case(&mut self, faults: Vec<Vec<String>>, tags: BTreeMap<String, String>) {
         case::make(self, faults, tags);
+    }
+
+    /// Records the lines that a change touched, for every later ranking and for a pack.
+    #[doc(hidden)]
+    pub fn set_change(&mut self, change: Change) {
+        change::record(self, change);
     }
 
     /// Puts elements that were added later into their functions.
