@@ -123,3 +123,10 @@ fn a_time_limit_is_a_cause_of_its_own_and_comes_last() {
     let causes = answer["causes"].as_array().unwrap().iter();
     assert_eq!(Vec::from_iter(causes.map(|it| it["tests"].as_array().unwrap().len())), [1, 2]);
 }
+
+#[test]
+fn a_library_file_of_the_same_name_does_not_take_the_source_away() {
+    let scratch =
+        project(&[("lib.py", TOTAL)], &[("test_a", "lib.py:2 /usr/lib/a/lib.py:9", "no")]);
+    assert_eq!(answer(&scratch, &[])["suspects"][0]["function"], "total");
+}

@@ -87,7 +87,8 @@ pub(super) fn attach(data: &mut Dataset, tree: &dyn SourceTree) -> usize {
     let mut claims: BTreeMap<String, Vec<(usize, usize)>> = BTreeMap::new();
     for (index, file) in data.files.iter().enumerate().filter(|(_, file)| file.text.is_none()) {
         if let Some(found) = finder.find(&file.path) {
-            let shared = paths::shared_tail(&file.path, &found);
+            // A library's `urllib/parse.py` ends like `parse.py`, which is the very file.
+            let shared = paths::shared_tail(&file.path, &found) + usize::from(file.path == found);
             claims.entry(found).or_default().push((shared, index));
         }
     }
