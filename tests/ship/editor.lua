@@ -20,6 +20,15 @@ local function has(text, part)
   assert(text:find(part, 1, true), part .. ' is not in:\n' .. text)
 end
 
+-- The row of the screen that shows this code, with whatever is drawn beside it.
+local function row_with(code)
+  vim.fn.search('\\V' .. code, 'cw')
+  vim.cmd.redraw()
+  local row, cells = vim.fn.winline(), {}
+  for column = 1, vim.o.columns do cells[column] = vim.fn.screenstring(row, column) end
+  return vim.trim(table.concat(cells))
+end
+
 -- Picks an action from the menu that a user would see on this line.
 local function act(line, title)
   local picked
@@ -38,6 +47,7 @@ local function steps()
   vim.lsp.handlers['window/showMessage'] = function(_, said) told = told .. said.message .. '\n' end
   local ran = vim.uv.fs_stat('.crosstab/last.json').mtime
 
+  vim.o.columns = 200
   vim.cmd.edit('shop/pricing.py')
   eventually('a mark on the fault', function() return mark_on(38) end)
   local first, count = vim.diagnostic.get(0, { severity = severity.WARN })[1], #marks()
@@ -48,6 +58,8 @@ local function steps()
   assert(#related == 3 and related[1].location.range.start.line == 20)
   has(vim.uri_to_fname(related[1].location.uri), '/my shop/tests/test_cart.py')
   has(related[1].message, 'test_fixed_coupon failed: assert 2760 == 1689')
+
+  eventually('a value beside the fault', function() return vim.endswith(row_with('amount * 10'), 'total = 1900') end)
 
   vim.api.nvim_win_set_cursor(0, { top, 8 })
   vim.lsp.buf.hover()

@@ -11,7 +11,7 @@ def test_neovim_shows_the_run_and_acts_on_it(installed, shop):
     setup = block("README.md", "lua", "crosstab")
     assert setup == block("docs/guides/editor.md", "lua", "crosstab")
     (shop.parent / "init.lua").write_text(setup)
-    installed.run("crosstab why -- pytest", shop, status=1)
+    installed.run("crosstab why --values -- pytest", shop, status=1)
     line = f"nvim --headless -n -u ../init.lua -S '{HERE}/editor.lua'"
     assert "every step passed" in installed.run(line, shop).stderr
 

@@ -29,6 +29,10 @@ fn declares(source: &Source<'_>, line: u32, name: &str) -> Option<usize> {
         (",", (Token::Name, word)) if tokens[0].1.starts_with("TEST") && is_part(word) => {
             Some(word.len())
         }
+        // A macro that makes a test takes its name first.
+        (word, (_, "," | ":")) if pair[0] == tokens[0] && word.starts_with("test") && is_part(word) => {
+            Some(word.len())
+        }
         ("(", (Token::Text, text)) => {
             let title = text.get(1..text.len() - 1).filter(|title| !title.is_empty())?;
             let opens_test =
@@ -41,7 +45,10 @@ fn declares(source: &Source<'_>, line: u32, name: &str) -> Option<usize> {
 }
 
 fn body(source: &Source<'_>, start: u32, failed_at: Option<u32>) -> Body {
-    let last = failed_at.map_or_else(|| source.block_end(start), |at| *source.statement(at).end());
+    // The arguments of a macro that makes a test follow its name.
+    let is_argument = source.tokens(start).last().is_some_and(|&(_, text)| text == ",");
+    let end = || source.block_end(if is_argument { source.block_start(start) } else { start });
+    let last = failed_at.map_or_else(end, |at| *source.statement(at).end());
     Body { lines: start..=last, failed_at }
 }
 
@@ -75,6 +82,12 @@ mod tests {
         assert_eq!(lines("t.py", text, "t.py::B::test_x[a.b]", &[6]), Some(5..=7));
         assert_eq!(lines("t.py", text, "t.py::A::test_x", &[3]), Some(2..=3));
         assert_eq!(lines("t.py", text, "t.py::test_y", &[]), None);
+    }
+
+    #[test]
+    fn a_macro_may_make_the_test() {
+        let text = "sum! {\n    test_adds,\n    [1, 2],\n}\nfn other() {}\n";
+        assert_eq!(lines("t.rs", text, "tests::test_adds", &[]), Some(2..=3));
     }
 
     #[test]

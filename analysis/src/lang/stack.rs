@@ -94,6 +94,7 @@ pub fn message_lines<'a>(message: &'a str, stack: &'a str) -> Vec<&'a str> {
         quotes_source
             || line.trim_start().starts_with("at ")
             || line.starts_with("note: run with")
+            || line.starts_with("stack backtrace:")
             || places(line).iter().any(|(path, _)| super::is_source(path))
     };
     let headline = message.lines().next().unwrap_or_default().trim();
