@@ -88,7 +88,7 @@ pub(crate) fn measured(
         Plan { branches: started.plan.branches || options.is_by_branch(), ..started.plan.clone() };
     let began = Instant::now();
     let mut judged = suite.judge(&plan, started.retries)?;
-    let costs = Costs::of(&judged.round, began.elapsed(), suite.records_order());
+    let costs = Costs::of(&judged.round, began.elapsed(), suite.crash_loses_records());
     let notes = Notes::of(suite, &judged, started.is_interrupted());
     let has_failures = judged.round.failing().next().is_some();
     let is_cut_short = plan.once || notes.is_provisional;

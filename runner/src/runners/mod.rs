@@ -6,7 +6,7 @@ mod c;
 mod generic;
 mod go;
 mod java;
-mod javascript;
+pub(crate) mod javascript;
 pub(crate) mod needs;
 mod others;
 pub(crate) mod python;

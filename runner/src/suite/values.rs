@@ -9,6 +9,7 @@ use tracing::debug_span;
 
 use crate::coverage::dataset::headline;
 use crate::model::{Inspection, Measure, Plan, Result, Status, Test, without_volatile};
+use crate::runners::{javascript, python};
 use crate::suite::Built;
 
 fn ends_alike(first: &TestInfo, again: &Test) -> bool {
@@ -44,7 +45,12 @@ fn counts(data: &Dataset, test: &str, targets: &[Target]) -> Vec<Vec<(u32, u64)>
 impl Built<'_> {
     /// Whether [`record`](Self::record) gives the order of lines too.
     pub fn records_order(&self) -> bool {
-        crate::runners::python::has_run(self.driver)
+        python::has_run(self.driver) || javascript::has_run(self.driver)
+    }
+
+    /// Whether a test that ends its process takes with it all that a rerun has recorded.
+    pub fn crash_loses_records(&self) -> bool {
+        python::has_run(self.driver)
     }
 
     /// Whether the whole suite must run before [`record`](Self::record) can work.

@@ -7,16 +7,19 @@
 
 const asyncHooks = require('node:async_hooks');
 const { openSync, readSync } = require('node:fs');
+const path = require('node:path');
 const { format } = require('node:util');
 const { threadId } = require('node:worker_threads');
 
-const { absorb, drain, hooks, records } = require('./counters.cjs');
+const { absorb, addParameters, drain, hooks, records } = require('./counters.cjs');
 const { inOneWrite, isWanted, note, plan, wellFormed } = require('./journal.cjs');
-const { describe, isFormattingFailure } = require('./failure.cjs');
+const { describe, isFormattingFailure, isUnexpected, placesIn } = require('./failure.cjs');
 const { checkFromLoop, isInterrupted, onInterrupt, wasNoticed } = require('./interrupt.cjs');
 const { noteFile, noteRerun } = require('./rerun.cjs');
+const { isTestCode } = require('./scripts.cjs');
 
 const values = plan.inspection ? require('./values.cjs') : undefined;
+const order = plan.inspection ? require('./order.cjs') : undefined;
 
 const KEPT_CHARACTERS = 1 << 20;
 /** How often in one test a method such as `toString` may prove to be called in earnest before its callers go unchecked. */
@@ -27,6 +30,8 @@ const { uptime } = process;
 const open = new Set();
 /** @type {Account | undefined} The overlapping test whose callback is running. */
 let owner;
+/** @type {Account | undefined} The group whose set-up is running within one of its tests. */
+let diverted;
 /** @type {WeakMap<object, Account>} */
 const owners = new WeakMap();
 /** @type {(Account | undefined)[]} */
@@ -47,6 +52,7 @@ const kept = (text) => text && wellFormed(text.slice(0, KEPT_CHARACTERS));
 
 /** The accounts that are credited with what runs now. */
 function credited() {
+  if (diverted) return [diverted];
   /** @type {Account[]} */
   let innermost = [];
   if (owner && open.has(owner)) innermost.push(owner);
@@ -59,8 +65,21 @@ function credited() {
 
 /** Credits what has run so far. It comes before each change in which accounts are credited. */
 function settle() {
-  drain(formattingDepth > 0 ? [] : credited().map(({ coverage }) => coverage));
+  const accounts = formattingDepth > 0 ? [] : credited();
+  drain(accounts.flatMap(({ coverage, cases }) => (cases ? [coverage, cases.coverage] : [coverage])));
   values?.creditAnew(credited);
+}
+
+/**
+ * Credits a group with what has run since the last `settle`, and with all that runs until the result is called.
+ * @param {Account} group
+ */
+function divert(group) {
+  diverted = group;
+  return () => {
+    settle();
+    diverted = undefined;
+  };
 }
 
 const chunk = Buffer.allocUnsafe(1 << 16);
@@ -113,6 +132,10 @@ class Account {
   coverage = new Map();
   /** @type {Map<object, unknown> | undefined} Its calls of the functions whose values are recorded. */
   traces;
+  /** @type {import('./cases.cjs').Cases | undefined} */
+  cases;
+  /** @type {(() => number) | undefined} How often it has failed, if its runner lets a test go on after that. */
+  countFailures;
   output = '';
   openWithin = 0;
   isCut = false;
@@ -140,6 +163,7 @@ class Account {
   start() {
     this.started = uptime();
     checks.clear();
+    order?.begin(this, credited);
     this.announce('start');
     return this;
   }
@@ -150,8 +174,8 @@ class Account {
   }
 
   /** What it and the groups around it have run, as the journal takes it. */
-  records() {
-    const parts = [this.coverage];
+  records(own = this.coverage) {
+    const parts = [own];
     for (let outer = this.parent; outer; outer = outer.parent) parts.push(outer.coverage);
     return records(parts);
   }
@@ -184,12 +208,20 @@ class Account {
   cut() {
     settleAll();
     this.isCut = true;
+    diverted = undefined;
   }
 
   /** Forgets an attempt that the runner repeats. */
   retry() {
     this.cut();
-    Object.assign(this, { coverage: new Map(), traces: undefined, output: '', isCut: false, timeOut: undefined });
+    Object.assign(this, {
+      coverage: new Map(),
+      traces: undefined,
+      cases: undefined,
+      output: '',
+      isCut: false,
+      timeOut: undefined,
+    });
     this.start();
   }
 
@@ -218,20 +250,39 @@ class Account {
     if (this.timeOut && status === 'passed') [status, message] = ['failed', this.timeOut.message];
     const seconds = plan.trial && this.started !== undefined ? uptime() - this.started : undefined;
     if (status === 'failed' && Number(seconds) >= Number(plan.timeout)) status = 'died';
-    const coverage = status === 'skipped' || !plan.coverage ? null : this.records();
+    const [thrownAt] = isFailure ? placesIn(message) : [];
+    for (const part of thrownAt ? [this.coverage, this.cases?.coverage] : [])
+      if (part) addParameters(part, thrownAt.file, thrownAt.line);
+    const isMeasured = status !== 'skipped' && plan.coverage;
+    const { outside, cases } = (isMeasured && name === this.name && this.cases?.finish(status !== 'passed')) || {};
+    const coverage = isMeasured ? this.records(outside) : null;
     // Noting every test of a whole run would slow down one that passes.
     if (isFailure || plan.only) noteRerun(name, this.selection());
-    if (status === 'failed' && this.started === undefined && coverage && Object.keys(coverage).length === 0) {
+    if (status === 'failed' && this.started === undefined && coverage && !cases && Object.keys(coverage).length === 0) {
+      const place = thrownAt ? ` (at ${thrownAt.file}:${thrownAt.line})` : '';
       return note({
         event: 'failure',
-        message: wellFormed(`${name} failed outside any test: ${message.split('\n')[0]}`),
+        message: wellFormed(`${name} failed outside any test: ${message.split('\n')[0]}${place}`),
       });
     }
     if (!plan.rerun) noteFile(name);
     if (status !== 'skipped') values?.noteValues(name, this);
+    order?.report(name, this);
     if (status === 'failed') failures.add(name);
     else failures.delete(name);
-    note({ event: 'end', name, status, message: kept(message), output: kept(this.output), coverage, seconds });
+    note({ event: 'end', name, status, message: kept(message), output: kept(this.output), coverage, cases, seconds });
+  }
+
+  /**
+   * Reports a test file that did not load. If its own code threw, it has run no more of the program than the imports do
+   * for any other file, and that is no evidence.
+   * @param {unknown} error
+   */
+  reportUnloadable(error) {
+    const message = describe(error);
+    const isInTests = placesIn(message).every(({ file }) => isTestCode(path.resolve(plan.root, file)));
+    if (isInTests && isUnexpected(error)) Object.assign(this, { coverage: new Map(), cases: undefined });
+    this.report('failed', message);
   }
 
   /** @type {Account['report']} */
@@ -281,6 +332,27 @@ hooks.enter = (site) => {
 hooks.leave = () => {
   if (formattingDepth === 1) settle();
   if (formattingDepth > 0) formattingDepth--;
+};
+
+/** @type {Set<string>} The loops that are not divided, such as one that has outlived its test and would count for another. */
+const strays = new Set();
+
+hooks.round = (site, suspends, names, given) => {
+  const [account, other] = credited();
+  if (!plan.coverage || !account || other || diverted || strays.has(site)) return undefined;
+  try {
+    account.cases ??= new (require('./cases.cjs').Cases)(account, settleAll);
+  } catch {
+    // The test has replaced the file system, so nothing more can be loaded.
+    return void strays.add(site);
+  }
+  return account.cases.begin(site, Boolean(suspends), names, given);
+};
+
+hooks.passed = (/** @type {import('./cases.cjs').Round | undefined} */ round, value) => {
+  if (round?.test.account.isCut) strays.add(round.site);
+  else round?.test.pass(round);
+  return value;
 };
 
 /** @param {string} name */
@@ -339,4 +411,4 @@ function host(global) {
   }
 }
 
-module.exports = { Account, failures, handOver, host, reportExit, skip };
+module.exports = { Account, divert, failures, handOver, host, reportExit, settle, skip };

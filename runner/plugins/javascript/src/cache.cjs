@@ -1,7 +1,7 @@
 // Keeps where each script's counters go from one run to the next, so that only an edited script is parsed again.
 //
-// An entry holds none of the script's text, since the script may be private: each word of a function's name is kept as an
-// offset. There is one entry for each file, which a new version replaces.
+// An entry holds none of the script's text, since the script may be private: each word of a function's name, and each
+// variable of a loop, is kept as an offset. There is one entry for each file, which a new version replaces.
 'use strict';
 
 const { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
@@ -10,13 +10,15 @@ const path = require('node:path');
 const { hash } = require('./hash.cjs');
 
 /**
- * @typedef {Pick<import('./instrument.cjs').Outline, 'functions' | 'branches'> & { name: string, lines: [line: number, counters: number[]][] }} SourceFile
+ * @typedef {Pick<import('./instrument.cjs').Outline, 'functions' | 'branches' | 'parameters'> & { name: string, lines: [line: number, counters: number[]][] }} SourceFile
  * @typedef {{
  *   insertions: import('./source-map.cjs').Insertion[], mappings?: string, size: number, isModule: boolean, files: SourceFile[],
  * }} Layout
  */
 
 const WORD = /[\w$\u0080-\uffff]+/g;
+/** In the mark that begins a round. */
+const LOOP_VARIABLES = /"[^"]*",\[[^\]]*\]/;
 /** What a function's name may have besides the words of its script. */
 const OUR_WORDS = ' callback default';
 
@@ -37,6 +39,10 @@ function writeJson(file, value) {
 /** @type {(layout: Layout, replace: (word: string) => string) => Layout} */
 const renamed = (layout, replace) => ({
   ...layout,
+  insertions: layout.insertions.map(({ at, text }) => ({
+    at,
+    text: text.includes('__xt.round(') ? text.replace(LOOP_VARIABLES, (names) => names.replace(WORD, replace)) : text,
+  })),
   files: layout.files.map((file) => ({
     ...file,
     functions: file.functions.map((one) => [one[0], one[1], one[2].replace(WORD, replace)]),

@@ -7,8 +7,9 @@ const { plan } = require('./journal.cjs');
 const { script } = require('./scripts.cjs');
 
 /**
- * @typedef {{ id: string, counts: Uint32Array, bytes: Buffer, zeros: Buffer, files: import('./scripts.cjs').SourceFile[] }} Counters
+ * @typedef {{ id: string, number: number, counts: Uint32Array, bytes: Buffer, zeros: Buffer, files: import('./scripts.cjs').SourceFile[] }} Counters
  * @typedef {Map<Counters, Uint32Array>} Coverage
+ * @typedef {(counters: Counters, counter: number) => void} OnStep
  */
 
 /** In bytes. */
@@ -17,8 +18,12 @@ const SLAB = 4096;
 /** @type {{ bytes: Buffer, zeros: Buffer, used: number, members: Counters[] }[]} Small scripts share one, and are checked at once. */
 const slabs = [];
 let zeros = Buffer.alloc(0);
+/** @type {Counters[]} */
+const all = [];
+/** @type {OnStep | undefined} */
+let onStep;
 
-/** @type {(id: string, size: number, files: Counters['files']) => Uint32Array} */
+/** @type {(id: string, size: number, files: Counters['files']) => Counters} */
 function allocate(id, size, files) {
   const length = size * Uint32Array.BYTES_PER_ELEMENT;
   let slab = slabs.at(-1);
@@ -29,8 +34,32 @@ function allocate(id, size, files) {
   }
   const bytes = slab.bytes.subarray(slab.used, (slab.used += length));
   const counts = new Uint32Array(bytes.buffer, bytes.byteOffset, size);
-  slab.members.push({ id, counts, bytes, zeros: zeros.subarray(0, length), files });
-  return counts;
+  const counters = { id, number: all.length + 1, counts, bytes, zeros: zeros.subarray(0, length), files };
+  slab.members.push(counters);
+  all.push(counters);
+  return counters;
+}
+
+/**
+ * What a script reaches as its counters.
+ * @param {Counters} counters
+ */
+function reachable(counters) {
+  if (!onStep) return counters.counts;
+  return new Proxy(counters.counts, {
+    set(counts, key, count) {
+      counts[Number(key)] = count;
+      onStep?.(counters, Number(key));
+      return true;
+    },
+  });
+}
+
+/** @param {OnStep | undefined} listener Hears of each count from now on, until another or none replaces it. */
+function watchCounters(listener) {
+  if (listener === onStep) return;
+  onStep = listener;
+  for (const counters of all) probes[`s${counters.id[1]}`][counters.id] = reachable(counters);
 }
 
 /** A script's counters come into being when it first names them, since a cycle of imports can call it before it has run. */
@@ -39,9 +68,9 @@ const onFirstUse = new Proxy(
   {
     get(_, id, receiver) {
       const { size, files } = script(String(id));
-      const counts = allocate(String(id), size, files);
-      Object.defineProperty(receiver, id, { value: counts });
-      return counts;
+      const value = reachable(allocate(String(id), size, files));
+      Object.defineProperty(receiver, id, { value, writable: Boolean(plan.inspection) });
+      return value;
     },
   },
 );
@@ -49,9 +78,12 @@ const onFirstUse = new Proxy(
 /**
  * Other modules fill these in. Scripts are spread over `s0` to `sf` by the first digit of their ids, since V8 is many times
  * slower to read an object that has a thousand properties.
- * @type {{ tick(): void, wake(): void, enter(site: string): void, leave(): void }}
+ * @type {{
+ *   tick(): void, wake(): void, enter(site: string): void, leave(): void,
+ *   round(site: string, suspends: number, names: string, values: unknown[]): unknown, passed(round: any, value?: unknown): unknown,
+ * }}
  */
-const hooks = { tick() {}, wake() {}, enter() {}, leave() {} };
+const hooks = { tick() {}, wake() {}, enter() {}, leave() {}, round() {}, passed: (_, value) => value };
 const probes = Object.create(hooks);
 for (const digit of '0123456789abcdef') probes[`s${digit}`] = Object.create(onFirstUse);
 if (plan.inspection) probes.functions = require('./values.cjs').functions;
@@ -103,6 +135,28 @@ function add(total, counters, counts) {
   else for (let at = 0; at < counts.length; at++) sums[at] += counts[at];
 }
 
+/** @type {(total: Coverage, part: Coverage) => void} */
+const addTo = (total, part) => part.forEach((counts, counters) => add(total, counters, counts));
+
+/**
+ * Counts the parameters at a place as run, since a call whose arguments do not fit them never gets to their counter.
+ * @param {Coverage} total
+ * @param {string} file
+ * @param {number} line
+ */
+function addParameters(total, file, line) {
+  for (const counters of all) {
+    const places = counters.files.find(({ name }) => name === file)?.parameters ?? [];
+    const found = places.findLast(([first, last]) => first <= line && line <= last);
+    if (!found || total.get(counters)?.[found[2]]) continue;
+    add(
+      total,
+      counters,
+      counters.counts.map((_, at) => Number(at === found[2])),
+    );
+  }
+}
+
 /**
  * Adds what has run since the last time to each of `totals`, and starts afresh.
  * @param {Coverage[]} totals
@@ -126,7 +180,7 @@ function records(parts) {
   const filled = parts.filter((part) => part.size > 0);
   /** @type {Coverage} */
   const total = filled.length === 1 ? filled[0] : new Map();
-  if (filled.length > 1) for (const part of filled) part.forEach((counts, counters) => add(total, counters, counts));
+  if (filled.length > 1) for (const part of filled) addTo(total, part);
   /** @type {Record<string, { lines: number[], counts: number[], branches: [number, string, number][] }>} */
   const found = Object.create(null);
   total.forEach((counts, { files }) => {
@@ -154,8 +208,7 @@ function records(parts) {
 }
 
 /** This process's counts, as a line for `absorb` in another. */
-const exported = () =>
-  `${JSON.stringify(slabs.flatMap(({ members }) => members).map(({ id, counts }) => [id, [...counts]]))}\n`;
+const exported = () => `${JSON.stringify(all.map(({ id, counts }) => [id, [...counts]]))}\n`;
 
 /**
  * Counts what another process ran as if it had just run here.
@@ -166,8 +219,8 @@ function absorb(line) {
   const scripts = JSON.parse(line);
   for (const [id, counts] of scripts) {
     const own = probes[`s${id[1]}`][id];
-    counts.forEach((count, at) => (own[at] += count));
+    counts.forEach((count, at) => count > 0 && (own[at] += count));
   }
 }
 
-module.exports = { absorb, drain, exported, expose, hooks, records, setTicking };
+module.exports = { absorb, addParameters, addTo, drain, exported, expose, hooks, records, setTicking, watchCounters };

@@ -148,4 +148,18 @@ function describe(error, depth = 0) {
   }
 }
 
-module.exports = { describe, isFormattingFailure, sitesBelow };
+/**
+ * The places in the project that a description names, the innermost first.
+ * @param {string} description
+ * @returns {{ file: string, line: number }[]}
+ */
+const placesIn = (description) =>
+  description.split('\n').flatMap((text) => {
+    const [, , file, line] = FRAME.exec(text) ?? [];
+    return file ? [{ file, line: Number(line) }] : [];
+  });
+
+/** @param {any} error Whether this is an error with a stack, and not that of an assertion. */
+const isUnexpected = (error) => Boolean(error?.stack) && !/Assertion/.test(error.name) && !error.matcherResult;
+
+module.exports = { describe, isFormattingFailure, isUnexpected, placesIn, sitesBelow };

@@ -6,11 +6,18 @@
 /** Objects that only carry a name out of its module or object. */
 const CARRIERS = /^(module\.exports|exports|this|_this\d*|__vite_ssr_\w+|import_\w+)(\.|$)/;
 
-/** @type {(node: Node) => Node[]} */
-const childrenOf = (node) =>
-  Object.values(node)
-    .flat()
-    .filter((value) => value?.type);
+/** @param {Node} node */
+function childrenOf(node) {
+  /** @type {Node[]} */
+  const children = [];
+  for (const key in node) {
+    const value = node[key];
+    if (typeof value !== 'object' || value === null) continue;
+    if (value.type) children.push(value);
+    else if (Array.isArray(value)) for (const child of value) if (child?.type) children.push(child);
+  }
+  return children;
+}
 
 /**
  * An expression that names something, as text.
@@ -104,4 +111,4 @@ function restoreNames(node, map, classes) {
   for (const child of childrenOf(node)) restoreNames(child, map, classes);
 }
 
-module.exports = { childrenOf, functionName, restoreNames };
+module.exports = { childrenOf, functionName, restoreNames, spelled };

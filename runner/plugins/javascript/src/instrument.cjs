@@ -14,6 +14,7 @@ const { wellFormed } = require('./journal.cjs');
  * @typedef {{
  *   functions: [first: number, last: number, name: string][], lines: Map<number, number[]>,
  *   branches: [line: number, label: string, counter: number][], blocks: Map<number, number>,
+ *   parameters: [first: number, last: number, counter: number][],
  * }} Outline
  */
 
@@ -65,6 +66,10 @@ class Instrumenter {
   /** @type {Map<string, Outline>} For each source file, its functions and the counters of its lines and branches. */
   outlines = new Map();
   size = 0;
+  /** @type {Map<Node, import('./loops.cjs').Mark>} What else is to go around some nodes. */
+  marks = new Map();
+  /** @type {Map<Node, string>} The counter of each statement or expression that has a line's. */
+  counters = new Map();
   /** @type {Node[]} */
   #path = [];
   #inNamedFunction = false;
@@ -100,7 +105,13 @@ class Instrumenter {
   /** @param {string} file */
   #outline(file) {
     /** @type {Outline} */
-    const outline = this.outlines.get(file) ?? { functions: [], lines: new Map(), branches: [], blocks: new Map() };
+    const outline = this.outlines.get(file) ?? {
+      functions: [],
+      lines: new Map(),
+      branches: [],
+      blocks: new Map(),
+      parameters: [],
+    };
     this.outlines.set(file, outline);
     return outline;
   }
@@ -123,7 +134,32 @@ class Instrumenter {
     if (!place) return undefined;
     const { lines } = this.#outline(place.file);
     if (!lines.get(place.line)?.push(this.size)) lines.set(place.line, [this.size]);
-    return this.#counter();
+    return this.counters.set(node, this.#counter()).get(node);
+  }
+
+  /**
+   * A counter for a function's parameters, if they take an argument apart, which is work that can fail.
+   * @param {Node} node
+   */
+  #parameterCounter(node) {
+    const patterns = node.params.filter((/** @type {Node} */ one) => /^(Object|Array)/.test((one.left ?? one).type));
+    const counter = patterns.length > 0 && this.#areFree(node.body) && this.#lineCounter(patterns[0]);
+    const [first, last] = (counter && this.locate(node.start, patterns.at(-1).end)) || [];
+    if (first && last) this.#outline(first.file).parameters.push([first.line, last.line, this.size - 1]);
+    return counter;
+  }
+
+  /**
+   * Puts a node's mark, if it has one, around all that `work` inserts.
+   * @param {Node} node
+   * @param {() => void} work
+   */
+  #marked(node, work) {
+    const mark = this.marks.get(node);
+    this.marks.delete(node);
+    if (mark) this.#insert(mark.start, mark.before);
+    work();
+    if (mark) this.#insert(mark.end, mark.after);
   }
 
   /**
@@ -173,8 +209,10 @@ class Instrumenter {
    * @param {Node} body
    * @param {string | undefined} way
    * @param {boolean} repeats
+   * @returns {void}
    */
   #body(body, way, repeats) {
+    if (this.marks.has(body)) return this.#marked(body, () => this.#body(body, way, repeats));
     if (!this.#areFree(body)) return this.visit(body);
     const braced = body.type === 'BlockStatement';
     const start = body.start + Number(braced);
@@ -200,8 +238,12 @@ class Instrumenter {
     }
     this.#inNamedFunction ||= Boolean(name);
     for (const parameter of node.params) this.visit(parameter);
+    const entry = this.#parameterCounter(node);
     if (node.expression) {
-      this.#expression(body, this.#areFree(body) && this.#lineCounter(body), true);
+      const counter = this.#areFree(body) && this.#lineCounter(body);
+      if (entry) this.#insert(body.start, `(${entry}++,`);
+      this.#expression(body, counter, true);
+      if (entry) this.#insert(body.end, ')');
     } else {
       /** @type {Node[]} */
       const statements = body.body.filter((/** @type {Node} */ statement) => !statement.directive);
@@ -214,7 +256,8 @@ class Instrumenter {
         !node.generator &&
         statements.every(({ type }) => type !== 'FunctionDeclaration');
       if (mayFormat) this.#insert(start, `;__xt.enter("${this.id}${start}");try{`);
-      this.#statements(statements, start, true);
+      if (entry) this.#insert(start, `;${entry}++;`);
+      this.#marked(body, () => this.#statements(statements, start, true));
       if (mayFormat) this.#insert(body.end - 1, '}finally{__xt.leave()}');
     }
     this.#inNamedFunction = nested;
@@ -229,12 +272,21 @@ class Instrumenter {
     }
   }
 
-  /** @param {Node | null} node */
+  /**
+   * @param {Node | null} node
+   * @returns {void}
+   */
   visit(node) {
+    if (node && this.marks.has(node)) return this.#marked(node, () => this.visit(node));
     if (!node || node.type === 'Identifier' || node.type === 'Literal') return;
     this.#path.push(node);
     switch (node.type) {
       case 'Program':
+        this.#statements(node.body, node.body[0]?.start);
+        // A module of nothing but functions must name its counters too, before a call can fail at its parameters.
+        if (!node.body.some(isCounted) && [...this.outlines.values()].some(({ parameters }) => parameters.length > 0))
+          this.#insert(node.body.at(-1).end, `;${this.#counter()};`);
+        break;
       case 'StaticBlock':
         this.#statements(node.body, node.body[0]?.start);
         break;

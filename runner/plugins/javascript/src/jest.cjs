@@ -54,6 +54,7 @@ function fileName(project, file) {
 /** @type {(node: Node) => string[]} */
 const titlesOf = (node) => (node.parent ? [...titlesOf(node.parent), node.name] : []);
 
+const MATCHERS = Symbol.for('$$jest-matchers-object');
 const call = new vm.Script('run()', { filename: __filename });
 /** @type {vm.Context | undefined} */
 let caller;
@@ -80,12 +81,15 @@ class Recorder {
   #accounts = new Map();
   /** @type {Account | undefined} The block in which something failed outside any test. */
   #failedBlock;
+  #isLoaded = false;
 
   /**
    * @param {string} file As the names of its tests begin.
    * @param {string} path
+   * @param {any} global What its tests see.
    */
-  constructor(file, path) {
+  constructor(file, path, global) {
+    this.global = global;
     this.file = file;
     this.path = path;
     this.loading = new Account(file, () => ({ file: path }));
@@ -142,6 +146,7 @@ class Recorder {
   handle({ name, test, describeBlock: block }, state) {
     if (name === 'run_start') {
       this.loading.close();
+      this.#isLoaded = true;
       if (plan.trial) state.testTimeout = Math.min(state.testTimeout, Number(plan.timeout) * 1000);
       this.#select(state.rootDescribeBlock, new Names());
       this.#wrapBodies();
@@ -167,7 +172,9 @@ class Recorder {
    */
   #handleTest(event, test) {
     if (event === 'test_start') {
-      this.#account(test).start();
+      // A test goes on after a snapshot that does not match.
+      const mismatches = () => (test.concurrent ? 0 : (this.global[MATCHERS]?.state?.suppressedErrors?.length ?? 0));
+      this.#account(test).start().countFailures = () => test.errors.length + mismatches();
     } else if (event === 'test_fn_failure' || event === 'hook_failure') {
       this.#account(test).cut();
     } else if (event === 'test_done') {
@@ -184,7 +191,8 @@ class Recorder {
   finish(error) {
     this.loading.close();
     this.#accounts.forEach((account) => account.close());
-    if (error) (this.#failedBlock ?? this.loading).report('failed', describe(error));
+    if (error && !this.#isLoaded) this.loading.reportUnloadable(error);
+    else if (error) (this.#failedBlock ?? this.loading).report('failed', describe(error));
   }
 }
 
@@ -211,13 +219,14 @@ function patchCircus(exports, circus) {
     markFollowed(`${project.displayName?.name} ${file}`);
     host(environment.global);
     scripts.runner.leavesOut = exclusions(circus, settings, project);
+    scripts.runner.isTestFile = (script) => script === file;
     scripts.runner.showsGetters = true;
     scripts.runner.mapOf = (script) => {
       const map = runtime.getSourceMaps().get(script);
       // For a file from its cache, Jest names a map even if it never wrote one.
       return map && existsSync(map) ? readFileSync(map, 'utf8') : undefined;
     };
-    const recorder = new Recorder(fileName(project, file), file);
+    const recorder = new Recorder(fileName(project, file), file, environment.global);
     const inner = environment.handleTestEvent?.bind(environment);
     environment.handleTestEvent = (/** @type {any} */ event, /** @type {any} */ state) => {
       recorder.handle(event, state);

@@ -147,7 +147,7 @@ class Recorder {
  */
 function loading(mocha, load) {
   const files = new Set(mocha.files.map((file) => path.resolve(file)));
-  scripts.runner.leavesOut = (file) => files.has(file);
+  scripts.runner.isTestFile = (file) => files.has(file);
   /** @type {Account | undefined} */
   let account;
   const begin = (/** @type {unknown} */ _, /** @type {string} */ file) => {
@@ -160,7 +160,7 @@ function loading(mocha, load) {
   };
   const failed = (/** @type {unknown} */ error) => {
     done();
-    account?.report('failed', describe(error));
+    account?.reportUnloadable(error);
     throw error;
   };
   mocha.suite.on('pre-require', begin);

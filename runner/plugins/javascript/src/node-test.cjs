@@ -2,7 +2,7 @@
 // goes around the methods of its `Test` class. A suite whose hook fails, or a file that fails by itself, is a failing test.
 'use strict';
 
-const { appendFileSync, existsSync, readFileSync, rmSync } = require('node:fs');
+const { appendFileSync, existsSync, readFileSync, rmSync, statSync } = require('node:fs');
 const path = require('node:path');
 
 const { Names, isFileNeeded, isNeeded, note, plan, relative, withdraw } = require('./journal.cjs');
@@ -20,6 +20,10 @@ const { literally, rememberCall } = require('./rerun.cjs');
 const IMPORTS_RUNNER = /(from|require\(|import\(?)\s*['"]node:test['"]/;
 /** Lists the failures in the processes that a test ended with status 0. Their runner may not have heard of them. */
 const UNHEARD = `${plan.journal}.unheard`;
+
+/** @param {string} file */
+const importsRunner = (file) =>
+  Boolean(statSync(file, { throwIfNoEntry: false })?.isFile()) && IMPORTS_RUNNER.test(readFileSync(file, 'utf8'));
 
 class Recorder {
   #unique = new Names();
@@ -66,10 +70,14 @@ class Recorder {
     const account = this.#top ?? this.loading;
     account.close();
     if (status !== 0 && (isTest || this.#anyTest)) {
-      account.report(
-        'failed',
-        this.#uncaught ? this.describe(this.#uncaught) : `the file's process exited with status ${status}`,
-      );
+      // A script that makes no tests is a test itself.
+      const isScript = !importsRunner(path.resolve(plan.root, this.file));
+      if (this.#uncaught && account === this.loading && !isScript) account.reportUnloadable(this.#uncaught);
+      else
+        account.report(
+          'failed',
+          this.#uncaught ? this.describe(this.#uncaught) : `the file's process exited with status ${status}`,
+        );
     } else if (isTest && !this.#anyTest) {
       note({ event: 'found', group: this.file, count: 1 });
       account.report('passed');
@@ -236,7 +244,7 @@ function attachIfNeeded(main) {
     awaitTests(recorder);
   };
   if (isChild || isParent) begin();
-  scripts.runner.leavesOut = (file) => Boolean(recorder) && IMPORTS_RUNNER.test(readFileSync(file, 'utf8'));
+  scripts.runner.isTestFile = (file) => Boolean(recorder) && importsRunner(file);
   require('./loaders.cjs').attach((code) => void (!recorder && IMPORTS_RUNNER.test(code) && begin()));
 }
 

@@ -47,6 +47,8 @@ class Prober {
   /** @type {Map<Node, Subject & { target: number, outer?: Node }>} */
   #subjects = new Map();
   #frames = 0;
+  /** @type {Map<Node, string>} The counters of lines, which give their order. */
+  counters = new Map();
 
   /**
    * @param {string} id The script's name.
@@ -75,7 +77,7 @@ class Prober {
       const awaited = this.#awaitedIn(node);
       this.#subjects.set(awaited ?? node, { ...subject, outer: awaited && node });
     }
-    if (this.#subjects.size > 0) this.#visit(program);
+    this.#visit(program);
     for (const { id, target, sites, variables } of this.#subjects.values())
       this.followed[id] = { target, sites, fields: [...variables.fields].filter(Boolean), classes };
   }
@@ -176,8 +178,9 @@ class Prober {
    * @returns {void}
    */
   #statement(node, at) {
-    if (!this.#context) return this.#visit(node);
+    if (this.counters.has(node) && !this.isPinned(at)) this.#insert(at, `;${this.counters.get(node)}++;`);
     if (node.type === 'LabeledStatement') return this.#statement(node.body, at);
+    if (!this.#context) return this.#visit(node);
     const isLoop = /^(For|While|DoWhile)/.test(node.type);
     const heads = isLoop ? [node.right] : node.block ? [] : [node.test ?? node.discriminant ?? node.object];
     const isJoined = this.#divide(node);
@@ -201,7 +204,7 @@ class Prober {
    * @param {number} [site] The step that comes first.
    */
   #body(body, site) {
-    if (!body || !this.#context || this.isPinned(body.start, body.end)) return this.#visit(body);
+    if (!body || this.isPinned(body.start, body.end)) return this.#visit(body);
     this.#insert(body.start, site === undefined ? '{' : `{${this.#step(site)};`);
     this.#statement(body, body.start);
     this.#insert(body.end, '}');
@@ -264,7 +267,7 @@ class Prober {
         if (one.isOuter || node.type === 'ArrowFunctionExpression') around?.named.set(key, one);
     } else {
       this.#context = undefined;
-      this.#visit(node.body);
+      if (node.body.body?.[0]?.directive !== 'use asm') this.#visit(node.body);
     }
     this.#context = around;
   }
@@ -318,8 +321,10 @@ class Prober {
     if (!node) return;
     const context = this.#context;
     if (context?.subject.variables.apart.has(node)) return this.#part(node);
+    const counter = !/(Statement|Declaration|Pattern)$/.test(node.type) && this.counters.get(node);
+    if (counter) this.#insert(node.start, `(${counter}++,`);
     this.#path.push(node);
-    switch (isFunction(node) ? 'Function' : context && node.type) {
+    switch (isFunction(node) ? 'Function' : node.type) {
       case 'Function':
         this.#function(node);
         break;
@@ -374,6 +379,7 @@ class Prober {
         for (const child of childrenOf(node)) this.#visit(child);
     }
     this.#path.pop();
+    if (counter) this.#insert(node.end, ')');
   }
 }
 

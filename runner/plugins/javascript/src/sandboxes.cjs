@@ -52,14 +52,14 @@ function intercept(holder, name, change) {
 
 let attached = false;
 
-/** @param {(global: { Object: ObjectConstructor }) => void} [onSandbox] Sees each sandbox before its first script runs. */
+/** @param {(global: import('./vitest.cjs').Realm) => void} [onSandbox] Sees each sandbox before its first script runs. */
 function attach(onSandbox) {
   if (attached) return;
   attached = true;
   expose();
   require('./v8-coverage.cjs').mendInspector(compiled);
   intercept(vm.Script.prototype, 'runInContext', (context, ...rest) => {
-    if (vm.isContext(context) && expose(context)) onSandbox?.(vm.runInContext('({ Object })', context));
+    if (vm.isContext(context) && expose(context)) onSandbox?.(vm.runInContext('({ Object, WeakMap })', context));
     return [context, ...rest];
   });
   intercept(vm, 'Script', (code, options) => [measuredWithin(code, options), options]);

@@ -99,7 +99,8 @@ function memberAt(path) {
   for (const key of path.slice(1)) {
     const found = isProxy(holder) || Object(key) === key ? undefined : own(holder, key);
     if (found && 'value' in found) holder = found.value;
-    else if (found?.get && EXPORT.test(textOf(found.get).replace(/\s/g, ''))) holder = apply(found.get, holder, []);
+    else if (found?.get && EXPORT.test(textOf(found.get).replace(/\/\*<\*\/.*?\/\*>\*\/|\s/g, '')))
+      holder = apply(found.get, holder, []);
     else throw new TypeError('not a plain member');
   }
   return holder;
@@ -264,4 +265,4 @@ class Writer {
   }
 }
 
-module.exports = { Writer, isSame, memberAt };
+module.exports = { Writer, flat, isSame, memberAt };

@@ -70,7 +70,7 @@ class SourceMap {
   #isDecoded = false;
 
   /**
-   * @param {{ mappings: string, sources: string[], sourceRoot?: string, names?: string[] }} payload
+   * @param {{ mappings: string, sources: string[], sourceRoot?: string, names?: string[], sourcesContent?: unknown[] }} payload
    * @param {string} folder What the sources are named from.
    * @param {string} code
    */
@@ -150,6 +150,32 @@ class SourceMap {
     if (!this.#isDecoded) this.#decode();
     const [first, last] = [countBelow(this.#offsets, start), countBelow(this.#offsets, end) - 1];
     return first <= last ? [this.#place(first), this.#place(last)] : undefined;
+  }
+
+  /**
+   * Whether all of a stretch of the script came from one line.
+   * @param {number} start
+   * @param {number} end
+   */
+  isFromOneLine(start, end) {
+    if (!this.#isDecoded) this.#decode();
+    const origins = this.#origins.slice(countBelow(this.#offsets, start), countBelow(this.#offsets, end));
+    return origins.every(([, line]) => line === origins[0][1]);
+  }
+
+  /**
+   * Whether a source's text cannot be the one that the script was built from.
+   * @param {string} file
+   * @param {string} text
+   */
+  contradicts(file, text) {
+    const [source, lines] = [this.files.indexOf(file), text.split('\n')];
+    const built = this.payload.sourcesContent?.[source];
+    const plain = (/** @type {string} */ any) => any.replace(/^\ufeff|\r/g, '').trimEnd();
+    if (typeof built === 'string') return plain(built) !== plain(text);
+    if (!this.#isDecoded) this.#decode();
+    const isBeyond = (/** @type {number[]} */ [, line, column]) => column > (lines[line - 1]?.length ?? 0) + 2;
+    return this.#origins.some((origin) => origin[0] === source && isBeyond(origin));
   }
 
   /**

@@ -235,4 +235,4 @@ class Variables {
   }
 }
 
-module.exports = { Variables, hoistedFrom, isFunction };
+module.exports = { Variables, declaredBy, hoistedFrom, isFunction, leavesOf };

@@ -26,6 +26,7 @@ const { literally } = require('./rerun.cjs');
  *   suite?: Task, file: Task, tasks?: Task[], filepath: string,
  *   id: string, pool?: string, projectName?: string, meta?: { typecheck?: boolean },
  * }} Task
+ * @typedef {{ Object: ObjectConstructor, WeakMap: WeakMapConstructor }} Realm The classes of this thread, or of a sandbox.
  */
 
 /**
@@ -63,14 +64,20 @@ function addArguments() {
   process.argv.push(...(plan.inspection ? narrowed(words, files.size > 0) : words), ...files, ...rest);
 }
 
+/** @type {import('./accounts.cjs').Account | undefined} What the fixtures of this worker ran. */
+let worker;
+
 /**
  * Listens to a runner's methods, before each does its own work.
  * @param {Record<string, any>} runner
+ * @param {Realm} realm
  */
-function record(runner) {
+function record(runner, realm) {
   const { Account, host, skip } = require('./accounts.cjs');
+  (worker ??= new Account('', () => ({}))).close();
   const { describe } = require('./failure.cjs');
   const scripts = require('./scripts.cjs');
+  const { watchFixtures } = require('./vitest-fixtures.cjs');
   /** @type {Map<Task, string>} */
   const names = new Map();
   /** @type {Map<Task | string, InstanceType<typeof Account>>} By task, and by its path while a file loads. */
@@ -80,7 +87,7 @@ function record(runner) {
   const parentOf = (/** @type {Task} */ task) => (task.filepath ? undefined : (task.suite ?? task.file));
   /** In Vitest 1, what is at the top of a file names a suite that never runs. */
   const around = (/** @type {Task} */ task) =>
-    task.filepath ? undefined : (accounts.get(parentOf(task) ?? '') ?? accounts.get(task.file));
+    task.filepath ? worker : (accounts.get(parentOf(task) ?? '') ?? accounts.get(task.file));
   /** @type {(task: Task | undefined) => string[]} */
   const titles = (task) => (!task || task.filepath ? [] : [...titles(parentOf(task)), literally(task.name)]);
   /** @type {(task: Task, end: string) => number} How many tests' whole names may end so. */
@@ -167,7 +174,7 @@ function record(runner) {
   on('onBeforeCollect', (/** @type {string[]} */ files) => {
     host(globalThis);
     scripts.runner.mapOf = (id) => runner.moduleRunner?.evaluatedModules?.getModuleById(id)?.meta?.sourceMap;
-    scripts.runner.leavesOut = (file) =>
+    scripts.runner.isTestFile = (file) =>
       files.includes(file) && !readFileSync(file, 'utf8').includes('import.meta.vitest');
   });
   on('onCollected', (/** @type {Task[]} */ files) => {
@@ -181,10 +188,15 @@ function record(runner) {
   on('onBeforeRunSuite', (/** @type {Task} */ suite) => {
     endSkipped();
     const name = names.get(suite) ?? suite.name;
-    if (suite.result?.state === 'fail')
-      return (accounts.get(suite.filepath) ?? new Account(name, selection(suite))).end('failed', message(suite));
+    if (suite.result?.state === 'fail') {
+      const loading = accounts.get(suite.filepath);
+      if (loading && suite.result.errors?.length === 1) return loading.reportUnloadable(suite.result.errors[0]);
+      return (loading ?? new Account(name, selection(suite))).end('failed', message(suite));
+    }
     if (suite.mode === 'skip' || suite.mode === 'todo') return;
     accounts.set(suite, new Account(name, selection(suite), around(suite)));
+    if (suite.filepath)
+      watchFixtures(realm.WeakMap.prototype, (scope) => (scope === 'file' ? accounts.get(suite) : worker));
     // The result does not exist yet.
     let { result } = suite;
     const set = (/** @type {Result} */ next) => {
@@ -204,6 +216,7 @@ function record(runner) {
     if (test.mode !== 'run' && test.mode !== 'queued') return;
     const account = new Account(names.get(test) ?? test.name, selection(test), around(test)).start();
     accounts.set(test, account);
+    account.countFailures = () => test.result?.errors?.length ?? 0;
     if (test.concurrent) account.follow();
   });
   on('onBeforeTryTask', (/** @type {Task} */ test, /** @type {{ retry: number }} */ { retry }) => {
@@ -237,9 +250,10 @@ const replaced = new Map();
 /**
  * Vitest has no way to name a runner from outside a project's settings. But it gives each runner, the project's own too, its
  * loader of modules through `Object.defineProperty`, and this catches that call. It is gone by the time the tests run.
- * @param {ObjectConstructor} [holder]
+ * @param {Realm} [realm]
  */
-function awaitRunner(holder = Object) {
+function awaitRunner(realm = globalThis) {
+  const holder = realm.Object;
   if (replaced.has(holder)) return;
   replaced.set(holder, holder.defineProperty);
   holder.defineProperty = new Proxy(holder.defineProperty, {
@@ -249,7 +263,7 @@ function awaitRunner(holder = Object) {
       if ((key === '__vitest_executor' || key === 'moduleRunner') && target.importFile && replaced.size > 0) {
         replaced.forEach((original, one) => Reflect.set(one, 'defineProperty', original));
         replaced.clear();
-        record(target);
+        record(target, realm);
       }
       return Reflect.apply(define, self, values);
     },
@@ -258,7 +272,7 @@ function awaitRunner(holder = Object) {
 
 function attach() {
   require('./loaders.cjs').attach();
-  require('./sandboxes.cjs').attach((global) => awaitRunner(global.Object));
+  require('./sandboxes.cjs').attach(awaitRunner);
   awaitRunner();
 }
 

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 pub(crate) use self::package::scripts;
 pub(crate) use self::plugin::guard_options;
-pub(crate) use self::record::record;
+pub(crate) use self::record::{has_run, record};
 pub(crate) use self::rerun::rerun_command;
 pub(crate) use self::versions::too_old;
 use crate::driver::Driver;

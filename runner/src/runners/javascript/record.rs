@@ -1,4 +1,4 @@
-//! Runs a few tests once more, to record their values.
+//! Runs a few tests once more, to record their values and the order of their lines.
 //!
 //! The rerun is a new process of the runner, started as the whole run's was. Whatever started that,
 //! such as `npx` or a script with other steps, is not repeated.
@@ -39,6 +39,11 @@ fn rerun(driver: &Driver, process: &NodeProcess, names: &[&str], plan: &Plan) ->
     plugin::attach(driver, &mut node)?;
     let plan = Plan { only: Plan::only(names.iter().copied()).only, ..plan.clone() };
     Session::new("Node.js", &plan).run(driver, &mut node)
+}
+
+/// Whether a runner of JavaScript has run under this driver.
+pub(crate) fn has_run(driver: &Driver) -> bool {
+    !lock(&driver.invocations).node.is_empty()
 }
 
 /// Nothing, unless the plan has a target, and a runner of JavaScript has run some of its tests under
