@@ -4,8 +4,13 @@
 /** The most that is copied of one file and of one drop. The rest is read where it lies. */
 const LARGEST_COPY = 16 << 20;
 const COPIED_BYTES = 256 << 20;
-/** Nothing tells a page that its tab has closed, so a later visit deletes what is this old. */
+/**
+ * Nothing tells a page that its tab has closed, so a later visit deletes what is this old. Until then it
+ * is encrypted, with a key that only the tab has.
+ */
 const KEPT_MILLISECONDS = 24 * 3600 * 1000;
+/** How much is encrypted at a time. */
+const PIECE_BYTES = 16 << 20;
 
 /**
  * FNV-1a over 32-bit words. It is never 0, which stands for no checksum.
@@ -41,6 +46,23 @@ function stored(use) {
   });
 }
 
+/**
+ * Encrypts or decrypts each piece. A key serves one record, so a piece's index is nonce enough.
+ * @param {"encrypt" | "decrypt"} way
+ * @param {number[]} secret
+ * @param {Blob[]} pieces
+ * @returns {Promise<Blob[]>}
+ */
+async function cipher(way, secret, pieces) {
+  const key = await crypto.subtle.importKey("raw", new Uint8Array(secret), "AES-GCM", false, [way]);
+  const done = [];
+  for (const piece of pieces) {
+    const iv = new Uint32Array([done.length, 0, 0]);
+    done.push(new Blob([await crypto.subtle[way]({ name: "AES-GCM", iv }, key, await piece.arrayBuffer())]));
+  }
+  return done;
+}
+
 /** Tells this page's notes from those of another copy, or of an earlier report at the same path. */
 const OWNER = `${location.pathname} ${digest(new TextEncoder().encode(
   ["saved-data", "saved-view"].map((id) => document.getElementById(id)?.textContent).join(),
@@ -50,6 +72,8 @@ const keeper = {
   /** What a reload would lose. */
   atRisk: new Set(),
   writing: Promise.resolve(),
+  /** The key of the record that this tab wrote, or 0. It deletes no other, since a copy of a tab starts with the first one's. */
+  own: 0,
 
   /**
    * For each file, a copy in memory and its checksum, or else the file itself and 0.
@@ -92,10 +116,16 @@ const keeper = {
     keeper.atRisk.add(turn);
     document.body.ariaBusy = "true";
     const write = async () => {
-      const [old, key] = [Number(sessionStorage.getItem(`files ${OWNER}`)), Date.now() + Math.random()];
-      // One blob is stored much sooner than thousands.
-      if (names && blobs) await stored((store) => store.put({ names, sizes: blobs.map((blob) => blob.size), bytes: new Blob(blobs) }, key));
-      sessionStorage.setItem(`files ${OWNER}`, names ? String(key) : "");
+      const [old, key, secret] = [keeper.own, Date.now() + Math.random(), [...crypto.getRandomValues(new Uint8Array(32))]];
+      if (names && blobs) {
+        // A few blobs are stored much sooner than thousands.
+        const [bytes, pieces] = [new Blob(blobs), [new Blob([JSON.stringify({ names, sizes: blobs.map((blob) => blob.size) })])]];
+        for (let at = 0; at < bytes.size; at += PIECE_BYTES) pieces.push(bytes.slice(at, at + PIECE_BYTES));
+        const encrypted = await cipher("encrypt", secret, pieces);
+        await stored((store) => store.put(encrypted, key));
+      }
+      sessionStorage.setItem(`record ${OWNER}`, names ? JSON.stringify({ key, secret }) : "");
+      keeper.own = names ? key : 0;
       if (old) await stored((store) => store.delete(old));
       return blobs !== undefined;
     };
@@ -121,15 +151,23 @@ const keeper = {
    * @returns {Promise<[string, string | null, Blob[]]>}
    */
   async restore() {
-    const [edits, key] = ["edits", "files"].map((part) => sessionStorage.getItem(`${part} ${OWNER}`) ?? "");
-    const record = key ? await stored((store) => store.get(Number(key))).catch(() => undefined) : undefined;
-    // A blob from the store may end with its record, which the next change deletes.
-    const bytes = new Blob(record ? [await record.bytes.arrayBuffer()] : []);
+    const [edits, note, own] = ["edits", "record", "left"].map((part) => sessionStorage.getItem(`${part} ${OWNER}`) ?? "");
+    keeper.own = Number(own);
+    sessionStorage.removeItem(`left ${OWNER}`);
+    const open = async () => {
+      const { key, secret } = JSON.parse(note);
+      const [head, ...pieces] = await cipher("decrypt", secret, await stored((store) => store.get(key)));
+      const [{ names, sizes }, bytes] = [JSON.parse(await head.text()), new Blob(pieces)];
+      let end = 0;
+      return { names, blobs: sizes.map((/** @type {number} */ size) => bytes.slice(end, (end += size))) };
+    };
+    const { names, blobs } = note ? await open().catch(() => ({ names: null, blobs: [] })) : { names: "", blobs: [] };
     stored((store) => store.delete(IDBKeyRange.upperBound(Date.now() - KEPT_MILLISECONDS))).catch(() => {});
-    let end = 0;
-    const blobs = record?.sizes.map((/** @type {number} */ size) => bytes.slice(end, (end += size))) ?? [];
-    return [edits, record?.names ?? (key ? null : ""), blobs];
+    return [edits, names, blobs];
   },
 };
 
 addEventListener("beforeunload", (event) => keeper.atRisk.size > 0 && event.preventDefault());
+// Only a page that is gone hands its record on, so a copy of a tab that is still open gets none.
+addEventListener("pagehide", () => keeper.own && sessionStorage.setItem(`left ${OWNER}`, String(keeper.own)));
+addEventListener("pageshow", (event) => event.persisted && keeper.own && sessionStorage.removeItem(`left ${OWNER}`));

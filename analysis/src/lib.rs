@@ -59,6 +59,12 @@ pub use {base::input::Condensed, model::CaseCoverage, read::Found};
 #[doc(hidden)]
 pub use {model::Coverage, model::FileCoverage, model::Snippets, read::DatasetBuilder};
 
+/// What the names of copies and archives have in common with their originals.
+#[doc(hidden)]
+pub mod names {
+    pub use crate::base::paths::{without_archive_ending, without_copy_marks};
+}
+
 /// What running the tests on variants of the program showed.
 #[doc(hidden)]
 pub mod experiments {
@@ -81,7 +87,7 @@ pub mod write {
     #[doc(hidden)]
     pub use crate::render::Annotation;
     #[doc(hidden)]
-    pub use crate::render::{calls, noted_csv};
+    pub use crate::render::{calls, with_note};
     pub use crate::render::{csv, json, markdown, methods_csv, sarif, table};
 }
 

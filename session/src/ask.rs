@@ -163,9 +163,9 @@ questions! {
     /// The text of the file with this path, as it was when the tests ran.
     Text(view: View, path: String) -> Option<String> =
         session.run(&view.case)?.ranking(view)?.located.file(path).and_then(|file| file.text);
-    /// How many elements of a ranking these keys clear.
-    Cleared(view: View, keys: BTreeSet<String>) -> usize =
-        session.run(&view.case)?.ranking(view)?.cleared(keys).len();
+    /// The rows of a ranking that these keys clear, each with its keys.
+    Cleared(view: View, keys: BTreeSet<String>) -> Vec<(Row, Vec<String>)> =
+        session.run(&view.case)?.ranking(view)?.cleared_rows(keys);
     /// What `crosstab why` answers. Its ranking lists only the top suspect.
     Why(view: View) -> why::Answer = session.run(&view.case)?.ranking(view)?.why()?;
     /// That answer, cut short.
@@ -211,6 +211,7 @@ lists! {
         Window::on(&session.pair(pair)?.entries(search), range);
     /// A pair's changed places, each after its index.
     Places(pair: String) -> (usize, ChangedPlace) = session.pair(pair)?.places(range);
-    /// Both versions of the file with this path, side by side.
-    LinePairs(pair: String, path: String) -> LinePair = session.pair(pair)?.line_pairs(path, range)?;
+    /// Both versions of the file with this path: side by side, or stacked with one line in a row.
+    LinePairs(pair: String, path: String, is_stacked: bool) -> LinePair =
+        session.pair(pair)?.line_pairs(path, *is_stacked, range)?;
 }

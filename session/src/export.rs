@@ -1,5 +1,7 @@
 //! Exports. The writers are the command's own, and each export says what the user changed.
 
+use std::collections::BTreeSet;
+
 use crosstab_analysis::compare::Layout;
 use crosstab_analysis::{
     Corrections, FrontEnd, Pack, Problem, ProblemKind, Reword, Verdict, write,
@@ -28,17 +30,19 @@ pub enum Format {
 }
 
 impl Session {
-    /// The ranking, the study or the comparison as a file.
+    /// The ranking, the study or the comparison as a file. `cleared` are as in [`Edits`].
     pub fn export(
         &mut self,
         job: Job,
         format: Format,
         view: &View,
+        cleared: &BTreeSet<String>,
         study: &StudyView,
     ) -> Result<Vec<u8>, Problem> {
-        let extras = Extras { front_end: self.host.front_end(), omissions: self.omissions() };
+        let mut extras = Extras { front_end: self.host.front_end(), omissions: self.omissions() };
+        extras.omissions.extend(note("files were left out", &self.left_out()));
         match job {
-            Job::Locate => of_run(self.run(&view.case)?, view, format, extras),
+            Job::Locate => of_run(self.run(&view.case)?, view, cleared, format, extras),
             Job::Evaluate => of_study(self.study()?, study, format, extras),
             Job::Compare => of_pairs(self.pairs()?, &view.case, format, extras),
         }
@@ -65,7 +69,8 @@ impl Session {
         }
         let format = if job == Job::Compare { Format::Json } else { Format::Xtab };
         let view = View { case: case.into(), ..View::default() };
-        page::with_data(bare, &self.export(job, format, &view, &StudyView::default())?, &saved)
+        let data = self.export(job, format, &view, &BTreeSet::new(), &StudyView::default())?;
+        page::with_data(bare, &data, &saved)
     }
 }
 
@@ -109,9 +114,34 @@ fn edited_verdicts(run: &Run, view: &View) -> Option<Problem> {
     note("verdicts were edited", &edits.collect::<Vec<_>>())
 }
 
-fn of_run(run: &mut Run, view: &View, format: Format, extras: Extras) -> Result<Vec<u8>, Problem> {
+/// A CSV file has no place for warnings but a column.
+fn noted(csv: String, notes: &[Problem]) -> String {
+    let in_brief = |note: &Problem| match &note.file {
+        Some(file) => format!("{file} is left out"),
+        None => note.cause.split(": ").next().unwrap_or_default().to_owned(),
+    };
+    match notes {
+        [] => csv,
+        _ => write::with_note(&csv, &Vec::from_iter(notes.iter().map(in_brief)).join("; ")),
+    }
+}
+
+fn of_run(
+    run: &mut Run,
+    view: &View,
+    cleared: &BTreeSet<String>,
+    format: Format,
+    extras: Extras,
+) -> Result<Vec<u8>, Problem> {
     let mut notes = extras.omissions;
     notes.extend(edited_verdicts(run, view));
+    if !cleared.is_empty()
+        && let Ok(ranking) = run.ranking(view)
+    {
+        let positions = ranking.cleared(cleared).into_keys();
+        let names = Vec::from_iter(positions.map(|at| ranking.suspect(at).element));
+        notes.extend(note("suspects were cleared by hand, and are still listed", &names));
+    }
     if format == Format::Xtab {
         if notes.is_empty() {
             return Pack::of(&run.facts.data);
@@ -146,15 +176,10 @@ fn of_run(run: &mut Run, view: &View, format: Format, extras: Extras) -> Result<
     let left_out = (others.len() + spurious.len()).min(report.tests.skipped as usize) as u32;
     report.tests.skipped -= left_out;
     report.tests.left_out += left_out;
-    let in_brief = |note: &Problem| match &note.file {
-        Some(file) => format!("{file} is left out"),
-        None => note.cause.split(": ").next().unwrap_or_default().to_owned(),
-    };
-    let brief = (!notes.is_empty()).then(|| Vec::from_iter(notes.iter().map(in_brief)).join("; "));
-    report.warnings.splice(0..0, notes);
+    report.warnings.splice(0..0, notes.clone());
     report.reword(extras.front_end);
     Ok(match format {
-        Format::Csv => write::noted_csv(&report, brief.as_deref()),
+        Format::Csv => noted(write::csv(&report), &notes),
         Format::Json => write::json(&report),
         Format::Markdown => write::markdown(&report),
         Format::Sarif => write::sarif(&report),
@@ -170,20 +195,22 @@ fn of_study(
     extras: Extras,
 ) -> Result<Vec<u8>, Problem> {
     if format == Format::Xtab {
-        let mut pack = Pack::default();
+        let (mut pack, mut notes) =
+            (Pack::default(), [extras.omissions, study.unread.clone()].concat());
         for (done, case) in study.cases.iter().enumerate() {
             study.host.step("Packing case", done, study.cases.len());
-            let mut data = case.read(&study.reading)?;
+            let Ok(mut data) = case.read(&study.reading) else { continue };
+            notes.drain(..).for_each(|note| data.warn(note));
             data.attach_sources_among_inputs();
             pack.add(case.name(), &data);
         }
         return pack.finish();
     }
     let mut report = study.report(view)?.clone();
-    report.warnings.extend(extras.omissions);
+    report.warnings.extend(extras.omissions.clone());
     report.reword(extras.front_end);
     Ok(match format {
-        Format::Csv => report.csv(),
+        Format::Csv => noted(report.csv(), &extras.omissions),
         Format::Json => write::json(&report),
         Format::Markdown => report.markdown(),
         Format::Sarif | Format::Xtab | Format::Selection => return Err(unoffered(format)),
@@ -200,12 +227,14 @@ fn of_pairs(
     let mut layout = Layout::default();
     (layout.markdown, layout.top, layout.front_end) =
         (true, Some(MARKDOWN_SUSPECTS), extras.front_end);
+    let mut notes = extras.omissions;
+    notes.extend(pairs.unread.iter().filter(|_| name.is_empty()).cloned());
     if pairs.means_all(name) {
         let mut study = pairs.study.clone();
-        study.comparisons.iter_mut().for_each(|one| one.warnings.extend(extras.omissions.clone()));
+        study.comparisons.iter_mut().for_each(|one| one.warnings.extend(notes.clone()));
         study.comparisons.reword(extras.front_end);
         return Ok(match format {
-            Format::Csv => study.csv(),
+            Format::Csv => noted(study.csv(), &notes),
             Format::Json => write::json(&study),
             Format::Markdown => study.text(layout),
             Format::Sarif | Format::Xtab | Format::Selection => return Err(unoffered(format)),
@@ -213,10 +242,10 @@ fn of_pairs(
         .into());
     }
     let mut comparison = pairs.one(name)?.comparison.clone();
-    comparison.warnings.extend(extras.omissions);
+    comparison.warnings.extend(notes.clone());
     comparison.reword(extras.front_end);
     Ok(match format {
-        Format::Csv => comparison.csv(),
+        Format::Csv => noted(comparison.csv(), &notes),
         Format::Json => write::json(&comparison),
         Format::Markdown => comparison.text(layout),
         Format::Selection => {

@@ -34,6 +34,7 @@ impl Session {
 
     /// Every pair of versions among the files.
     pub fn comparisons(&self, reading: &ReadOptions) -> Result<compare::Study, Problem> {
-        Ok(Pairs::read(self.inputs(), reading, &*self.host)?.study)
+        let pairs = Pairs::read(Version::pairs(self.inputs(), reading)?, &*self.host);
+        pairs.unread.into_iter().next().map_or(Ok(pairs.study), Err)
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use crosstab_analysis::compare::Version;
 use crosstab_analysis::{
     Case, Code, Dataset, Found, Input, Open, Problem, ProblemKind, ReadOptions, change,
 };
@@ -126,6 +127,7 @@ impl Session {
                 Err(problem) => break Some(self.as_lack(job, problem)),
             }
         };
+        self.intake.accept_good_copies();
         let last = self.intake.fates().map(|file| file.1).max();
         let mut of_last = self.intake.fates().filter(|file| Some(file.1) == last);
         Opened {
@@ -158,18 +160,22 @@ impl Session {
     /// Reads the live files, and gives the job that they turned out to be for.
     fn read(&mut self, job: Job, options: &ReadOptions) -> Result<Job, Problem> {
         let (found, host) = (self.intake.found(), self.host.clone());
+        if let [only] = &found[..]
+            && let Some(pairs) = Pairs::saved(only.input())?
+        {
+            return Ok(self.compare(pairs));
+        }
         if job == Job::Compare {
-            let saved = match &found[..] {
-                [only] if only.input().head(1)? == b"{" => Pairs::saved(only.input())?,
-                _ => None,
-            };
-            return Ok(self
-                .compare(saved.map_or_else(|| Pairs::read(found.clone(), options, &*host), Ok)?));
+            return self.read_pairs(options).map(|pairs| self.compare(pairs));
         }
         let cases = Case::find(found.clone(), options)?;
         if job == Job::Evaluate || cases.iter().filter(|case| case.is_marked()).count() > 1 {
             let mut study = Study::new(cases, options.clone(), host);
-            study.report(&StudyView::default())?;
+            let measured = study.report(&StudyView::default()).map(drop);
+            if self.intake.set_aside_each(&study.unread, options) {
+                return self.read(job, options);
+            }
+            measured?;
             let used: BTreeSet<&str> = study.cases.iter().flat_map(Case::files).collect();
             let format = |file: &Found| {
                 let name = file.input().name();
@@ -179,7 +185,9 @@ impl Session {
             let mut formats: BTreeMap<_, _> = found.iter().filter_map(format).collect();
             let is_source = |file: &&Plain| matches!(file.label.place, Place::Case(_));
             let sources = self.intake.live.iter().filter(is_source);
-            formats.extend(sources.map(|file| (file.name().into(), "for one case".into())));
+            formats.extend(
+                sources.map(|file| (file.found.input().name().into(), "for one case".into())),
+            );
             (self.intake.formats, self.study) = (Some(formats), Some(study));
             return Ok(Job::Evaluate);
         }
@@ -189,7 +197,7 @@ impl Session {
             parts.any(|part| part.to_lowercase().starts_with(side))
         };
         if SIDES.iter().all(names_a_side)
-            && let Ok(pairs) = Pairs::read(found.clone(), options, &*host)
+            && let Ok(pairs) = self.read_pairs(options)
         {
             return Ok(self.compare(pairs));
         }
@@ -197,7 +205,7 @@ impl Session {
         let mut diffs = Vec::new();
         for file in self.intake.live.iter().filter(|file| file.found.format().is_none()) {
             // Deep in a project, a patch is part of the project and not the change under test.
-            let depth = file.name()[file.label.shelf.len()..].matches('/').count();
+            let depth = file.path().matches('/').count();
             if depth <= 1 && change::is_diff(&file.found.input().head(4096)?) {
                 diffs.push(file.found.input().clone());
             }
@@ -206,7 +214,11 @@ impl Session {
             data.set_change(change::read_diffs(&diffs)?);
         }
         host.stage("Ranking");
-        let runs: Vec<_> = found.iter().filter(|file| file.has_coverage()).collect();
+        let is_copy = |file: &Found| {
+            let mut notes = data.warnings().iter().filter(|note| note.code == Some(Code::Repeated));
+            notes.any(|note| note.file == Some(file.input().given_name()))
+        };
+        let runs: Vec<_> = found.iter().filter(|it| it.has_coverage() && !is_copy(it)).collect();
         let mut run = Run::new(
             data,
             runs.first().filter(|_| runs.len() == 1).map(|only| only.input().name()),
@@ -217,6 +229,20 @@ impl Session {
         self.intake.formats.get_or_insert_default().extend(diffs);
         self.run = Some(run);
         Ok(job)
+    }
+
+    /// The pairs that can be read. It fails only if none can.
+    fn read_pairs(&mut self, options: &ReadOptions) -> Result<Pairs, Problem> {
+        loop {
+            let naming = &self.intake.naming;
+            let all = Version::pairs_by(self.intake.found(), naming, &self.intake.lost(), options)?;
+            let mut pairs = Pairs::read(all, &*self.host);
+            if pairs.study.comparisons.is_empty() {
+                return Err(pairs.unread.swap_remove(0));
+            } else if !self.intake.set_aside_each(&pairs.unread, options) {
+                return Ok(pairs);
+            }
+        }
     }
 
     fn compare(&mut self, mut pairs: Pairs) -> Job {
@@ -236,7 +262,9 @@ impl Session {
     pub(crate) fn warnings(&mut self, view: &View) -> Result<Vec<Problem>, Problem> {
         match &mut self.pairs {
             Some(pairs) => pairs.warnings(&view.case),
-            None if self.run.is_none() && view.case.is_empty() => Ok(Vec::new()),
+            None if self.run.is_none() && view.case.is_empty() => {
+                Ok(self.study.iter().flat_map(|study| study.unread.clone()).collect())
+            }
             None => Ok(self.run(&view.case)?.warnings(view)),
         }
     }
@@ -247,6 +275,12 @@ impl Session {
             Problem::new(format!("it is left out: {}", problem.cause), "").in_file(name)
         };
         self.intake.bad().map(warning).collect()
+    }
+
+    /// The names of the files that the user left out.
+    pub(crate) fn left_out(&self) -> Vec<String> {
+        let files = self.intake.fates().filter(|file| file.2 == Fate::LeftOut);
+        files.map(|file| file.0.into()).collect()
     }
 
     pub(crate) fn pair(&mut self, name: &String) -> Result<&mut Versions, Problem> {

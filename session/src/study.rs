@@ -59,6 +59,8 @@ pub(crate) struct Study {
     pub cases: Vec<Case>,
     pub reading: ReadOptions,
     pub host: Rc<dyn Host>,
+    /// Why each case that cannot be read is left out.
+    pub unread: Vec<Problem>,
     /// The methods that some case lacks the data for.
     refused: BTreeMap<String, Problem>,
     outcomes: Memo<Options, Vec<Measurement>>,
@@ -67,8 +69,8 @@ pub(crate) struct Study {
 
 impl Study {
     pub(crate) fn new(cases: Vec<Case>, reading: ReadOptions, host: Rc<dyn Host>) -> Self {
-        let (refused, outcomes, report) = Default::default();
-        Self { cases, reading, host, refused, outcomes, report }
+        let (unread, refused, outcomes, report) = Default::default();
+        Self { cases, reading, host, unread, refused, outcomes, report }
     }
 
     fn options(&self, view: &StudyView) -> Options {
@@ -92,9 +94,16 @@ impl Study {
             let mut reading = self.reading.clone();
             reading.keep = options.keep()?;
             let clock = self.host.clock();
+            self.unread.clear();
             let measure = |(done, case): (usize, &Case)| {
                 self.host.step("Measuring case", done, self.cases.len());
-                let data: Arc<Dataset> = case.read(&reading)?.into();
+                let data: Arc<Dataset> = match case.read(&reading) {
+                    Ok(data) => data.into(),
+                    Err(problem) => {
+                        self.unread.push(problem.clone());
+                        return Ok(Measurement::unread(case.name(), problem));
+                    }
+                };
                 evaluate::measure(case.name(), data.clone(), options, clock).inspect_err(|_| {
                     for added in &options.methods[Options::default().methods.len()..] {
                         let mut alone = options.clone();

@@ -25,6 +25,7 @@ mod properties;
 mod records;
 mod rig;
 mod run;
+mod shards;
 mod snapshots;
 mod suspects;
 mod verdicts;

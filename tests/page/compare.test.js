@@ -72,6 +72,20 @@ test("a second run on a side replaces the first, and a long line shows its edit"
     assert.ok((await tab.page.$eval(".removed mark", isInSight)) && (await tab.page.$eval(".added mark", isInSight)));
   }));
 
+test("two versions dropped together on After are two pairs, and their JSON opens on the first page", () =>
+  visit(browser, START, async (tab) => {
+    const folder = scratch({ "old/r.csv": runs("0,pass", "0,pass"), "after-1/r.csv": runs("1,fail", "0,pass"), "after-2/r.csv": runs("0,pass", "0,pass") });
+    await tab.dropOn(".drop-zone:first-child", [`${folder}/old`]);
+    await tab.dropOn(".drop-zone:last-child", [`${folder}/after-1`, `${folder}/after-2`]);
+    const pairs = ["after-11 newly failing · 0 passing differently", "after-20 newly failing · 0 passing differently"];
+    assert.deepEqual(await tab.texts(".pairs .row"), pairs);
+    const json = await tab.export("JSON");
+    await visit(browser, FILE_URL, async (other) => {
+      await other.drop([json]);
+      assert.deepEqual(await other.texts(".pairs .row"), pairs);
+    });
+  }));
+
 test("two versions dropped on the first page are compared, together or in turn", async () => {
   const sides = ["before", "after"].map((side) => inProject(`examples/compare/${side}.xtab`));
   await visit(browser, FILE_URL, async (tab) => {

@@ -94,3 +94,31 @@ test("a dropped folder of cases opens Evaluate, with its names as text", () =>
     await tab.drop([scratch({ "m.c": "first();\n".repeat(9) })]);
     assert.match(await tab.text(".line.current"), /first\(\)/);
   }));
+
+/** Cases whose fault is read first, and then so many in which it is read third. */
+function study(easy, hard) {
+  const table = "test,m.c:1,m.c:5,m.c:9,result\na,1,1,0,fail\nb,1,0,0,pass\nc,1,0,1,pass\n";
+  const files = (_, at) => [[`v${at}/t.csv`, table], [`v${at}/faults.txt`, at < easy ? "m.c:5\n" : "m.c:9\n"]];
+  return scratch(Object.fromEntries(Array.from({ length: easy + hard }, files).flat()));
+}
+
+test("Sort names the order that the list is in", () =>
+  visit(browser, FILE_URL, async (tab) => {
+    await tab.drop([study(1, 1)]);
+    const order = async () => [await tab.text("select[name=Sort] :checked"), await tab.texts(".cases .title")];
+    await tab.choose("Sort", "tarantula");
+    assert.deepEqual(await order(), ["tarantula, worst first", ["v1", "v0"]]);
+    await tab.click(/^tarantula$/, "label");
+    assert.deepEqual(await order(), ["name", ["v0", "v1"]]);
+    await tab.choose("Add", "sober");
+    assert.doesNotMatch(await tab.text("select[name=Sort]"), /sober/);
+  }));
+
+test("the outliers that a stack has no room for can be opened", () =>
+  visit(browser, FILE_URL, async (tab) => {
+    await tab.drop([study(40, 10)]);
+    await tab.click("+2", "[data-chart=programs] [data-cases] text");
+    assert.deepEqual(await tab.texts(".stacked-cases button"), ["v48", "v49"]);
+    await tab.click("v49", ".stacked-cases button");
+    assert.equal(await tab.text(".faults span b"), "v49");
+  }));

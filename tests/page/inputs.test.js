@@ -88,7 +88,7 @@ test("a bad file gets its error and leaves the result in place", () =>
     await tab.drop([python("sqlite-line")]);
     const before = await tab.text(".columns");
     const bad = scratch({ "cut.info.gz": gzipSync(lcov("t", "m.c", [1], 500)).subarray(0, 200), "notes.txt": "Buy milk.\n" });
-    for (const [name, said] of [["cut.info.gz", /cut\.info: it cannot be read/], ["notes.txt", /None of it is coverage/]]) {
+    for (const [name, said] of [["cut.info.gz", /cut\.info\.gz: its compressed data is cut short/], ["notes.txt", /None of it is coverage/]]) {
       await tab.drop([`${bad}/${name}`]);
       assert.match(await tab.text(".alerts"), said);
       assert.equal(await tab.text(".columns"), before);

@@ -143,6 +143,26 @@ test("picking a separate fault shows only its evidence", () =>
     assert.deepEqual(await tab.texts(".crosstab td b"), ["1", "0", "0", "2"]);
     assert.deepEqual(await tab.texts(".ran .name"), ["b1"]);
     await tab.checkAccessibility();
+    await tab.choose("By", "file");
+    assert.equal(await tab.text(".faults [aria-pressed=true]"), "2: b.c · 1 test");
+  }));
+
+test("an experiment's edit is a link only while it is ranked", () =>
+  visit(browser, `${FILE_URL}#tab=locate&sample=evidence`, async (tab) => {
+    const [place] = await tab.texts(".experiments .diff button");
+    await tab.press("j");
+    await tab.click(place, ".experiments .diff button");
+    assert.equal(await tab.text(".why h2"), place);
+    await tab.type("#path", `!${place.split(":")[0]}`);
+    assert.equal((await tab.texts(".experiments .diff > span"))[0], `${place} (not ranked)`);
+  }));
+
+test("the explanation of the next suspect starts at its top", () =>
+  visit(browser, SAMPLE, async (tab) => {
+    await tab.page.setViewport({ width: 1280, height: 600 });
+    assert.equal(await tab.page.$eval(".why", (why) => ((why.scrollTop = 100), why.scrollTop)), 100);
+    await tab.press("j");
+    assert.equal(await tab.page.$eval(".why", (why) => why.scrollTop), 0);
   }));
 
 test("the URL holds the view, and Back undoes each step", () =>

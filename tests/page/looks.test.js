@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { FILE_URL, launch, visit } from "./lib/browser.js";
+import { inProject, scratch } from "./lib/files.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -37,6 +38,28 @@ for (const [scheme, width] of [["light", 1440], ["dark", 380]]) {
       }
     }));
 }
+
+test("in a low window, red bars leave the ranking its rows", () =>
+  visit(browser, FILE_URL, async (tab) => {
+    await tab.page.setViewport({ width: 1280, height: 600 });
+    await tab.drop([inProject("examples/three-faults")]);
+    await tab.drop([scratch({ "a.zip": "", "b.tar.gz": "<html>", "c.xtab": "" })]);
+    assert.equal((await tab.texts(".bad-file")).length, 2);
+    for (const part of [...(await tab.page.$$(".bad-file")), ...(await tab.page.$$(".suspect")).slice(0, 2)]) {
+      assert.ok(await part.isIntersectingViewport({ threshold: 0.99 }));
+    }
+    await tab.checkAccessibility();
+  }));
+
+test("on a phone, Compare shows every line whole", () =>
+  visit(browser, `${FILE_URL}#tab=compare&sample=compare`, async (tab) => {
+    await tab.page.setViewport({ width: 375, height: 700 });
+    await tab.settled();
+    const fits = await tab.page.$$eval(".sides .line-pair > div > :last-child", (all) => all.map((code) => code.scrollWidth <= code.clientWidth));
+    assert.deepEqual([...new Set(fits)], [true]);
+    assert.ok((await tab.texts(".sides .removed")).length > 0 && (await tab.texts(".sides .current")).length > 0);
+    assert.equal(await tab.page.evaluate(() => document.documentElement.scrollWidth), 375);
+  }));
 
 test("the colour scheme follows the system until the user picks one", () =>
   visit(browser, FILE_URL, async (tab) => {

@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { FILE_URL, launch, visit } from "./lib/browser.js";
+import { gzipSync } from "node:zlib";
+import { FILE_URL, launch, serve, visit } from "./lib/browser.js";
 import { command, fixture, inProject, lcov, scratch } from "./lib/files.js";
 
 const browser = await launch();
@@ -133,7 +134,82 @@ test("edit, rerun and drop again: the new run replaces the old", () =>
     await tab.reload();
     rerun("c", 5);
     await tab.drop([folder]);
+    await tab.click("Replace the earlier ones");
     assert.deepEqual([await counts(tab), (await places(tab))[0]], ["1 failed, 1 passed", "m.c:5"]);
+  }));
+
+test("after a reload, a shard with the paths of an earlier one counts beside it, and the page asks", () =>
+  visit(browser, FILE_URL, async (tab) => {
+    const shard = (pass, fail) => `${scratch({ "cov/runs.csv": `test,m.c:1,result\n${pass},0,pass\n${fail},1,fail\n` })}/cov`;
+    await tab.drop([shard("a", "b")]);
+    await tab.reload();
+    await tab.drop([shard("c", "d")]);
+    assert.equal(await counts(tab), "2 failed, 2 passed");
+    assert.match(await tab.text(".alerts"), /both count\. Is this a later run\?/);
+  }));
+
+test("an unreadable shard has a bar until a good copy comes", () =>
+  visit(browser, FILE_URL, async (tab) => {
+    const runs = (name) => `test,m.c:1,result\n${name}1,0,pass\n${name}2,1,fail\n`;
+    await tab.drop([scratch({ "one.csv": runs("a"), "two.csv.gz": "<!DOCTYPE html>" })]);
+    assert.match(await tab.text(".alert.error"), /two\.csv\.gz: it is a web page/);
+    await tab.drop([`${scratch({ "two.csv.gz": gzipSync(runs("b")) })}/two.csv.gz`]);
+    assert.deepEqual([await counts(tab), await tab.texts(".alert.error")], ["2 failed, 2 passed", []]);
+  }));
+
+/** All that the page has stored beyond its tab, as text. */
+async function storedText() {
+  const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const records = await done((await done(indexedDB.open("crosstab"))).transaction("files").objectStore("files").getAll());
+  return Promise.all(records.map((record) => new Blob([JSON.stringify(localStorage), ...Object.values(record)]).text()));
+}
+
+test("what is stored cannot be read without the tab, and Close deletes it", () =>
+  visit(browser, FILE_URL, async (tab) => {
+    await tab.drop([python("sqlite-line"), python("src/shop")]);
+    await tab.reload();
+    assert.match(await tab.text(".source"), /def apply_coupon/);
+    const records = await tab.page.evaluate(storedText);
+    assert.ok(records.length === 1 && records[0].length > 10_000, `${records.length} records`);
+    assert.doesNotMatch(records[0], /apply_coupon|pricing/);
+    await tab.click("", "#files");
+    await tab.click("Close these files");
+    assert.deepEqual(await tab.page.evaluate(storedText), []);
+  }));
+
+test("a copy of the tab leaves the first tab's files alone", async () =>
+  visit(browser, (await serve()).url, async (tab) => {
+    await tab.drop([python("sqlite-line")]);
+    // A window that a page opens gets a copy of its session's storage, as a duplicated tab does.
+    const opened = new Promise((resolve) => tab.page.once("popup", resolve));
+    await tab.page.evaluate(() => void open(location.href));
+    const copy = new tab.constructor(await opened, tab.context, tab.trouble);
+    await copy.page.waitForSelector(".verdicts");
+    await copy.settled();
+    assert.equal(await counts(copy), "3 failed, 10 passed");
+    await copy.click("", "#files");
+    await copy.click("Close these files");
+    await tab.page.bringToFront();
+    await tab.reload();
+    assert.equal(await counts(tab), "3 failed, 10 passed");
+  }));
+
+test("Restore all keeps to its level, and after a reload the keyboard restores one suspect", () =>
+  visit(browser, FILE_URL, async (tab) => {
+    await tab.drop([scratch({ "runs.csv": "test,a.c:1,b.c:1,c.c:1,result\nx,1,1,1,fail\ny,0,0,1,pass\n" })]);
+    await tab.press("x", "x");
+    await tab.choose("By", "file");
+    await tab.press("x");
+    await tab.click("Restore all");
+    assert.deepEqual(await places(tab), ["a.c", "b.c", "c.c"]);
+    await tab.choose("By", "line");
+    await tab.reload();
+    assert.deepEqual(await places(tab), ["c.c:1"]);
+    await tab.press("c", "Tab", "Tab", "Tab");
+    await tab.checkAccessibility();
+    await tab.press("Enter", "Escape");
+    assert.deepEqual(await places(tab), ["b.c:1", "c.c:1"]);
+    assert.match(readFileSync(await tab.export("Markdown"), "utf8"), /cleared by hand.*a\.c:1/);
   }));
 
 test("a saved page keeps ticked failures and the diff, and its reader's edits outlast a reload", () =>

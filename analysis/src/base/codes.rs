@@ -284,6 +284,10 @@ codes! {
     UnrankedHits => "The fault may be in that code.";
     /// Each failing test runs nearly all the code, as one that runs a whole specification does.
     CoarseTests => "Split such a test, so that each of its inputs is a test with coverage of its own.";
+    /// A file repeats another, and its tests count once.
+    Repeated => "";
+    /// A board's log came without the firmware's ELF.
+    NoElf => "For lines, give the firmware's ELF too.";
 }
 
 impl Code {

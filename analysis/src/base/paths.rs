@@ -68,6 +68,39 @@ pub(crate) fn extension(path: &str) -> &str {
     file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
+/// The name without an ending such as `.zip` or `.tar.gz`.
+pub fn without_archive_ending(name: &str) -> &str {
+    const ENDINGS: [&str; 13] =
+        ["7z", "bz2", "gz", "lz4", "rar", "tar", "tbz2", "tgz", "txz", "tzst", "xz", "zip", "zst"];
+    match name.rsplit_once('.') {
+        Some((stem, end)) if ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(end)) => {
+            stem.strip_suffix(".tar").unwrap_or(stem)
+        }
+        _ => name,
+    }
+}
+
+/// The path without what browsers and file managers add to the name of a copy, as in `a (1).log`,
+/// `a copy 2.log` and `a - Copy.log`.
+pub fn without_copy_marks(path: &str) -> String {
+    fn unmarked(word: &str) -> &str {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let numbered = word.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+        let word = match numbered {
+            Some((rest, mark)) if mark == "copy" || mark.parse::<u32>().is_ok() => rest.trim_end(),
+            _ => word,
+        };
+        let bare = word.trim_end_matches(is_digit).trim_end();
+        bare.strip_suffix(" copy").or(word.strip_suffix(" - Copy")).unwrap_or(word)
+    }
+    let mut plain = String::new();
+    for piece in path.split_inclusive(['/', '.']) {
+        let word = piece.trim_end_matches(['/', '.']);
+        plain.extend([unmarked(word), &piece[word.len()..]]);
+    }
+    plain
+}
+
 /// The path and each of its tails after a slash, longest first.
 pub(crate) fn tails(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |tail| Some(tail.split_once('/')?.1))

@@ -30,6 +30,8 @@ mod suite;
 mod traced;
 mod version;
 
+#[doc(hidden)]
+pub use naming::{Naming, Placed};
 pub use report::*;
 pub use study::{KindSpread, Quartiles, Study};
 use version::SIDES;

@@ -1,8 +1,9 @@
 //! Tells from its path which version a file belongs to, and whether it is a test's output.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::base::paths;
 use crate::lang::is_source;
-use crate::read::InputFile;
 
 use super::version::Both;
 
@@ -22,48 +23,97 @@ pub(super) struct Sided {
     pub is_output: bool,
 }
 
+/// A file that the user put on a side, so that its path does not decide that.
+#[doc(hidden)]
+pub struct Placed<'a> {
+    pub name: &'a str,
+    pub side: usize,
+    /// The end of its name, from the folder or archive that the user gave.
+    pub path: &'a str,
+}
+
 /// How the paths of one heap of files name their sides.
-pub(super) struct Naming {
+#[doc(hidden)]
+#[derive(Clone, Default)]
+pub struct Naming {
     takes_other_names: bool,
-    /// A folder that holds both sides, so its own name says nothing.
-    parent: String,
+    /// The folders that hold versions, so that their own names say nothing.
+    parents: BTreeSet<String>,
+    placed: BTreeMap<String, Sided>,
 }
 
 impl Naming {
-    pub(super) fn of(found: &[InputFile]) -> Self {
-        let runs = found.iter().filter(|file| file.has_coverage());
-        let runs: Vec<&str> = runs.map(|file| file.input.name()).collect();
-        let mut parent = runs.first().copied().unwrap_or_default();
-        loop {
-            parent = &parent[..parent.trim_end_matches('/').rfind('/').map_or(0, |at| at + 1)];
-            if runs.iter().all(|run| run.starts_with(parent)) {
-                break;
+    /// `runs` are the names of the files with coverage, apart from those that were `placed`.
+    pub fn new(runs: &[&str], placed: &[Placed<'_>]) -> Self {
+        let with = |takes_other_names| {
+            let mut naming = Self { takes_other_names, ..Self::default() };
+            naming.parents = naming.parents_of(runs);
+            naming
+        };
+        let count = |naming: &Self| runs.iter().filter_map(|run| naming.sided(run)).count();
+        let has_both = |naming: &Self, given: &[Placed<'_>]| {
+            let named = runs.iter().filter_map(|run| Some(naming.sided(run)?.side));
+            BTreeSet::from_iter(named.chain(given.iter().map(|file| file.side))).len() == 2
+        };
+        let (usual, other) = (with(false), with(true));
+        let tells_more = has_both(&other, &[]) || count(&other) > count(&usual);
+        let takes_other = !has_both(&usual, &[]) && has_both(&other, placed) && tells_more;
+        let mut naming = if takes_other { other } else { usual };
+
+        let folders = runs.iter().filter_map(|run| Some(naming.sided(run)?.above));
+        let mut folders = BTreeSet::from_iter(folders);
+        let above = folders.pop_first().filter(|_| folders.is_empty()).unwrap_or_default();
+        for &Placed { name, side, path } in placed {
+            let (part, below) = path.split_once('/').unwrap_or((path, ""));
+            let part = part.to_lowercase();
+            let tag = tag(part.strip_prefix(NAMES[side]).unwrap_or(&part), below);
+            let (above, is_output) = (above.clone(), is_output(NAMES[side], path));
+            naming
+                .placed
+                .insert(name.into(), Sided { side, above, tag, below: path.into(), is_output });
+        }
+        naming
+    }
+
+    /// The side of the file with this name, and its path up to the part that says so.
+    pub fn side<'a>(&self, name: &'a str) -> Option<(usize, &'a str)> {
+        self.sided(name).map(|path| (path.side, &name[..name.len() - path.below.len()]))
+    }
+
+    /// The folders that are named like a side, though every run in them has a side further down.
+    fn parents_of(&self, runs: &[&str]) -> BTreeSet<String> {
+        let mut inside: BTreeMap<&str, (bool, BTreeSet<Option<usize>>)> = BTreeMap::new();
+        for run in runs {
+            let mut rest = *run;
+            while let Some(outer) = self.sided(rest).filter(|outer| !outer.below.is_empty()) {
+                rest = &rest[rest.len() - outer.below.len()..];
+                let inner = self.sided(rest).map(|inner| inner.side);
+                let (is_opposed, sides) = inside.entry(&run[..run.len() - rest.len()]).or_default();
+                *is_opposed |= !outer.tag.is_empty() && inner == Some(1 - outer.side);
+                sides.insert(inner);
             }
         }
-        let has_both = |naming: &Self| {
-            let sides = || runs.iter().filter_map(|run| Some(naming.sided(run)?.side));
-            sides().any(|side| side == 0) && sides().any(|side| side == 1)
-        };
-        let tries = [(false, parent), (false, ""), (true, parent)];
-        let mut namings = tries
-            .into_iter()
-            .map(|(takes_other_names, at)| Self { takes_other_names, parent: at.into() });
-        namings.find(has_both).unwrap_or(Self { takes_other_names: false, parent: String::new() })
+        inside.retain(|_, (is_opposed, sides)| {
+            !sides.contains(&None) && (*is_opposed || sides.len() == 2)
+        });
+        inside.into_keys().map(String::from).collect()
     }
 
     pub(super) fn sided(&self, path: &str) -> Option<Sided> {
-        let mut rest = path.strip_prefix(&self.parent).unwrap_or(path);
+        if let Some(placed) = self.placed.get(path) {
+            return Some(placed.clone());
+        }
+        let mut rest = path;
         loop {
             let (part, below) = rest.split_once('/').unwrap_or((rest, ""));
             let part = part.to_lowercase();
-            if let Some((side, tag)) = self.side_of(&part) {
-                let stem =
-                    tag.strip_suffix(paths::extension(&part)).filter(|_| is_file(&part, below));
-                let tag = stem.unwrap_or(tag);
+            if let Some((side, after_name)) = self.side_of(&part)
+                && !self.parents.contains(&path[..path.len() - below.len()])
+            {
                 return Some(Sided {
                     side,
                     above: path[..path.len() - rest.len()].into(),
-                    tag: tag.trim_matches(|c: char| !c.is_alphanumeric()).into(),
+                    tag: tag(after_name, below),
                     below: below.into(),
                     is_output: is_output(&part, below),
                 });
@@ -85,8 +135,13 @@ impl Naming {
     }
 }
 
-fn is_file(part: &str, below: &str) -> bool {
-    below.is_empty() || ["zip", "tar", "tgz"].contains(&paths::extension(part))
+/// The end of a part of a path, without its extension if the part is a file or an archive.
+fn tag(end: &str, below: &str) -> String {
+    let stem = match end.rsplit_once('.') {
+        Some((stem, _)) if below.is_empty() => stem,
+        _ => paths::without_archive_ending(end),
+    };
+    stem.trim_matches(|c: char| !c.is_alphanumeric()).into()
 }
 
 /// Deeper down, a folder of such a name may be part of the sources.

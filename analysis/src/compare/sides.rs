@@ -44,16 +44,31 @@ impl Sorted {
 
 struct Heap {
     files: Vec<Sorted>,
+    /// The coverage that cannot be read or was left out. Its version may have other files here.
+    lost: Vec<Sided>,
     options: ReadOptions,
 }
 
+/// The two versions to read, or `None` for all the files of each side.
+type Pair = Option<Both<Which>>;
+
 impl Heap {
-    /// Fails unless all coverage and results have a side.
-    fn new(inputs: Vec<impl Readable>, options: &ReadOptions) -> Result<Self> {
+    fn of_inputs(inputs: Vec<impl Readable>, options: &ReadOptions) -> Result<Self> {
         let found = Readable::plain_files(inputs, options)?;
-        let found: Vec<InputFile> = found.into_iter().map(|found| found.0).collect();
-        let (naming, mut files) = (Naming::of(&found), Vec::new());
-        for file in found {
+        let runs = found.iter().filter(|file| file.has_coverage()).map(|file| file.input().name());
+        let naming = Naming::new(&Vec::from_iter(runs), &[]);
+        Self::new(found, &naming, &[], options)
+    }
+
+    /// Fails unless all coverage and results have a side.
+    fn new(
+        found: Vec<Found>,
+        naming: &Naming,
+        lost: &[&str],
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let mut files = Vec::new();
+        for Found(file) in found {
             match naming.sided(file.input.name()) {
                 Some(path) => {
                     let which = Which { above: path.above.clone(), tag: None };
@@ -67,7 +82,15 @@ impl Heap {
                 }
             }
         }
-        let mut heap = Self { files, options: options.clone() };
+        let lost = lost.iter().filter_map(|name| naming.sided(name));
+        // An archive among the sources is no version of its own.
+        let is_version = |path: &Sided| {
+            let is_among_sources = ["source", "src"].iter().any(|word| path.tag.contains(word))
+                || path.below.matches('/').count() > 2;
+            !path.tag.is_empty() && !path.is_output && !is_among_sources
+        };
+        let lost = lost.filter(is_version).collect();
+        let mut heap = Self { files, lost, options: options.clone() };
         for side in SIDES {
             heap.versions(side).iter().for_each(|folder| heap.split(side, &folder.above));
         }
@@ -88,29 +111,40 @@ impl Heap {
     fn split(&mut self, side: usize, above: &str) {
         let here = |one: &Sorted| one.path.side == side && one.path.above == above;
         let tags = self.runs(side).filter(|one| here(one)).map(|one| one.path.tag.clone());
-        let tags: BTreeSet<String> = tags.collect();
+        let lost = self.lost.iter().filter(|path| path.side == side && path.above == above);
+        let tags: BTreeSet<String> = tags.chain(lost.map(|path| path.tag.clone())).collect();
         if tags.len() < 2 {
             return;
         }
         for one in self.files.iter_mut().filter(|one| here(one)) {
-            let starts = |tag: &&String| {
-                let rest = one.path.tag.strip_prefix(*tag);
-                rest.is_some_and(|rest| tag.is_empty() || !rest.starts_with(char::is_alphanumeric))
-            };
-            one.which.tag = tags.iter().rfind(starts).cloned();
+            let own = &*one.path.tag;
+            let ends = own.rmatch_indices(|c: char| !c.is_alphanumeric()).map(|(at, _)| at);
+            let mut ends = [own.len()].into_iter().chain(ends).chain([0]);
+            one.which.tag = ends.find_map(|end| tags.get(&own[..end])).cloned();
         }
         let mut versions = self.versions(side);
         versions.retain(|which| which.above == above);
-        if !self.repeat_tests(side, &versions) {
+        // One that is left alone must not take what remains of the others.
+        if versions.len() > 1 && !self.repeat_tests(side, &versions) {
             self.files.iter_mut().filter(|one| here(one)).for_each(|one| one.which.tag = None);
         }
     }
 
-    /// Whether the first two ran mostly the same tests, which shards do not.
+    /// Whether the first two ran mostly the same tests, which shards do not. Two formats of one
+    /// run do, unless one has its own verdicts.
     fn repeat_tests(&self, side: usize, versions: &[Which]) -> bool {
+        let format = |at: usize| {
+            let which = versions.get(at)?;
+            let file = &self.runs(side).find(|one| one.which == *which)?.file;
+            Some(file.format?.name).filter(|_| !file.holds_a_run())
+        };
+        if format(0).zip(format(1)).is_some_and(|(first, second)| first != second) {
+            return false;
+        }
         let tests = |at: usize| {
             let data = self.read(side, Some(versions.get(at)?)).ok()?.data;
-            Some(data.tests.iter().map(|test| test.name.clone()).collect::<BTreeSet<_>>())
+            let covered = data.tests.iter().filter(|test| test.recorded);
+            Some(covered.map(|test| test.name.clone()).collect::<BTreeSet<_>>())
         };
         tests(0).zip(tests(1)).is_some_and(|(first, second)| {
             2 * first.intersection(&second).count() > first.len().min(second.len())
@@ -146,17 +180,22 @@ impl Heap {
         Ok([read(0)?, read(1)?])
     }
 
-    /// Each pair, if there are several.
-    fn several(&self) -> Result<Option<Vec<Both<Which>>>> {
+    /// Each pair, after a problem for each version that belongs to none.
+    fn paired(&self) -> Vec<Result<Pair>> {
         let [earlier, later] = SIDES.map(|side| self.versions(side));
-        if later.len() < 2 && earlier.iter().all(|which| which.tag.is_none()) {
-            return Ok(None);
+        let is_beside = |before: &Which| later.iter().any(|after| after.above == before.above);
+        let has_several = later.len() > 1 || earlier.len() > 1 && earlier.iter().any(is_beside);
+        let has_tags = earlier.iter().chain(&later).any(|which| which.tag.is_some());
+        if later.is_empty() || !has_several && !has_tags {
+            return vec![Ok(None)];
         }
         let pair = |after: &Which| {
+            let is_own = |lost: &Sided| lost.side == 0 && after.tag.as_ref() == Some(&lost.tag);
+            let is_only = earlier.len() == 1 && !self.lost.iter().any(is_own);
             // A folder sorts after those above it, so the last that fits is the nearest.
             let fits = |before: &&Which| {
-                after.above.starts_with(&before.above)
-                    && (before.tag.is_none() || before.tag == after.tag)
+                (after.above.starts_with(&before.above) || earlier.len() == 1 && later.len() == 1)
+                    && (before.tag.is_none() || before.tag == after.tag || is_only)
             };
             [earlier.iter().rfind(fits).unwrap_or(after).clone(), after.clone()]
         };
@@ -165,18 +204,19 @@ impl Heap {
             let side = one.path.side;
             one.is_of_run() && !pairs.iter().any(|pair| one.serves(side, Some(&pair[side])))
         };
-        match self.files.iter().find(is_stray) {
-            Some(stray) => Err(stray.file.input.blame(Problem::new(
+        let mut strays = Vec::from_iter(self.files.iter().filter(is_stray));
+        strays.dedup_by_key(|one| (one.path.side, &one.which));
+        let refusal = |stray: &Sorted| {
+            Err(stray.file.input.blame(Problem::new(
                 "it belongs to none of the pairs of versions",
                 "Put each pair in a folder of its own, and an earlier version that they share above those.",
-            ))),
-            None => Ok(Some(pairs)),
-        }
+            )))
+        };
+        strays.into_iter().map(refusal).chain(pairs.into_iter().map(Some).map(Ok)).collect()
     }
 
-    fn pairs(self) -> Result<impl ExactSizeIterator<Item = Result<Both<Version>>>> {
-        let pairs = self.several()?.map_or(vec![None], |all| all.into_iter().map(Some).collect());
-        Ok(pairs.into_iter().map(move |which| self.pair(which.as_ref())))
+    fn pairs(self) -> impl ExactSizeIterator<Item = Result<Both<Version>>> {
+        self.paired().into_iter().map(move |pair| self.pair(pair?.as_ref()))
     }
 }
 
@@ -192,7 +232,7 @@ impl Version {
     /// If a side is missing or cannot be read, if coverage or results belong to neither, or if a
     /// side has several runs of the same tests.
     pub fn pair(inputs: Vec<impl Readable>, options: &ReadOptions) -> Result<[Self; 2]> {
-        let heap = Heap::new(inputs, options)?;
+        let heap = Heap::of_inputs(inputs, options)?;
         match SIDES.into_iter().find(|&side| heap.repeat_tests(side, &heap.versions(side))) {
             Some(side) => Err(Problem::coded(
                 Code::SeveralPairs,
@@ -207,24 +247,25 @@ impl Version {
     /// shards with different tests. A pair is read when its turn comes.
     ///
     /// # Errors
-    /// As [`pair`](Self::pair), or if coverage or results belong to none of the pairs.
+    /// If an archive is damaged, or coverage or results have no side. A pair that cannot be read is
+    /// an error of its own, and so is a version that belongs to no pair.
     pub fn pairs(
         inputs: Vec<impl Readable>,
         options: &ReadOptions,
     ) -> Result<impl ExactSizeIterator<Item = Result<[Self; 2]>>> {
-        Heap::new(inputs, options)?.pairs()
+        Ok(Heap::of_inputs(inputs, options)?.pairs())
     }
 
-    /// The side of each file, and its path up to the part that says so.
+    /// As [`pairs`](Self::pairs), of some of the files that `naming` was made for. `lost` are the
+    /// names of those others that had coverage, or may have had.
     #[doc(hidden)]
-    pub fn sides(files: &[Found]) -> Vec<Option<(usize, &str)>> {
-        let naming = Naming::of(&Found::in_order(files));
-        let names = files.iter().map(|file| file.input().name());
-        names
-            .map(|name| {
-                naming.sided(name).map(|path| (path.side, &name[..name.len() - path.below.len()]))
-            })
-            .collect()
+    pub fn pairs_by(
+        files: Vec<Found>,
+        naming: &Naming,
+        lost: &[&str],
+        options: &ReadOptions,
+    ) -> Result<impl ExactSizeIterator<Item = Result<[Self; 2]>> + use<>> {
+        Ok(Heap::new(Readable::plain_files(files, options)?, naming, lost, options)?.pairs())
     }
 
     /// Which files were read as what, with those that were given as sources and as outputs.
@@ -299,6 +340,16 @@ mod tests {
             let paths = ["before", "after"].map(|side| format!("{parent}/{side}/r.csv"));
             assert_eq!(names_of_pairs(&[&paths[0], &paths[1]]).unwrap(), ["before after"]);
         }
+    }
+
+    #[test]
+    fn a_pair_s_folder_may_be_named_like_a_side() {
+        let own = ["s/after-refactor/after.csv", "s/after-refactor/before.csv"];
+        let other = ["s/before-merge/after.csv", "s/before.csv"];
+        assert_eq!(
+            names_of_pairs(&[own, other].concat()).unwrap(),
+            ["s/after-refactor/before s/after-refactor/after", "s/before s/before-merge/after"]
+        );
     }
 
     #[test]

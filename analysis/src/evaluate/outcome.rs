@@ -20,6 +20,14 @@ pub enum Measurement {
     LeftOut(LeftOut),
 }
 
+impl Measurement {
+    /// What came of a case that cannot be read.
+    #[doc(hidden)]
+    pub fn unread(case: &str, reason: Problem) -> Self {
+        Self::LeftOut(LeftOut { case: case.into(), reason })
+    }
+}
+
 /// A case that takes no part.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -81,6 +81,11 @@ impl Located {
             Of::WeaklyPassing => (Class::WeaklyPassing, "Weakly tied to passing"),
             Of::StronglyPassing => (Class::StronglyPassing, "Strongly tied to passing"),
         };
+        // Other evidence can put a line first that every test ran.
+        let is_suspect_anyway = self.ranking.share(unit) > Some(0.0)
+            && !matches!(class, Class::StronglyFailing | Class::WeaklyFailing);
+        let meaning =
+            if is_suspect_anyway { "Its counts alone do not point to it" } else { meaning };
         let that_ran = |rows: &[usize]| {
             let tests = selection.tests_of(&Vec::from_iter(selection.that_ran(rows, unit)));
             tests.into_iter().map(|test| &selection.data.tests[test])

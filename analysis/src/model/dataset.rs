@@ -37,6 +37,8 @@ pub struct Dataset {
     pub(crate) experiments: Experiments,
     pub(crate) tags: BTreeMap<String, String>,
     pub(crate) rankings: Vec<ForeignRanking>,
+    /// The builds of firmware whose ELF would give its probes their lines.
+    pub(crate) unplaced: BTreeSet<crosstab_core::rig::Origin>,
     pub(crate) inputs: Vec<InputNote>,
     pub(crate) passed_over: Vec<Input>,
     pub(crate) warnings: Vec<Problem>,
@@ -168,6 +170,12 @@ impl Dataset {
     #[doc(hidden)]
     pub fn is_tally(&self) -> bool {
         self.tally.is_some()
+    }
+
+    /// Whether it has probes that the firmware's ELF would give lines.
+    #[doc(hidden)]
+    pub fn awaits_elf(&self) -> bool {
+        self.unplaced.len() == 1
     }
 
     /// Whether it has a change recorded.

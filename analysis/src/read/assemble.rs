@@ -1,9 +1,9 @@
 //! Merges what the threads have read into one dataset.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::identity::Identities;
-use super::{InputFile, Keep, Reader, RecordName, TestRun, builds, coverage, marks_a_case};
+use super::{InputFile, Keep, Reader, RecordName, TestRun, builds, copies, coverage, marks_a_case};
 use crate::base::codes::Code;
 use crate::base::paths;
 use crate::base::problem::{Problem, Result, count, listed};
@@ -46,8 +46,9 @@ pub(super) fn dataset(
             _ => records.push(record),
         }
     }
-    all.tests.push((String::new(), ran));
     let mut warnings = all.warnings;
+    warnings.extend(copies::take_out_rows(&mut all.tests));
+    all.tests.push((String::new(), ran));
     let mut tests = join::tests(all.tests, all.results, records, &mut warnings)?;
     tests.retain(|test| !test.tallied);
     warnings.extend(pass_the_unnamed(&mut tests, all.unnamed_passes));
@@ -57,6 +58,11 @@ pub(super) fn dataset(
         name: file.input.name().into(),
         format: file.format.map(|f| f.name.into()),
     };
+    let compressed = found.iter().map(|file| (file.input.name(), file.input.given_name()));
+    let compressed = BTreeMap::from_iter(compressed.filter(|(name, given)| name != given));
+    for file in warnings.iter_mut().filter_map(|warning| warning.file.as_mut()) {
+        compressed.get(&**file).inspect(|given| file.clone_from(given));
+    }
     let mut data = Dataset {
         tally: sum(all.tallies, all.catalogue.elements.len())?,
         files: all.catalogue.files,
@@ -70,6 +76,7 @@ pub(super) fn dataset(
         experiments: all.experiments,
         tags: all.tags,
         rankings: all.rankings,
+        unplaced: all.unplaced,
         inputs: found.iter().filter(|file| file.run.is_none()).map(note).collect(),
         passed_over: found
             .into_iter()
@@ -192,6 +199,7 @@ fn merge(readers: Vec<Reader>, is_one_checkout: bool) -> Result<Reader> {
         }
         all.deletions.append(&mut other.deletions);
         all.experiments.absorb(other.experiments);
+        all.unplaced.append(&mut other.unplaced);
         all.tags.append(&mut other.tags);
         all.rankings.append(&mut other.rankings);
         all.warnings.append(&mut other.warnings);

@@ -2,7 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
-use super::{Format, Head, InputFile, Role, coverage, known, rig, trace, verdicts};
+use super::{Format, Head, InputFile, Role, coverage, known, rig, trace, unreadable, verdicts};
 use crate::base::input::{Budget, Input, expand};
 use crate::base::problem::{Problem, Result};
 use crate::base::{parallel, paths};
@@ -37,17 +37,29 @@ pub(crate) fn recognise(
     })?;
     let mut found: Vec<InputFile> = groups.into_iter().flatten().collect();
     found.sort_by(|a, b| a.input.name().cmp(b.input.name()));
-    Ok(found)
+    match unreadable::lost_shards(&Vec::from_iter(&found)).into_iter().next() {
+        Some((_, problem)) => Err(problem),
+        None => Ok(found),
+    }
 }
 
+/// The file's format, or `None` if it can be passed over.
 pub(super) fn format_of(input: &Input, bytes: &[u8]) -> Result<Option<&'static Format>> {
-    const DEEP: u64 = 8 << 20;
-    /// Like sources, these may quote any format.
-    const DOCUMENTS: [&str; 5] = ["css", "html", "md", "rst", "svg"];
     let name = paths::file_name(input.name());
     if name.starts_with("._") || input.name().contains("__MACOSX/") {
         return Ok(None);
     }
+    let format = by_content(input, name, bytes)?;
+    if format.is_none() {
+        unreadable::check(&Head { name, bytes }).map_err(|problem| input.blame(problem))?;
+    }
+    Ok(format)
+}
+
+fn by_content(input: &Input, name: &str, bytes: &[u8]) -> Result<Option<&'static Format>> {
+    const DEEP: u64 = 8 << 20;
+    /// Like sources, these may quote any format.
+    const DOCUMENTS: [&str; 5] = ["css", "html", "md", "rst", "svg"];
     let by = |bytes: &[u8]| formats().find(|format| (format.recognise)(&Head { name, bytes }));
     // GZoltar's list of names fits no format, and trying them all is slow beside a small matrix.
     if name == "spectra.csv" && bytes.starts_with(b"name\n") {

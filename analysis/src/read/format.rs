@@ -94,6 +94,11 @@ impl InputFile {
     pub(crate) fn has_coverage(&self) -> bool {
         self.format.is_some_and(|format| format.role != Role::Other)
     }
+
+    /// Whether it has verdicts as well as coverage, so that its name is not that of a test.
+    pub(crate) fn holds_a_run(&self) -> bool {
+        self.format.is_some_and(|format| format.role == Role::Run)
+    }
 }
 
 impl Reader {

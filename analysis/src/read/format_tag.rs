@@ -5,6 +5,8 @@
 pub(crate) enum Role {
     /// Coverage that lists the lines which did not run, too.
     Coverage,
+    /// As `Coverage`, with the verdicts too.
+    Run,
     /// As `Coverage`, but in files named after sources, so that their folder names the test.
     CoveragePerSource,
     /// Coverage that may list only the lines which ran.
@@ -21,4 +23,4 @@ pub(crate) struct FormatTag {
 }
 
 /// A pack's tag, which is also that of records that come from no file.
-pub(super) const PACK: FormatTag = FormatTag { name: "Crosstab pack", role: Role::Coverage };
+pub(super) const PACK: FormatTag = FormatTag { name: "Crosstab pack", role: Role::Run };

@@ -1,7 +1,9 @@
 //! Plain files with their formats, for a front end that chooses among them before it reads them.
 
+use std::collections::BTreeMap;
+
 use super::detect::{format_of, recognise};
-use super::{InputFile, ReadOptions};
+use super::{InputFile, ReadOptions, unreadable};
 use crate::base::input::{Budget, Input, expand_past_damage};
 use crate::base::problem::{Problem, Result};
 
@@ -32,8 +34,8 @@ impl Readable for Found {
     }
 }
 
-/// The plain files in one input, and the names of those that cannot be opened.
-type Unpacked = (Vec<Found>, Vec<(String, Problem)>);
+/// The plain files in one input, and those that cannot be opened.
+type Unpacked = (Vec<Found>, Vec<(Input, Problem)>);
 
 impl Found {
     /// What each input holds. A damaged member costs an archive no other.
@@ -45,12 +47,22 @@ impl Found {
                 found.push(Self(InputFile { format: format_of(&input, head)?, input, run: None }));
                 Ok(())
             };
-            expand_past_damage(input, &budget, &mut each, &mut |name, problem| {
-                damaged.push((name.into(), problem));
+            expand_past_damage(input, &budget, &mut each, &mut |input, problem| {
+                damaged.push((input, problem));
             });
             (found, damaged)
         };
-        inputs.iter().map(unpack).collect()
+        let mut all: Vec<Unpacked> = inputs.iter().map(unpack).collect();
+        let files = Vec::from_iter(all.iter().flat_map(|(found, _)| found).map(|file| &file.0));
+        let mut lost = BTreeMap::from_iter(unreadable::lost_shards(&files));
+        let mut problems = (0..files.len()).map(|at| lost.remove(&at));
+        for (found, damaged) in &mut all {
+            found.retain(|file| {
+                let problem = problems.next().flatten();
+                problem.map(|problem| damaged.push((file.input().clone(), problem))).is_none()
+            });
+        }
+        all
     }
 
     /// Its name and content.
@@ -68,9 +80,8 @@ impl Found {
         self.0.has_coverage()
     }
 
-    pub(crate) fn in_order(files: &[Self]) -> Vec<InputFile> {
-        let mut files: Vec<InputFile> = files.iter().map(|file| file.0.clone()).collect();
-        files.sort_by(|a, b| a.input.name().cmp(b.input.name()));
-        files
+    /// Whether it has verdicts as well as coverage, so that its name is not that of a test.
+    pub fn holds_a_run(&self) -> bool {
+        self.0.holds_a_run()
     }
 }

@@ -6,6 +6,7 @@ mod builds;
 mod case;
 mod catalogue;
 mod concerns;
+mod copies;
 mod coverage;
 mod detect;
 mod format;
@@ -24,6 +25,7 @@ mod reader;
 mod rig;
 mod stream;
 pub(crate) mod trace;
+mod unreadable;
 mod verdicts;
 mod xml;
 
@@ -86,6 +88,7 @@ impl Dataset {
         runs: Vec<TestRun>,
         mut first: Reader,
     ) -> Result<Self> {
+        first.warnings.extend(copies::pass_over_files(&mut found));
         let others = found.iter().filter(|file| file.format.is_none()).map(|file| &file.input);
         first.options.nearby = Arc::new(first.options.nearby.with_inputs(others));
         first.options.homes = Arc::new(identity::Homes::of(&found, &first.options.nearby));
@@ -98,6 +101,7 @@ impl Dataset {
                 read(&mut found, &mut first)?;
             }
         }
+        rig::place_probes(&mut found, &mut first)?;
         let (coverage, others): (Vec<Job<'_>>, _) = (found.iter())
             .filter_map(|file| match file.format?.read {
                 Read::Each(read) => Some((file, read)),

@@ -35,11 +35,6 @@ pub fn json(report: &impl Serialize) -> String {
 
 /// A ranking as CSV, a row for each suspect.
 pub fn csv(report: &Report) -> String {
-    noted_csv(report, None)
-}
-
-/// As [`csv()`], with a last column that has the note in every row.
-pub fn noted_csv(report: &Report, note: Option<&str>) -> String {
     let header = [
         "rank",
         "element",
@@ -75,9 +70,16 @@ pub fn noted_csv(report: &Report, note: Option<&str>) -> String {
             or_blank(suspect.partition.map(|number| number.to_string())),
         ]
     };
-    let header: Vec<&str> = header.into_iter().chain(note.map(|_| "note")).collect();
-    let noted = |suspect| row(suspect).into_iter().chain(note.map(String::from));
-    csv_rows(&header, report.suspects.iter().map(noted))
+    csv_rows(&header, report.suspects.iter().map(row))
+}
+
+/// The CSV of any report, with a last column that has the note in every row.
+pub fn with_note(csv: &str, note: &str) -> String {
+    // No cell has a line break: they are written as escapes.
+    let column = csv_rows(&["note"], [[note]]);
+    let (heading, cell) = column.split_at("note\n".len());
+    let ends = std::iter::once(heading).chain(std::iter::repeat(cell));
+    csv.lines().zip(ends).flat_map(|(line, end)| [line, ",", end]).collect()
 }
 
 /// The list of methods as CSV.

@@ -41,6 +41,10 @@ pub struct Query {
     /// case's own ranking if the method is `tool:NAME`.
     #[serde(skip)]
     pub as_measured: bool,
+    /// Whether globs match only the path that a report shows, and not the coverage's own as well.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub matches_shown_paths: bool,
 }
 
 impl Default for Query {
@@ -58,6 +62,7 @@ impl Default for Query {
             partition: false,
             significance: 0.05,
             as_measured: false,
+            matches_shown_paths: false,
         }
     }
 }
@@ -71,6 +76,7 @@ impl Query {
             let fits = |globs: &GlobSet| {
                 !globs.is_empty()
                     && paths::tails(&file.path)
+                        .filter(|_| !self.matches_shown_paths)
                         .chain(paths::tails(file.shown()))
                         .any(|tail| globs.is_match(tail))
             };

@@ -84,6 +84,14 @@ pub struct Origin {
     pub count: u32,
 }
 
+impl Origin {
+    /// The origin with these fields of a frame, unless `probes` stands for none that is known.
+    pub fn new(build: [u8; 8], probes: u8, count: u32) -> Option<Self> {
+        let all = [Probes::ByHand, Probes::Flags, Probes::Calls];
+        Some(Self { build, probes: all.into_iter().find(|&known| known as u8 == probes)?, count })
+    }
+}
+
 /// The bytes at the start of the code that [`code_identity`] is not given. A vector table may be
 /// there, at address 0 or with a checksum that the flashing tool fills in.
 pub const IDENTITY_SKIPS: usize = 32;
@@ -186,10 +194,7 @@ impl<'a> Frame<'a> {
         let build = next(&mut rest)?;
         let mut word = || next(&mut rest).map(u32::from_le_bytes);
         let (count, board, number) = (word()?, word()?, word()?);
-        let probes = [Probes::ByHand, Probes::Flags, Probes::Calls]
-            .into_iter()
-            .find(|&known| known as u8 == probes)
-            .ok_or(FrameError::Kind)?;
+        let origin = Origin::new(build, probes, count).ok_or(FrameError::Kind)?;
         let ending = [Ending::Passed, Ending::Failed, Ending::Crashed]
             .into_iter()
             .find(|&known| known as u8 == kind);
@@ -203,7 +208,6 @@ impl<'a> Frame<'a> {
             _ => return Err(FrameError::Kind),
         };
         let body = body.filter(|_| count > 0).ok_or(FrameError::Content)?;
-        let origin = Origin { build, probes, count };
         Ok(Self { origin, board, number, notes: Notes(notes), body, addresses })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crosstab_analysis::chart::Chart;
 use crosstab_analysis::compare::{Comparison, KindPair, KindSpread, Status, Study, Version};
-use crosstab_analysis::{Input, Problem, ReadOptions, Readable};
+use crosstab_analysis::{Input, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::versions::Versions;
@@ -32,37 +32,52 @@ pub(crate) struct Pairs {
     pub study: Study,
     /// What each file that is of use was read as.
     pub formats: BTreeMap<String, String>,
+    /// Why the other pairs are not compared.
+    pub unread: Vec<Problem>,
     shown: Memo<String, Versions>,
 }
 
 impl Pairs {
+    /// Compares each pair that can be read. There is always a comparison or a problem.
     pub(crate) fn read(
-        files: Vec<impl Readable>,
-        options: &ReadOptions,
+        pairs: impl ExactSizeIterator<Item = Result<[Version; 2], Problem>>,
         host: &dyn Host,
-    ) -> Result<Self, Problem> {
-        let pairs = Version::pairs(files, options)?;
+    ) -> Self {
         let (all, mut comparisons, mut formats) = (pairs.len(), Vec::new(), BTreeMap::new());
-        for pair in pairs {
-            let pair = pair?;
+        let mut unread = Vec::new();
+        for (done, pair) in pairs.enumerate() {
             match all {
                 1 => host.stage("Comparing"),
-                _ => host.step("Comparing pair", comparisons.len(), all),
+                _ => host.step("Comparing pair", done, all),
             }
-            comparisons.push(Comparison::new(&pair[0], &pair[1])?);
-            let notes = pair.iter().flat_map(Version::inputs);
-            formats.extend(notes.filter_map(|note| Some((note.name, note.format?))));
+            let compared = pair.and_then(|[before, after]| {
+                comparisons.push(Comparison::new(&before, &after)?);
+                let notes = before.inputs().into_iter().chain(after.inputs());
+                formats.extend(notes.filter_map(|note| Some((note.name, note.format?))));
+                Ok(())
+            });
+            unread.extend(compared.err().filter(|problem| !unread.contains(problem)));
         }
-        Ok(Self { study: Study::new(comparisons), formats, shown: Memo::default() })
+        Self { study: Study::new(comparisons), formats, unread, shown: Memo::default() }
     }
 
     /// One comparison or many that were saved as JSON, if that is what this file is.
     pub(crate) fn saved(file: &Input) -> Result<Option<Self>, Problem> {
+        let start = String::from_iter(String::from_utf8_lossy(&file.head(64)?).split_whitespace());
+        let is_ours = |key: &&str| start.starts_with("{\"version\":") && start.contains(*key);
+        if !["\"before\":", "\"kinds\":"].iter().any(is_ours) {
+            return Ok(None);
+        }
         let json = file.head(u64::MAX)?;
         let comparisons = (serde_json::from_slice(&json).map(|one| vec![one]))
             .or_else(|_| serde_json::from_slice(&json).map(|many: Study| many.comparisons));
         let formats = [(file.name().into(), "comparison".into())].into();
-        let saved = |all| Self { study: Study::new(all), formats, shown: Memo::default() };
+        let saved = |all| Self {
+            study: Study::new(all),
+            formats,
+            unread: Vec::new(),
+            shown: Memo::default(),
+        };
         Ok(comparisons.ok().filter(|all| !all.is_empty()).map(saved))
     }
 
@@ -84,7 +99,8 @@ impl Pairs {
 
     pub(crate) fn warnings(&mut self, name: &String) -> Result<Vec<Problem>, Problem> {
         if !self.means_all(name) {
-            return Ok(self.one(name)?.comparison.warnings.clone());
+            let others = if name.is_empty() { self.unread.clone() } else { Vec::new() };
+            return Ok([others, self.one(name)?.comparison.warnings.clone()].concat());
         }
         let each =
             self.study.comparisons.iter().flat_map(|one| {
@@ -93,7 +109,7 @@ impl Pairs {
         let mut warnings: Vec<Problem> = each.collect();
         warnings.sort();
         warnings.dedup();
-        Ok(warnings)
+        Ok([self.unread.clone(), warnings].concat())
     }
 
     pub(crate) fn survey(&self) -> Survey {

@@ -2,8 +2,8 @@
 
 use crosstab_analysis::Problem;
 use crosstab_analysis::compare::{
-    ChangedPlace, Comparison, KindPair, KindSummary, Location, SourceLine, Status, TestDifference,
-    Violation,
+    ChangedPlace, Comparison, KindPair, KindSummary, Location, Row, SourceLine, Status,
+    TestDifference, Violation,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -51,6 +51,8 @@ pub struct PairFocus {
     pub files: Vec<String>,
     /// The file to show, and the row of it to point out.
     pub shown_row: Option<(String, usize)>,
+    /// Where that row starts if the versions are stacked.
+    pub stacked_row: usize,
 }
 
 /// The paper's measures.
@@ -132,6 +134,9 @@ impl Versions {
             .or_else(divergence)
             .or_else(|| place(0))
             .or_else(|| first_change(&|_| true));
+        let stacked_row = shown_row.as_ref().map_or(0, |(path, row)| {
+            stacked(self.rows(path)).partition_point(|(above, _)| above < row)
+        });
         let groups = comparison.tests.chunk_by(|a, b| a.status == b.status);
         PairFocus {
             names: [comparison.before.clone(), comparison.after.clone()],
@@ -143,7 +148,13 @@ impl Versions {
             ranked_by_output: comparison.ranked_by_output,
             files: comparison.files.iter().map(|file| file.path.clone()).collect(),
             shown_row,
+            stacked_row,
         }
+    }
+
+    fn rows(&self, path: &str) -> &[Row] {
+        let file = self.comparison.files.iter().find(|file| file.path == path);
+        file.map_or(&[], |file| &file.rows)
     }
 
     fn row_of(&self, location: &Location) -> Option<(String, usize)> {
@@ -175,6 +186,7 @@ impl Versions {
     pub(crate) fn line_pairs(
         &mut self,
         path: &String,
+        is_stacked: bool,
         range: Range<usize>,
     ) -> Result<Window<LinePair>, Problem> {
         let file = self.comparison.files.iter().find(|file| file.path == *path);
@@ -185,10 +197,10 @@ impl Versions {
                 |side: usize| (0..rows.len()).filter_map(move |row| Some(&*sides(row)[side]?.text));
             Ok([0, 1].map(|side| Source::new(path, lines(side))))
         })?;
-        Ok(Window::of(rows.len(), range, |row| LinePair {
+        let pair = |row: usize, only: Option<usize>| LinePair {
             row,
             sides: [0, 1].map(|side| {
-                let number = sides(row)[side]?.number;
+                let number = sides(row)[side].filter(|_| only.is_none_or(|it| it == side))?.number;
                 Some((number, sources[side].line(number as usize)?))
             }),
             changed: rows[row].changed,
@@ -197,8 +209,22 @@ impl Versions {
                 _ => None,
             },
             rank: rows[row].rank,
-        }))
+        };
+        if !is_stacked {
+            return Ok(Window::of(rows.len(), range, |row| pair(row, None)));
+        }
+        let lines = stacked(rows);
+        Ok(Window::of(lines.len(), range, |at| pair(lines[at].0, Some(lines[at].1))))
     }
+}
+
+/// The row and side of each line of a unified diff, which has an unchanged line once.
+fn stacked(rows: &[Row]) -> Vec<(usize, usize)> {
+    let lines = rows.iter().enumerate().flat_map(|(at, row)| {
+        let shows_before = row.before.is_some() && (row.changed || row.after.is_none());
+        [shows_before.then_some((at, 0)), row.after.is_some().then_some((at, 1))]
+    });
+    lines.flatten().collect()
 }
 
 /// What is left of two lines without the start and the end that they share.

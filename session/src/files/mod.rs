@@ -1,12 +1,13 @@
 //! The files: those that the user gave, and what became of each.
 
+mod aside;
 mod intake;
 mod listing;
 mod plain;
 mod repeats;
 mod set;
 
-pub use intake::Fate;
+pub use aside::Fate;
 pub(crate) use intake::Intake;
 pub use listing::FileRow;
 pub(crate) use plain::Plain;
@@ -15,14 +16,9 @@ pub use set::{Added, Choices, FileSet, Given, Label, Place};
 /// The folders that the two versions of a comparison are put in.
 pub const SIDES: [&str; 2] = ["before", "after"];
 
-/// A file's name once it is decompressed.
-fn unpacked(name: &str) -> &str {
-    name.strip_suffix(".gz").or_else(|| name.strip_suffix(".xz")).unwrap_or(name)
-}
-
 /// What `name` adds to `outer`, if it is that file, folder or archive or lies inside it.
 fn within<'a>(name: &'a str, outer: &str) -> Option<&'a str> {
-    let rest = unpacked(name).strip_prefix(unpacked(outer).trim_end_matches('/'))?;
+    let rest = name.strip_prefix(outer.trim_end_matches('/'))?;
     (rest.is_empty() || rest.starts_with('/')).then_some(rest)
 }
 

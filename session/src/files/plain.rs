@@ -1,17 +1,21 @@
 //! One file, outside any archive.
 
-use crosstab_analysis::Found;
+use crosstab_analysis::{Found, Input};
 
 use super::Label;
 
-/// A plain file, with the label of the file or archive that it was given in.
+/// A plain file, with the file or archive that it was given in and that one's label.
 pub(crate) struct Plain {
     pub found: Found,
+    /// As the user knows it, so with an ending such as `.gz`.
+    pub name: String,
+    pub given: Input,
     pub label: Label,
 }
 
 impl Plain {
-    pub(crate) fn name(&self) -> &str {
-        self.found.input().name()
+    /// Its name from what the user dropped.
+    pub(crate) fn path(&self) -> &str {
+        &self.name[self.label.shelf.len()..]
     }
 }

@@ -1,16 +1,19 @@
 //! Finds files that were given twice: alone and in their folder, or in an archive and unpacked.
 //!
 //! Equal content is not enough, since two tests may run the same lines. One path must also be the
-//! end of the other.
+//! end of the other. Only where a name cannot be a test's is `a (1)` taken for a copy of `a`.
 
 use std::collections::{BTreeMap, BTreeSet};
+
+use crosstab_analysis::names::{without_archive_ending, without_copy_marks};
 
 use super::{Place, Plain, root, tails};
 
 /// The path from what was given, with each archive as the folder that it would unpack to.
 fn path(file: &Plain) -> String {
-    let own = &file.name()[file.label.shelf.len()..];
-    [".zip/", ".tar/", ".tgz/"].iter().fold(own.into(), |path, archive| path.replace(archive, "/"))
+    let path = Vec::from_iter(file.path().split('/').map(without_archive_ending)).join("/");
+    let may_name_a_test = file.found.has_coverage() && !file.found.holds_a_run();
+    if may_name_a_test { path } else { without_copy_marks(&path) }
 }
 
 /// Two files of one dropped folder are two files on disk.
@@ -19,7 +22,7 @@ fn origin(file: &Plain) -> (&str, &str) {
 }
 
 fn folder(file: &Plain) -> &str {
-    file.name().rsplit_once('/').map_or("", |(folder, _)| folder)
+    file.name.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// For each file, the name of the one that it repeats. The one with the longer path counts.
@@ -29,7 +32,8 @@ pub(super) fn find(files: &[Plain]) -> Vec<Option<String>> {
     for at in (0..files.len()).filter(|&at| files[at].label.place == Place::Anywhere) {
         by_path.entry(&paths[at]).or_default().push(at);
     }
-    let precedence = |at: usize| (usize::MAX - paths[at].len(), origin(&files[at]));
+    let precedence =
+        |at: usize| (usize::MAX - paths[at].len(), files[at].name.len(), origin(&files[at]));
     let mut repeats = vec![None; files.len()];
     for &kept in by_path.values().flatten() {
         for &other in tails(&paths[kept]).filter_map(|tail| by_path.get(tail)).flatten() {
@@ -38,7 +42,7 @@ pub(super) fn find(files: &[Plain]) -> Vec<Option<String>> {
                 && precedence(kept) < precedence(other)
                 && files[kept].found.input().has_same_content(files[other].found.input())
             {
-                repeats[other] = Some(files[kept].name().to_owned());
+                repeats[other] = Some(files[kept].name.clone());
             }
         }
     }

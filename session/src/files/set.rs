@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{SIDES, root, tails, unpacked, within};
+use super::{SIDES, root, tails, within};
 
 /// What a drop is for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -218,7 +218,7 @@ impl<C> FileSet<C> {
         let mut choices = Choices { fail_value: self.fail_value, ..Choices::default() };
         for (batch, shelf) in self.batches.iter().zip(self.shelves()) {
             for Held { given, left_out } in &batch.files {
-                let path = unpacked(&given.path);
+                let path = &given.path;
                 choices.left_out.extend(left_out.iter().map(|part| format!("{shelf}{path}{part}")));
             }
         }

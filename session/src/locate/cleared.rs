@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crosstab_analysis::locate::{Identity, Suspect};
 
 use super::fault::digest;
-use super::ranking::Ranking;
+use super::ranking::{Ranking, Row, fold};
 
 /// The digest of its code, if that is at hand.
 fn code(suspect: &Suspect) -> Option<u32> {
@@ -47,5 +47,16 @@ impl Ranking {
             cleared.entry(position).or_default().push(key.clone());
         }
         cleared
+    }
+
+    /// The same as rows of the list.
+    pub(crate) fn cleared_rows(&mut self, keys: &BTreeSet<String>) -> Vec<(Row, Vec<String>)> {
+        let cleared = self.cleared(keys);
+        let runs = Vec::from_iter(fold(&self.located, cleared.keys().copied()));
+        let with_keys = |row: Row| {
+            let keys = row.positions.clone().flat_map(|at| cleared[&at].clone()).collect();
+            (row, keys)
+        };
+        self.describe(&runs).into_iter().map(with_keys).collect()
     }
 }

@@ -57,6 +57,7 @@ impl Facts {
                 (!word.is_empty()).then(|| if is_glob { word.into() } else { format!("*{word}*") }),
             );
         }
+        query.matches_shown_paths = true;
         query.by = view.by;
         query.keep_test_code = view.keep_test_code;
         query.stack_frames = view.stack_frames;
@@ -68,8 +69,10 @@ impl Facts {
             self.roster.resolve(&view.verdicts).into_iter().map(|(name, edit)| (name, edit.1)),
         );
         verdicts.extend(others.iter().map(ignored));
+        let uncounted = verdicts.iter().filter(|(_, verdict)| **verdict != Verdict::Failed);
+        let uncounted = uncounted.map(|(name, _)| name.clone()).collect();
         query.method = self.method(view);
         query.as_measured = view.as_measured || evaluate::tools(&self.data).contains(&query.method);
-        Ok(Ranking::new(Located::new(self.data.clone(), &query)?, &self.data))
+        Ok(Ranking::new(Located::new(self.data.clone(), &query)?, &self.data, uncounted))
     }
 }

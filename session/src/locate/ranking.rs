@@ -85,7 +85,7 @@ pub struct FaultChoice {
     pub tests: usize,
     /// Whether it is only likely to be separate, and not proved.
     pub likely: bool,
-    /// Its top suspect.
+    /// The suspect that leads its list, unless there are too many faults to rank each.
     pub place: String,
 }
 
@@ -116,6 +116,8 @@ pub(crate) struct Ranking {
     pub head: Report,
     /// What `why` says of it, once that has been asked.
     pub answer: OnceCell<Result<Answer, Problem>>,
+    /// The tests that the view counts as no failures, whatever the files say.
+    pub uncounted: BTreeSet<String>,
     /// The positions of each known fault's elements.
     known: Vec<Vec<usize>>,
     /// The positions of the names that were looked up. Each look-up passes over every element.
@@ -127,20 +129,20 @@ pub(crate) struct Ranking {
 }
 
 impl Ranking {
-    pub(crate) fn new(located: Located, data: &Dataset) -> Self {
+    pub(crate) fn new(located: Located, data: &Dataset, uncounted: BTreeSet<String>) -> Self {
         let head = located.report(Some(1));
         let positions =
             |fault: &Vec<String>| fault.iter().flat_map(|name| located.find(name)).collect();
         let known = data.known_faults().iter().map(positions).collect();
         let (answer, named, keyed, runs, listing) = Default::default();
-        Self { located, head, answer, known, named, keyed, runs, listing }
+        Self { located, head, answer, uncounted, known, named, keyed, runs, listing }
     }
 
     pub(crate) fn faults(&self) -> Option<(String, Vec<FaultChoice>)> {
         let faults = self.head.faults.as_ref()?;
         let choices = faults.groups.iter().map(|group| {
-            let top = group.suspects.first().map(|top| caption(self.head.by, top, None));
-            let place = top.map(|(title, lines, _)| title + &lines).unwrap_or_default();
+            let place =
+                group.suspects.first().map(|top| place(self.head.by, top)).unwrap_or_default();
             FaultChoice {
                 id: super::fault::id(&group.tests),
                 tests: group.tests.len(),
@@ -286,6 +288,12 @@ pub(crate) fn fold(
         }
         Some(run)
     })
+}
+
+/// An element's short name, such as `pricing.py:36`.
+pub(super) fn place(by: Kind, suspect: &Suspect) -> String {
+    let (title, lines, _) = caption(by, suspect, None);
+    title + &lines
 }
 
 /// A row's title, lines and context.

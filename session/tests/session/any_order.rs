@@ -1,8 +1,11 @@
 //! Any order and grouping of drops, removals and edits gives what one reading of the files gives.
+//! Copies, unreadable files and reloads neither lose a shard nor double it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crosstab_analysis::{Located, Query, ReadOptions};
+use crosstab_analysis::compare::Status;
+use crosstab_analysis::{Located, ProblemKind, Query, ReadOptions};
+use crosstab_session::CompareView;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -103,6 +106,175 @@ proptest! {
             let shown = json(&mut session, &view);
             prop_assert_eq!(&shown["tests"], &wanted["tests"]);
             prop_assert_eq!(&shown["suspects"], &wanted["suspects"]);
+        }
+    }
+}
+
+/// A shard, and the files that it may arrive as. All give the same tests.
+struct Shard {
+    /// The failing and the passing tests.
+    counts: (u32, u32),
+    forms: Vec<Vec<File>>,
+    /// What a failed download leaves of its first form.
+    broken: Vec<File>,
+}
+
+impl Shard {
+    /// `files` are its content, which it also comes with in an archive and under other names.
+    fn of(name: &str, counts: (u32, u32), files: &[(&str, String)]) -> Self {
+        let within = |folder: &str| {
+            Vec::from_iter(
+                files.iter().map(|(own, text)| file(&format!("{folder}/{own}"), &**text)),
+            )
+        };
+        let whole = tar(&format!("{name}.tar"), &within(name));
+        let broken = [&b""[..], b"<!DOCTYPE html>", &whole.content[..520]];
+        let broken = broken.map(|bytes| file(&whole.path, bytes)).into();
+        let copies = [format!("{name} (1).tar"), format!("saved-{name}.tar")];
+        let mut forms = vec![vec![whole.clone()], within(name), within(&format!("{name} copy"))];
+        forms.extend(copies.map(|path| vec![renamed(&whole, &path)]));
+        Self { counts, forms, broken }
+    }
+}
+
+/// Two shards of each kind: rows with no names, a table, a file for each test, and a board's log.
+fn shards(kind: usize) -> [Shard; 2] {
+    let log = |name: &str| {
+        let bytes = dropped(&format!("tests/fixtures/rig/{name}.log")).remove(0).content;
+        vec![("serial.log", String::from_utf8(bytes).unwrap())]
+    };
+    let matrix =
+        |rows: &str| vec![("spectra.csv", "m.c:1\nm.c:2\n".into()), ("matrix.txt", rows.into())];
+    let table = |rows: &str| vec![("runs.csv", format!("test,m.c:1,m.c:2,result\n{rows}"))];
+    // The tests of a shard run the same lines, so their files are equal.
+    let per_test = |[a, b]: [&'static str; 2]| {
+        let results = format!("1..2\nok 1 - {}\nnot ok 2 - {}\n", &a[..1], &b[..1]);
+        vec![(a, lcov("", &[1])), (b, lcov("", &[1])), ("r.tap", results)]
+    };
+    let [one, two] = match kind {
+        0 => [((1, 2), matrix("1 1 -\n1 0 +\n0 0 +\n")), ((2, 1), matrix("0 1 -\n1 1 -\n1 0 +\n"))],
+        1 => [((1, 1), table("a,1,1,fail\nb,1,0,pass\n")), ((1, 0), table("c,0,1,fail\n"))],
+        2 => [((1, 1), per_test(["a.info", "b.info"])), ((1, 1), per_test(["c.info", "d.info"]))],
+        _ => [((1, 1), log("by-hand-rows")), ((1, 1), log("by-hand-tally"))],
+    };
+    [Shard::of("one", one.0, &one.1), Shard::of("two", two.0, &two.1)]
+}
+
+#[derive(Clone, Debug)]
+enum Arrival {
+    /// A shard in one of its forms.
+    Sound(usize, usize),
+    Broken(usize, usize),
+    Reload,
+}
+
+fn arrival() -> impl Strategy<Value = Arrival> {
+    prop_oneof![
+        3 => (0..2usize, 0..5usize).prop_map(|(shard, form)| Arrival::Sound(shard, form)),
+        2 => (0..2usize, 0..3usize).prop_map(|(shard, how)| Arrival::Broken(shard, how)),
+        1 => Just(Arrival::Reload),
+    ]
+}
+
+/// A version in which so many of four tests fail, with a source file that tells it from the others.
+fn version(folder: &str, failing: usize) -> Vec<File> {
+    let row = |test| format!("t{test},1,{}\n", if test < failing { "1,fail" } else { "0,pass" });
+    let runs = format!("test,m.c:1,m.c:2,result\n{}", String::from_iter((0..4).map(row)));
+    let source = format!("a();\nb({failing});\n");
+    vec![file(&format!("{folder}/runs.csv"), runs), file(&format!("{folder}/m.c"), source)]
+}
+
+#[derive(Clone, Debug)]
+enum Change {
+    /// A side gets a version with so many failures, in this form.
+    Side(usize, usize, usize),
+    Broken(usize),
+    Reload,
+}
+
+fn change() -> impl Strategy<Value = Change> {
+    prop_oneof![
+        4 => (0..2usize, 0..5usize, 0..3usize).prop_map(|(side, n, form)| Change::Side(side, n, form)),
+        1 => (0..2usize).prop_map(Change::Broken),
+        1 => Just(Change::Reload),
+    ]
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(29), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_shard_counts_once_or_has_a_bar_however_it_comes(
+        kind in 0..4usize,
+        arrivals in prop::collection::vec(arrival(), 1..7),
+    ) {
+        let (shards, mut set) = (shards(kind), Files::default());
+        let (mut has_come, mut is_broken) = ([false; 2], [false; 2]);
+        for arrival in arrivals {
+            match arrival {
+                Arrival::Sound(at, form) => {
+                    // Two tests are too few to know a tally by, under a name that is all new.
+                    let form = if kind == 3 && form == 4 { 0 } else { form };
+                    set.add(Place::Anywhere, shards[at].forms[form].clone(), |_| false);
+                    // What was here before the bad file came may be another shard with its name.
+                    is_broken[at] &= form == 4 || has_come[at];
+                    has_come[at] = true;
+                }
+                Arrival::Broken(at, how) => {
+                    set.add(Place::Anywhere, vec![shards[at].broken[how].clone()], |_| false);
+                    is_broken[at] = true;
+                }
+                Arrival::Reload => set = reloaded(&set),
+            }
+            let bars = bars(&set, Job::Locate);
+            for (at, name) in ["one.tar", "two.tar"].into_iter().enumerate() {
+                let has_bar = bars.iter().any(|bar| bar.ends_with(name));
+                prop_assert!(if has_bar { is_broken[at] } else { has_come[at] || !is_broken[at] }, "{bars:?}");
+            }
+            if has_come.contains(&true) {
+                let here = shards.iter().zip(has_come).filter(|shard| shard.1).map(|shard| shard.0.counts);
+                prop_assert_eq!(counts(&set), here.fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1)));
+            }
+        }
+    }
+
+    #[test]
+    fn a_comparison_is_of_the_last_run_on_each_side(
+        middle in prop::option::of(prop::sample::select(&[["old", "new"], ["before", "after"], ["ci/old", "ci/new"]][..])),
+        changes in prop::collection::vec(change(), 1..7),
+    ) {
+        let (mut set, mut failing, mut is_broken) = (Files::default(), [None; 2], [false; 2]);
+        if let Some([old, new]) = middle {
+            set.add(Place::Anywhere, [version(old, 0), version(new, 1)].concat(), |_| false);
+            failing = [Some(0), Some(1)];
+        }
+        for change in changes {
+            match change {
+                Change::Side(side, tests, form) => {
+                    // A folder's name says nothing once it is on a side.
+                    let files = version(["after", "old", "v2"][form], tests);
+                    let files = if form == 2 { vec![tar("v2.tar", &files)] } else { files };
+                    set.add(Place::Side(side), files, |_| false);
+                    (failing[side], is_broken[side]) = (Some(tests), false);
+                }
+                Change::Broken(side) => {
+                    set.add(Place::Side(side), vec![file("run.zip", "")], |_| false);
+                    is_broken[side] = true;
+                }
+                Change::Reload => set = reloaded(&set),
+            }
+            let (mut session, opened) = take_in(&set, Job::Compare);
+            let has_bar = ["before/", "after/"].map(|side| opened.bad.iter().any(|bad| bad.0.starts_with(side)));
+            prop_assert_eq!(has_bar, is_broken);
+            let [Some(before), Some(after)] = failing else {
+                prop_assert_eq!(opened.lack.map(|lack| lack.kind), Some(ProblemKind::Note));
+                continue;
+            };
+            prop_assert_eq!((opened.lack, opened.pairs), (None, 1));
+            let statuses = session.ask(&ask::PairFocus(CompareView::default())).unwrap().statuses;
+            let with = |status| statuses.iter().find(|own| own.0 == status).map_or(0, |own| own.1);
+            let wanted = (after.saturating_sub(before), before.saturating_sub(after));
+            prop_assert_eq!((with(Status::NewlyFails), with(Status::Fixed)), wanted);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Edits outlast a change of the files, and no export passes them off as fact.
 
+use crosstab_analysis::Kind;
 use crosstab_session::page::Saved;
 
 use super::*;
@@ -13,6 +14,7 @@ fn cleared_row(session: &mut Session, view: &View) -> ListFilter {
 fn labels(set: &Files, filter: &ListFilter) -> (Vec<String>, usize) {
     let (mut session, view) = (open(set), by("crosstab"));
     let cleared = session.ask(&ask::Cleared(view.clone(), filter.cleared.clone())).unwrap();
+    let cleared = cleared.iter().map(|(row, _)| row.positions.len()).sum();
     (
         rows(&mut session, &view, filter).into_iter().map(|row| row.title + &row.lines).collect(),
         cleared,
@@ -99,6 +101,67 @@ fn a_fault_counts_its_own_failures_and_stays_picked() {
     assert_eq!(rows(&mut session, &view, &ListFilter::default())[0].name, "a.c:9");
     let none = edited(view, &[fewer[0], fewer[1], ("a3", Verdict::Passed)]);
     assert!(session.ask(&ask::Summary(none)).unwrap().fault_is_gone);
+}
+
+#[test]
+fn a_fault_stays_picked_at_a_level_that_does_not_tell_it_from_the_other() {
+    let mut session = table(&FAULTS.replace("b.c:", "a.c:2"));
+    let view = View { by: Some(Kind::File), ..picked(&mut session, 1) };
+    let summary = session.ask(&ask::Summary(view)).unwrap();
+    assert_eq!((summary.picked, summary.failed, summary.by), (Some(1), 2, Some(Kind::File)));
+}
+
+#[test]
+fn a_fault_is_named_by_the_suspect_that_leads_its_list() {
+    // The change is to a line that a formula ranks second.
+    let diff = file("change.diff", "--- a/a.c\n+++ b/a.c\n@@ -1 +1 @@\n-a\n+b\n");
+    let rows =
+        "test,a.c:1,a.c:9,b.c:9,result\na,1,1,0,fail\nb,0,0,1,fail\np,1,0,0,pass\nq,0,0,0,pass\n";
+    let mut session = open(&set_of([vec![file("runs.csv", rows), diff]]));
+    let mut leaders = Vec::new();
+    for view in [by("ochiai"), by("evidence"), by("flitsr")] {
+        for fault in session.ask(&ask::Summary(view.clone())).unwrap().faults.unwrap().1 {
+            let own = View { fault: fault.id, ..view.clone() };
+            assert_eq!(
+                super::rows(&mut session, &own, &ListFilter::default())[0].name,
+                fault.place
+            );
+            leaders.push(fault.place);
+        }
+    }
+    assert_ne!(leaders[..2], leaders[2..4]);
+}
+
+#[test]
+fn the_cleared_rows_of_a_level_hold_no_key_of_another() {
+    let mut session = table(FAULTS);
+    let by_file = View { by: Some(Kind::File), ..View::default() };
+    let [lines, files] =
+        [&View::default(), &by_file].map(|view| cleared_row(&mut session, view).cleared);
+    let rows = session.ask(&ask::Cleared(by_file, &lines | &files)).unwrap();
+    assert_eq!(rows.into_iter().flat_map(|row| row.1).collect::<Vec<_>>(), Vec::from_iter(files));
+}
+
+#[test]
+fn every_export_says_what_was_cleared_and_left_out() {
+    let other = file("more.csv", "test,a.c:1,result\nz,1,fail\n");
+    let mut set = set_of([vec![file("runs.csv", FAULTS), other]]);
+    set.leave_out("more.csv", true);
+    let (mut session, view) = (open(&set), View::default());
+    let cleared = cleared_row(&mut session, &view).cleared;
+    for format in [Format::Csv, Format::Json, Format::Markdown, Format::Sarif, Format::Xtab] {
+        let mut bytes =
+            session.export(Job::Locate, format, &view, &cleared, &StudyView::default()).unwrap();
+        if format == Format::Xtab {
+            bytes =
+                export(&mut open(&set_of([vec![file("run.xtab", bytes)]])), &view, Format::Json);
+        }
+        let text = String::from_utf8(bytes).unwrap();
+        assert!(
+            text.contains("suspects were cleared") && text.contains("files were left out"),
+            "{text}"
+        );
+    }
 }
 
 #[test]

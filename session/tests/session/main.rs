@@ -2,6 +2,8 @@
 
 mod any_order;
 mod compare;
+mod copies;
+mod damage;
 mod edits;
 mod files;
 mod questions;
@@ -98,7 +100,7 @@ fn rows(session: &mut Session, view: &View, filter: &ListFilter) -> Vec<Row> {
 }
 
 fn export(session: &mut Session, view: &View, format: Format) -> Vec<u8> {
-    session.export(Job::Locate, format, view, &StudyView::default()).unwrap()
+    session.export(Job::Locate, format, view, &Default::default(), &StudyView::default()).unwrap()
 }
 
 fn json(session: &mut Session, view: &View) -> serde_json::Value {
@@ -113,6 +115,25 @@ fn tar(name: &str, files: &[File]) -> File {
         archive.append_data(&mut header, &one.path, &*one.content).unwrap();
     }
     file(name, archive.into_inner().unwrap())
+}
+
+/// The names of the files under a red bar.
+fn bars(set: &Files, job: Job) -> Vec<String> {
+    take_in(set, job).1.bad.into_iter().map(|bad| bad.0).collect()
+}
+
+fn renamed(one: &File, path: &str) -> File {
+    Given { path: path.into(), ..one.clone() }
+}
+
+/// The start of a file, as a download that broke off leaves it.
+fn cut(one: &File, length: usize) -> File {
+    file(&one.path, &one.content[..length])
+}
+
+/// The set as it comes back from the browser's storage.
+fn reloaded(set: &Files) -> Files {
+    serde_json::from_str(&serde_json::to_string(set).unwrap()).unwrap()
 }
 
 /// LCOV for one test that ran these of the nine lines of `m.c`.

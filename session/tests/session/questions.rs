@@ -55,10 +55,24 @@ fn a_request_sent_as_json_gets_the_typed_answer() {
 #[test]
 fn an_exported_pack_ranks_as_its_inputs_do() {
     let csv = |session: &mut Session| {
-        session.export(Job::Locate, Format::Csv, &View::default(), &StudyView::default()).unwrap()
+        session
+            .export(
+                Job::Locate,
+                Format::Csv,
+                &View::default(),
+                &Default::default(),
+                &StudyView::default(),
+            )
+            .unwrap()
     };
     let (mut first, mut second) = (table(), Session::default());
-    let pack = first.export(Job::Locate, Format::Xtab, &View::default(), &StudyView::default());
+    let pack = first.export(
+        Job::Locate,
+        Format::Xtab,
+        &View::default(),
+        &Default::default(),
+        &StudyView::default(),
+    );
     second.add_bytes("run.xtab", pack.unwrap());
     second.ask(&ask::Open(Job::Locate, None)).unwrap();
     assert_eq!(csv(&mut second), csv(&mut first));
@@ -87,7 +101,8 @@ fn two_versions_open_as_a_comparison_with_their_sources_side_by_side() {
     assert_eq!(session.ask(&ask::Open(Job::Locate, None)).unwrap().job, Job::Compare);
     let focus = session.ask(&ask::PairFocus(CompareView::default())).unwrap();
     let (path, _) = focus.shown_row.unwrap();
-    let lines = session.ask(&Rows(ask::LinePairs(String::new(), path), 0..999)).unwrap().rows;
+    let lines =
+        session.ask(&Rows(ask::LinePairs(String::new(), path, false), 0..999)).unwrap().rows;
     assert!(lines.iter().any(|pair| pair.changed) && !lines.iter().all(|pair| pair.changed));
     let refusal = session.ask(&ask::Summary(View::default())).err().unwrap();
     assert_eq!(refusal.cause, "these files do not give this view");

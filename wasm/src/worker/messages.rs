@@ -1,5 +1,7 @@
 //! What the page and its worker post to each other.
 
+use std::collections::BTreeSet;
+
 use crosstab_analysis::Problem;
 use crosstab_session::page::Saved;
 use crosstab_session::{Format, Job, Request, StudyView, View, bug};
@@ -21,8 +23,8 @@ pub struct Progress {
 pub enum Message {
     /// It is answered with JSON text.
     Ask(Request),
-    /// It is answered with a `Blob`.
-    Export(Job, Format, View, StudyView),
+    /// With the keys of the cleared suspects. It is answered with a `Blob`.
+    Export(Job, Format, View, BTreeSet<String>, StudyView),
     /// The case or pair on show, the page without data, and what goes beside the data. It is
     /// answered with a `Blob`.
     ExportPage(Job, String, String, Saved),

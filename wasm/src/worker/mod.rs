@@ -61,7 +61,9 @@ async fn add(session: &RefCell<Session>, files: Array) -> Result<JsValue, Proble
 fn answer(session: &mut Session, message: &str) -> Result<JsValue, Problem> {
     let bytes = match serde_json::from_str(message).map_err(|error| bug(&error))? {
         Message::Ask(request) => return session.answer(request).map(Into::into),
-        Message::Export(job, format, view, study) => session.export(job, format, &view, &study)?,
+        Message::Export(job, format, view, cleared, study) => {
+            session.export(job, format, &view, &cleared, &study)?
+        }
         Message::ExportPage(job, case, bare, saved) => {
             session.export_page(job, &case, &bare, saved)?.into()
         }

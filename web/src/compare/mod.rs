@@ -145,7 +145,7 @@ pub(crate) fn Compare(SessionProps { session }: &SessionProps) -> Html {
                         <measures::MeasureTables {engine} {pair} />
                     } else {
                         { focus.test.as_ref().map(|(test, _)| selected(test, &focus)) }
-                        <sources::Sources {engine} {pair} shown_row={focus.shown_row.clone()} />
+                        <sources::Sources {engine} {pair} shown_row={focus.shown_row.clone()} stacked_row={focus.stacked_row} />
                     }
                 </section>
             </div>

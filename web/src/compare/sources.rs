@@ -1,4 +1,4 @@
-//! Both versions of a file, side by side.
+//! Both versions of a file: side by side, or where there is no room for that, as a unified diff.
 
 use std::ops::Range;
 
@@ -11,6 +11,8 @@ use crate::widgets::{Windowed, code, use_size};
 /// A generous width of one character of code in pixels, and how many of them a line's number takes.
 const CHARACTER: f64 = 7.8;
 const GUTTER: usize = 11;
+/// With less room than this many characters on a side, the versions are stacked.
+const FEWEST_COLUMNS: usize = 36;
 
 #[derive(Properties, PartialEq)]
 pub(super) struct Props {
@@ -18,19 +20,25 @@ pub(super) struct Props {
     pub pair: String,
     /// The file, and the row to point out.
     pub shown_row: Option<(String, usize)>,
+    pub stacked_row: usize,
 }
 
 #[component]
-pub(super) fn Sources(Props { engine, pair, shown_row }: &Props) -> Html {
+pub(super) fn Sources(Props { engine, pair, shown_row, stacked_row }: &Props) -> Html {
     let node = use_node_ref();
-    let columns = ((use_size(&node).0 / 2.0 / CHARACTER) as usize).saturating_sub(GUTTER);
+    let width = use_size(&node).0;
+    let columns = ((width / 2.0 / CHARACTER) as usize).saturating_sub(GUTTER);
+    let is_stacked = columns < FEWEST_COLUMNS;
     html! {
-        <div class="view" ref={node}>
+        <div class={classes!("view", is_stacked.then_some("unified"))} ref={node} aria-busy={(width == 0.0).to_string()}>
             if let Some((path, current)) = shown_row.clone() {
-                <div class="line legend line-pair"><span class="cut">{ "Before" }</span><span class="cut">{ "After" }</span></div>
-                <Windowed<ask::LinePairs> engine={engine.clone()} label="Both sources" class="sides" row_height=22.0 margin=4.0
-                    list={ask::LinePairs(pair.clone(), path.clone())} reveal={(current, path)}
-                    row={move |row| line_pair(row, current, columns)} />
+                if !is_stacked {
+                    <div class="line legend line-pair"><span class="cut">{ "Before" }</span><span class="cut">{ "After" }</span></div>
+                }
+                <Windowed<ask::LinePairs> engine={engine.clone()} label="Both sources" class="sides"
+                    row_height=22.0 margin=4.0 list={ask::LinePairs(pair.clone(), path.clone(), is_stacked)}
+                    reveal={(if is_stacked { *stacked_row } else { current }, path)}
+                    row={move |row| line_pair(row, current, if is_stacked { usize::MAX } else { columns })} />
             } else {
                 <p class="blank">{ "No file to show. Drop each version's sources, if they are not here yet." }</p>
             }

@@ -57,10 +57,14 @@ pub(crate) fn Evaluate(SessionProps { session }: &SessionProps) -> Html {
             (format!("-{name}"), format!("{name}, best first")),
         ]
     };
+    let is_measured =
+        |name: &&String| answer.value.as_ref().is_none_or(|it| it.methods.contains(name));
     let orders: Vec<_> = [(String::new(), "name".into())]
         .into_iter()
-        .chain(study_view.plotted.iter().flat_map(by_effort))
+        .chain(study_view.plotted.iter().filter(is_measured).flat_map(by_effort))
         .collect();
+    // The route may name a method that is plotted no more.
+    let order = if orders.iter().any(|own| own.0 == order) { order } else { String::new() };
     html! {
         <>
             <h1 class="unseen">{ "Evaluation" }</h1>

@@ -44,7 +44,7 @@ pub(super) fn Bars(Props { summary }: &Props) -> Html {
                 { method_choice("Method", unlisted, &summary.methods, method,
                     store.go(|route, method| (route.method, route.at) = (method, String::new()))) }
                 { choice("By", kinds, by,
-                    store.go(|route, by| (route.by, route.at, route.fault) = (by, String::new(), String::new()))) }
+                    store.go(|route, by| (route.by, route.at) = (by, String::new()))) }
                 if summary.test_code > 0 || route.keep_test_code {
                     { check("Test code", route.keep_test_code, store.go(|route, on| route.keep_test_code = on)) }
                 }
@@ -99,9 +99,10 @@ fn case(store: &Store, summary: &Summary) -> Html {
 fn faults(store: &Store, headline: &str, choices: &[FaultChoice], picked: Option<usize>) -> Html {
     let each = choices.iter().zip(1..).map(|(fault, number): (_, usize)| {
         let likely = if fault.likely { " (likely)" } else { "" };
+        let dot = if fault.place.is_empty() { "" } else { " · " };
         (
             fault.id.clone(),
-            format!("{number}{likely}: {} · {}", fault.place, count(fault.tests, "test")),
+            format!("{number}{likely}: {}{dot}{}", fault.place, count(fault.tests, "test")),
         )
     });
     let options = [(String::new(), "All failures".to_owned())].into_iter().chain(each);

@@ -27,7 +27,7 @@ pub(super) fn Failures(shown: &Shown) -> Html {
                 </div>
                 if let Some(findings) = &shown.failures.experiments {
                     <div class="causes experiments" tabindex="0" role="group" aria-label="Experiments">
-                        { experiments::all(&store, findings) }
+                        { experiments::all(&store, shown, findings) }
                     </div>
                 }
             </div>

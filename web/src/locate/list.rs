@@ -3,8 +3,8 @@
 use crosstab_session::{Row, ask};
 use yew::prelude::*;
 
-use super::shown::{Shown, list_filter, select};
-use crate::state::{Action, Handlers, Store, use_store};
+use super::shown::{Shown, list_filter, restore, select};
+use crate::state::{Handlers, Modal, Store, use_store};
 use crate::widgets::{TextBox, Windowed, heat_bar, use_answer};
 use crate::words::{count, grouped, short};
 
@@ -20,7 +20,9 @@ pub(super) fn Suspects(shown: &Shown) -> Html {
     let by_path = store.typed("path", |route, text| (route.path, route.at) = (text, String::new()));
     let cleared =
         use_answer(&shown.engine, ask::Cleared(shown.view.clone(), filter.cleared.clone()));
-    let (busy, cleared) = (cleared.busy.to_string(), cleared.value.map_or(0, |cleared| *cleared));
+    let (busy, rows) = (cleared.busy.to_string(), cleared.value.unwrap_or_default());
+    let cleared: usize = rows.iter().map(|(row, _)| row.positions.len()).sum();
+    let keys = rows.iter().flat_map(|(_, keys)| keys.clone()).collect();
     html! {
         <section class="column side" aria-label="Suspects">
             <div class="column-head">
@@ -39,10 +41,12 @@ pub(super) fn Suspects(shown: &Shown) -> Html {
                         { format!(" · {} of test code hidden", grouped(summary.test_code)) }
                     }
                     if cleared > 0 {
-                        { format!(" · {} cleared ", grouped(cleared)) }
-                        <button class="link" onclick={store.on(|_| Action::edit(|edits| edits.cleared.clear()))}>
-                            { "Restore all" }
+                        { " · " }
+                        <button class="link" title="List them (c)" onclick={store.open(Modal::Cleared)}>
+                            { format!("{} cleared", grouped(cleared)) }
                         </button>
+                        { " · " }
+                        <button class="link" onclick={restore(&store, keys)}>{ "Restore all" }</button>
                     }
                     if summary.lapsed > 0 {
                         { format!(" · {} no test here", if summary.lapsed == 1 { "1 edit names".into() } else { format!("{} edits name", summary.lapsed) }) }

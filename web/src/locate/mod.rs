@@ -2,6 +2,7 @@
 
 mod bars;
 mod call;
+mod cleared;
 mod crosstab;
 mod experiments;
 mod failures;
@@ -20,6 +21,7 @@ use yew::prelude::*;
 use crate::shell::keys::use_keys_in_turn;
 use crate::state::{Action, Handlers, Modal, Pane, SessionProps, Store, use_store};
 use crate::widgets::{self, segments, use_answer};
+pub(crate) use cleared::ClearedDialog;
 pub(crate) use shown::view;
 use shown::{Shown, list_filter, toggle_cleared};
 pub(crate) use tests::TestsDialog;
@@ -39,6 +41,7 @@ const KEYS: &[&str] = &[
     "2",
     "3",
     "t",
+    "c",
 ];
 
 fn on_key(store: &Store, focus: Option<&Focus>, key: &str) {
@@ -54,6 +57,7 @@ fn on_key(store: &Store, focus: Option<&Focus>, key: &str) {
         ("2", _) => pane(Pane::Map),
         ("3", _) => pane(Pane::Matrix),
         ("t", _) => Some(Action::Modal(Some(Modal::Tests))),
+        ("c", _) => Some(Action::Modal(Some(Modal::Cleared))),
         _ => None,
     };
     action.into_iter().for_each(|action| store.dispatch(action));

@@ -59,12 +59,18 @@ pub(super) fn select<E: 'static>(store: &Store, name: &str) -> Callback<E> {
     store.go(move |route, _| route.at = name)
 }
 
+/// A handler that puts back the suspects that these keys clear.
+pub(super) fn restore<E>(store: &Store, keys: Vec<String>) -> Callback<E> {
+    store.on(move |_| {
+        let keys = keys.clone();
+        Action::edit(move |edits| edits.cleared.retain(|key| !keys.contains(key)))
+    })
+}
+
 /// Takes the selected element or its whole row off the list and moves on, or puts it back.
 pub(super) fn toggle_cleared(store: &Store, focus: &Focus, whole_row: bool) {
     if !focus.cleared_as.is_empty() {
-        let keys = focus.cleared_as.clone();
-        return store
-            .dispatch(Action::edit(move |edits| edits.cleared.retain(|key| !keys.contains(key))));
+        return restore(store, focus.cleared_as.clone()).emit(());
     }
     let (gone, rest): (Vec<_>, Vec<_>) =
         focus.row_keys.iter().cloned().partition(|(name, _)| whole_row || *name == focus.own.name);

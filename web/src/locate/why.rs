@@ -3,6 +3,7 @@
 use crosstab_analysis::Verdict;
 use crosstab_analysis::locate::Class;
 use crosstab_session::{Focus, TestRow};
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::shown::{Shown, ranks, select, toggle_cleared};
@@ -14,7 +15,12 @@ use crate::words::{count, grouped};
 
 #[component]
 pub(super) fn Why(shown: &Shown) -> Html {
-    let store = use_store();
+    let (store, node) = (use_store(), use_node_ref());
+    let (name, scroller) =
+        (shown.focus.as_ref().as_ref().map(|focus| focus.own.name.clone()), node.clone());
+    use_effect_with(name, move |_| {
+        scroller.cast::<Element>().into_iter().for_each(|it| it.set_scroll_top(0))
+    });
     let Some(focus) = &*shown.focus else { return html! { <section class="column" /> } };
     let (own, explanation) = (&focus.own, &focus.explanation);
     let suspect = &explanation.suspect;
@@ -38,7 +44,7 @@ pub(super) fn Why(shown: &Shown) -> Html {
                     </button>
                 }
             </div>
-            <div class="why" tabindex="0" role="group" aria-label="Evidence">
+            <div class="why" ref={node} tabindex="0" role="group" aria-label="Evidence">
                 <h2 aria-live="polite">{ &own.title }{ &own.lines }</h2>
                 <p class="muted">
                     { format!("Rank {} of {}", ranks(own), grouped(shown.summary.elements)) }
@@ -61,7 +67,7 @@ pub(super) fn Why(shown: &Shown) -> Html {
                     </ul>
                 }
                 { crosstab::evidence(explanation) }
-                { shown.failures.experiments.as_ref().map(|findings| experiments::on(&store, findings, suspect)) }
+                { shown.failures.experiments.as_ref().map(|findings| experiments::on(&store, shown, findings, suspect)) }
                 { tests(&store, focus, Verdict::Failed, suspect.ef) }
                 { tests(&store, focus, Verdict::Passed, suspect.ep) }
                 { tie(&store, focus) }

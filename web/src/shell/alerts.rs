@@ -28,6 +28,11 @@ pub(crate) fn Alerts() -> Html {
             <div class="alert" role="status">
                 <p class="actions">
                     <span>{ text }</span>
+                    if let Some(offer) = offer.clone().filter(|offer| !offer.doubtful.is_empty()) {
+                        <button class="link" onclick={store.on(move |_| Action::Offer(offer.as_rerun().into(), Target::Add))}>
+                            { "Replace the earlier ones" }
+                        </button>
+                    }
                     <button class="link" onclick={store.on(|_| Action::Undo)}>{ "Undo" }</button>
                     if let Some(offer) = offer.clone() {
                         <button class="link" onclick={store.on(move |_| Action::Offer(offer.clone(), Target::Afresh))}>
@@ -46,7 +51,7 @@ pub(crate) fn Alerts() -> Html {
     let bad = store.session().map_or(&[][..], |session| &session.opened.bad);
     html! {
         <>
-            <div class="alerts">
+            <div class="alerts" tabindex={(!bad.is_empty()).then_some("0")}>
                 for (name, problem) in bad.iter().take(MOST_BAD) { { bad_file(&store, name, problem) } }
                 if bad.len() > MOST_BAD {
                     <p class="alert error">
@@ -65,15 +70,13 @@ pub(crate) fn Alerts() -> Html {
 /// It stays until the user has dealt with the file, since every number on show is without it.
 fn bad_file(store: &Store, name: &str, problem: &Problem) -> Html {
     html! {
-        <div class="alert error" role="alert">
+        <div class="alert error bad-file" role="alert">
             { Icon::Warning }
             <div>
                 { widgets::problem(problem) }
-                <p class="actions">
-                    <span class="muted">{ "Nothing on this page counts that file." }</span>
-                    { ways_on(store, name, problem) }
-                </p>
+                <p class="muted">{ "Nothing on this page counts that file." }</p>
             </div>
+            <span class="actions">{ ways_on(store, name, problem) }</span>
         </div>
     }
 }

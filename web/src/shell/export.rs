@@ -77,7 +77,8 @@ async fn save(state: &State, session: &OpenSession, job: Job, offer: Offer) -> R
         };
         Message::ExportPage(job, state.route.case.clone(), browser::bare_page(), saved)
     } else {
-        Message::Export(job, offer.format, locate::view(state), evaluate::study_view(&state.route))
+        let (view, cleared) = (locate::view(state), state.edits().cleared);
+        Message::Export(job, offer.format, view, cleared, evaluate::study_view(&state.route))
     };
     let file = session.engine.ask_for_file(&request).await?;
     browser::save(offer.file, &file).map_err(|error| refused(&error))

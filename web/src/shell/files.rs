@@ -114,7 +114,7 @@ fn file_row(store: &Store, FileRow { name, fate, files, left_out }: FileRow) -> 
         }
         Some(Fate::LeftOut) => ("muted", "left out".into()),
         Some(Fate::Repeat(other)) => ("muted", format!("counted once, as {other}")),
-        Some(Fate::Replaced) => ("muted", "replaced by a later drop".into()),
+        Some(Fate::Replaced) => ("muted", "replaced".into()),
         Some(Fate::Bad(problem)) => ("failed", format!("not counted: {}", problem.cause)),
         None if left_out > 0 => ("muted", format!("{}, {left_out} left out", count(files, "file"))),
         None => ("muted", count(files, "file")),

@@ -4,12 +4,13 @@ use yew::prelude::*;
 
 use crate::widgets::Dialog;
 
-const KEYS: [(&[&str], &str); 10] = [
+const KEYS: [(&[&str], &str); 11] = [
     (&["j", "↓"], "Next suspect, or next test in Compare"),
     (&["k", "↑"], "Previous one"),
     (&["/"], "Search"),
     (&["Esc"], "Empty a search box or filter, and leave it"),
     (&["x"], "Clear the selected suspect, or restore it"),
+    (&["c"], "The cleared suspects, to restore some"),
     (&["u", "U"], "Undo or redo an edit, a drop or a removal"),
     (&["1", "2", "3"], "Source, map, matrix"),
     (&["t"], "The tests and their verdicts"),

@@ -104,6 +104,7 @@ fn Frame() -> Html {
         (Some(Modal::Files), Some(session)) => html! { <files::Files {session} /> },
         (Some(Modal::Export), Some(session)) => html! { <export::Export {session} /> },
         (Some(Modal::Tests), Some(session)) => html! { <locate::TestsDialog {session} /> },
+        (Some(Modal::Cleared), Some(session)) => html! { <locate::ClearedDialog {session} /> },
         _ => Html::default(),
     };
     html! {

@@ -51,6 +51,16 @@ pub(crate) struct Dropped {
     pub unopened: Vec<String>,
     /// The earlier files that it has later versions of.
     pub outdated: Vec<Content>,
+    /// Other files at its paths, from before a reload. They may be of another shard or an earlier run.
+    pub doubtful: Vec<Content>,
+}
+
+impl Dropped {
+    /// The same drop, once the user has said that it replaces the doubtful files.
+    pub(crate) fn as_rerun(&self) -> Self {
+        let (files, unopened) = (self.files.clone(), self.unopened.clone());
+        Self { files, unopened, outdated: self.doubtful.clone(), doubtful: Vec::new() }
+    }
 }
 
 /// Where dropped files go.
@@ -185,6 +195,10 @@ impl State {
                     format!("Took in {}. {text}", count(offer.files.len(), "file")),
                     None,
                 ))
+            }
+            0 if alone.is_some() && !offer.doubtful.is_empty() => {
+                let text = "Some of these files have the paths of earlier ones, and both count. Is this a later run?";
+                Some(Alert::Done(text.into(), alone))
             }
             0 => Some(Alert::Done(
                 format!("Added {} to those that were here.", count(added.new, "file")),

@@ -34,22 +34,31 @@ pub(crate) fn offer(store: &Store, Gathered { files, unopened }: Gathered, targe
         let earlier = store.desks.get(&slot).filter(|_| !is_afresh).map(|desk| desk.files());
         let namesakes =
             earlier.map(|earlier| earlier.namesakes(&place, &files)).unwrap_or_default();
-        let outdated = outdated(namesakes, &files).await;
-        store.dispatch(Action::Offer(Dropped { files, unopened, outdated }.into(), target));
+        let (outdated, doubtful) = (outdated(&namesakes).await, doubtful(&namesakes, &files));
+        store.dispatch(Action::Offer(
+            Dropped { files, unopened, outdated, doubtful }.into(),
+            target,
+        ));
         store.dispatch(Action::Gathering(false));
     });
 }
 
-/// Those of the earlier files that have changed on disk. One that came back after a reload cannot
-/// be asked, so a later file at its path is taken for it.
-async fn outdated(earlier: Vec<&Given<Content>>, new: &[Given<Content>]) -> Vec<Content> {
-    let written: &BTreeMap<&str, u64> =
-        &new.iter().map(|file| (&*file.path, file.modified)).collect();
-    let asked = earlier.into_iter().map(|old| async move {
-        let is_older = written.get(&*old.path).is_some_and(|&time| time > old.modified);
-        files::has_changed(old).await.unwrap_or(is_older).then(|| old.content.clone())
+/// Those of the earlier files that have changed on disk.
+async fn outdated(earlier: &[&Given<Content>]) -> Vec<Content> {
+    let asked = earlier.iter().map(|old| async {
+        files::has_changed(old).await.unwrap_or(false).then(|| old.content.clone())
     });
     join_all(asked).await.into_iter().flatten().collect()
+}
+
+/// Those that came back after a reload and so cannot be asked, where a new file at their path differs.
+fn doubtful(earlier: &[&Given<Content>], new: &[Given<Content>]) -> Vec<Content> {
+    let now = BTreeMap::from_iter(new.iter().map(|file| (&*file.path, (file.size, file.digest))));
+    let differs = |old: &&&Given<Content>| {
+        old.content.on_disk.is_none()
+            && now.get(&*old.path).is_some_and(|&now| now != (old.size, old.digest))
+    };
+    earlier.iter().filter(differs).map(|old| old.content.clone()).collect()
 }
 
 /// The set of one file that is inside the page.

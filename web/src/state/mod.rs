@@ -76,6 +76,7 @@ pub(crate) enum Alert {
 pub(crate) enum Modal {
     Files,
     Tests,
+    Cleared,
     Export,
     Help,
 }

@@ -82,11 +82,26 @@ pub(crate) fn Plot(props: &Props) -> Html {
     };
     let setter = tip.setter();
     let oncase = props.oncase.clone();
+    // The method and the cases of the last mark that was clicked, if it stands for several.
+    let stack = use_state(|| None::<(String, Vec<String>)>);
+    let unstack = stack.setter();
+    use_effect_with(props.chart.clone(), move |_| unstack.set(None));
+    let open_stack = stack.setter();
     let onclick = move |event: MouseEvent| {
-        if let Some(mark) = nearest(&event, "data-case").zip(nearest(&event, "data-method")) {
+        let method = nearest(&event, "data-method");
+        if let Some(mark) = nearest(&event, "data-case").zip(method.clone()) {
             oncase.emit(mark);
         }
+        let cases = nearest(&event, "data-cases").and_then(|json| serde_json::from_str(&json).ok());
+        open_stack.set(method.zip(cases));
     };
+    let stacked = stack.as_ref().map(|(method, cases)| {
+        let link = |case: &String| {
+            let mark = (case.clone(), method.clone());
+            html! { <button class="link" onclick={props.oncase.reform(move |_| mark.clone())}>{ case }</button> }
+        };
+        html! { <p class="actions stacked-cases"><b>{ method }{ ":" }</b>{ for cases.iter().map(link) }</p> }
+    });
     let chart = props.chart.clone();
     let save = move |_| {
         let saved = browser::text_blob(&chart.to_file())
@@ -102,6 +117,7 @@ pub(crate) fn Plot(props: &Props) -> Html {
                 // The chart module escapes every name, and writes no script.
                 { Html::from_html_unchecked(props.chart.svg.clone().into()) }
             </div>
+            { stacked }
             if let Some((text, x, y)) = &*tip {
                 <div class={classes!("tip", (f64::from(*x) > width / 2.0).then_some("leftward"))}
                     style={format!("left:{x}px;top:{y}px")}>{ text }</div>

@@ -47,18 +47,18 @@ pub(crate) fn expand(
     visit(input.clone(), 0, false, budget, each, &mut |_, problem| Err(problem))
 }
 
-/// As [`expand`], but tells `damaged` the name of each file that fails, and goes on.
+/// As [`expand`], but hands `damaged` each file that fails, and goes on.
 pub(crate) fn expand_past_damage(
     input: &Input,
     budget: &Budget,
     each: &mut dyn FnMut(Input, &[u8]) -> Result<()>,
-    damaged: &mut dyn FnMut(&str, Problem),
+    damaged: &mut dyn FnMut(Input, Problem),
 ) {
-    let whole = visit(input.clone(), 0, false, budget, each, &mut |name, problem| {
-        damaged(name, problem);
+    let whole = visit(input.clone(), 0, false, budget, each, &mut |member, problem| {
+        damaged(member, problem);
         Ok(())
     });
-    whole.unwrap_or_else(|problem| damaged(&input.name, problem));
+    whole.unwrap_or_else(|problem| damaged(input.clone(), problem));
 }
 
 fn visit(
@@ -67,7 +67,7 @@ fn visit(
     is_decompressed: bool,
     budget: &Budget,
     each: &mut dyn FnMut(Input, &[u8]) -> Result<()>,
-    failed: &mut dyn FnMut(&str, Problem) -> Result<()>,
+    failed: &mut dyn FnMut(Input, Problem) -> Result<()>,
 ) -> Result<()> {
     let head = input.head(HEAD)?;
     // Java's archives and office documents are zips, but hold no results.
@@ -100,38 +100,56 @@ fn visit(
     }
     let members = inner.map_err(|problem| input.blame(problem))?;
     members.into_iter().try_for_each(|member| {
-        let name = member.name.clone();
-        visit(member, depth, is_compressed, budget, each, failed).or_else(|why| failed(&name, why))
+        match visit(member.clone(), depth, is_compressed, budget, each, failed) {
+            // What is wrong with the content of a compressed file is wrong with that file.
+            Err(problem) if !is_compressed => failed(member, problem),
+            done => done,
+        }
     })
 }
 
 fn decompressed(input: &Input, codec: Codec, suffix: &str) -> Input {
-    let name = input.name.strip_suffix(suffix).unwrap_or(&input.name).into();
+    let name = input.name.strip_suffix(suffix).unwrap_or(&input.name).to_owned();
+    let ending = input.given_name().split_off(name.len());
     let source =
         Decompressed { packed: input.source.clone(), codec, limit: limits::EXPANDED_BYTES };
-    Input { name, seekable: false, source: Arc::new(source), ..input.clone() }
+    Input { name, ending, seekable: false, source: Arc::new(source), ..input.clone() }
 }
 
 /// Names a member as if its archive were a folder.
 fn member(archive: &Input, path: &str, content: Input) -> Input {
-    let name = format!("{}/{}", archive.name, paths::normalise(path).trim_start_matches('/'));
-    let root = if archive.root > 0 { archive.root } else { archive.name.len() + 1 };
-    Input { name, root, ..content }
+    let folder = archive.given_name();
+    let name = format!("{folder}/{}", paths::normalise(path).trim_start_matches('/'));
+    let root = if archive.root > 0 { archive.root } else { folder.len() + 1 };
+    Input { name, ending: String::new(), root, ..content }
+}
+
+/// An error of a library that unpacks, in words that need no knowledge of the format.
+fn in_plain_words(error: io::Error, cause: &str) -> Problem {
+    match error.downcast::<Problem>() {
+        Ok(problem) => problem,
+        Err(error) if error.raw_os_error().is_some() => error.into(),
+        Err(_) => Problem::damaged(cause),
+    }
 }
 
 fn tar_members(input: &Input, budget: &Budget) -> Result<Vec<Input>> {
-    let mut members = Vec::new();
-    for entry in tar::Archive::new(BufReader::new(input.open(0)?)).entries()? {
-        let mut entry = entry?;
+    const BLOCK: u64 = 512;
+    let damaged = |error| in_plain_words(error, "the tar archive is cut short or damaged");
+    let (mut members, mut end) = (Vec::new(), 0);
+    let mut archive = tar::Archive::new(BufReader::new(input.open(0)?).take(u64::MAX));
+    for entry in archive.entries().map_err(damaged)? {
+        let mut entry = entry.map_err(damaged)?;
         let (size, path) = (entry.size(), super::decode(&entry.path_bytes()).into_owned());
         let held = !input.seekable && size <= LARGEST_HELD;
         budget.spend(size, held)?;
+        end = entry.raw_file_position().saturating_add(size).div_ceil(BLOCK);
         if !entry.header().entry_type().is_file() {
             continue;
         }
         let content = if held {
             let mut bytes = Vec::new();
-            entry.read_to_end(&mut bytes)?;
+            entry.read_to_end(&mut bytes).map_err(damaged)?;
             Input::from_bytes("", bytes)
         } else {
             input.slice(entry.raw_file_position(), size)
@@ -141,11 +159,20 @@ fn tar_members(input: &Input, budget: &Budget) -> Result<Vec<Input>> {
         }
         members.push(member(input, &path, content));
     }
+    // A cut between two files shows only in that no empty block follows the last.
+    let read = u64::MAX - archive.into_inner().limit();
+    if read / BLOCK <= end {
+        return Err(Problem::damaged("the tar archive lacks its end, so files may be missing"));
+    }
     Ok(members)
 }
 
 fn zip_members(input: &Input, budget: &Budget) -> Result<Vec<Input>> {
-    let damaged = |error: zip::result::ZipError| Problem::damaged(error.to_string());
+    const DAMAGED: &str = "the zip archive is cut short or damaged";
+    let damaged = |error| match error {
+        zip::result::ZipError::Io(error) => in_plain_words(error, DAMAGED),
+        _ => Problem::damaged(DAMAGED),
+    };
     let whole = if input.seekable {
         input.clone()
     } else {
@@ -222,7 +249,9 @@ struct Checked {
 
 impl Read for Checked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.inner.read(buffer)?;
+        let read = self.inner.read(buffer).map_err(|error| {
+            io::Error::other(in_plain_words(error, "its compressed data is cut short or damaged"))
+        })?;
         self.left = self.left.checked_sub(read as u64).ok_or_else(|| {
             io::Error::other(Problem::too_large("the unpacked size", "its header, or of 16 GiB"))
         })?;

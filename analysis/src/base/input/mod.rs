@@ -34,6 +34,8 @@ pub trait Open: Send + Sync {
 #[derive(Clone)]
 pub struct Input {
     name: String,
+    /// What decompressing has taken off the end of the name, such as `.gz`.
+    ending: String,
     /// The length of the part of `name` that is the folder or archive which the user gave.
     root: usize,
     /// For compressed bytes, only a guess.
@@ -46,7 +48,8 @@ pub struct Input {
 impl Input {
     /// An input of `size` bytes. Its name is a path with forward slashes, and may name its test.
     pub fn new(name: impl Into<String>, size: u64, source: impl Open + 'static) -> Self {
-        Self { name: name.into(), root: 0, size, seekable: true, source: Arc::new(source) }
+        let (name, ending) = (name.into(), String::new());
+        Self { name, ending, root: 0, size, seekable: true, source: Arc::new(source) }
     }
 
     /// An input that is held in memory.
@@ -65,6 +68,12 @@ impl Input {
     /// The name, folders included.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The name of the user's file, which is longer if that is compressed.
+    #[doc(hidden)]
+    pub fn given_name(&self) -> String {
+        format!("{}{}", self.name, self.ending)
     }
 
     /// The folder or archive that the user gave, with its slash, or nothing.
@@ -104,6 +113,30 @@ impl Input {
         }
     }
 
+    /// How many bytes at its start are those of the other, and how many can be read of it in all.
+    #[doc(hidden)]
+    pub fn shared_start(&self, other: &Self) -> (u64, u64) {
+        let block = |reader: &mut Result<Box<dyn Read>>| {
+            let mut block = Vec::new();
+            // What came before an error is kept, and nothing comes after it.
+            if reader.as_mut().is_ok_and(|it| it.take(1 << 20).read_to_end(&mut block).is_err()) {
+                *reader = Ok(Box::new(io::empty()));
+            }
+            block
+        };
+        let (mut ours, mut theirs, mut shared) = (self.open(0), other.open(0), 0);
+        loop {
+            let (a, b) = (block(&mut ours), block(&mut theirs));
+            let length = shared + a.len() as u64;
+            shared += a.iter().zip(&b).take_while(|(a, b)| a == b).count() as u64;
+            match (a.is_empty(), shared == length) {
+                (true, _) => return (shared, length),
+                (false, false) => return (shared, length.max(self.size)),
+                (false, true) => (),
+            }
+        }
+    }
+
     pub(crate) fn is_seekable(&self) -> bool {
         self.seekable
     }
@@ -114,7 +147,7 @@ impl Input {
 
     /// Names this input as the place of a problem.
     pub(crate) fn blame(&self, problem: impl Into<Problem>) -> Problem {
-        problem.into().in_file(&self.name)
+        problem.into().in_file(self.given_name())
     }
 
     /// At most the first `length` bytes.
@@ -137,7 +170,7 @@ impl Input {
 
     /// The same name with other content.
     pub(crate) fn with_bytes(&self, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { root: self.root, ..Self::from_bytes(&self.name, bytes) }
+        Self { root: self.root, ending: self.ending.clone(), ..Self::from_bytes(&self.name, bytes) }
     }
 
     /// The bytes from `start`, at most `length` of them.

@@ -13,12 +13,8 @@ use crate::base::{parallel, paths};
 use crate::model::{Id, Test, Verdict};
 use crate::read::{Format, Head, InputFile, Keep, Read, Reader, Role};
 
-pub(super) const MATRIX: Format = Format {
-    name: "GZoltar matrix",
-    role: Role::Coverage,
-    recognise,
-    read: Read::Together(read_all),
-};
+pub(super) const MATRIX: Format =
+    Format { name: "GZoltar matrix", role: Role::Run, recognise, read: Read::Together(read_all) };
 const SPECTRA: Format = Format {
     name: "GZoltar spectra",
     role: Role::Other,

@@ -9,7 +9,7 @@ use crate::read::numbers::whole;
 use crate::read::{Format, Head, Read, Reader, Role};
 
 pub(super) const FORMAT: Format =
-    Format { name: "MHS2", role: Role::Coverage, recognise, read: Read::Each(read) };
+    Format { name: "MHS2", role: Role::Run, recognise, read: Read::Each(read) };
 
 fn sizes(head: &Head<'_>) -> Option<(usize, usize)> {
     let mut words =

@@ -12,7 +12,7 @@ use crate::read::{Format, Head, InputFile, Read, Reader, RecordName, Role, grid,
 
 pub(super) const FORMAT: Format = Format {
     name: "coverage table",
-    role: Role::Coverage,
+    role: Role::Run,
     recognise: |head| {
         sampled(head).is_some_and(|layout| layout.has_places && layout.verdict.is_some())
     },

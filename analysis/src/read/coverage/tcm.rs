@@ -13,7 +13,7 @@ use crate::read::{Format, Read, Reader, Role, check_tests};
 
 pub(super) const FORMAT: Format = Format {
     name: "TCM",
-    role: Role::Coverage,
+    role: Role::Run,
     recognise: |head| matches!(head.first_line(), b"#tests" | b"#uuts" | b"#metadata"),
     read: Read::Each(read),
 };

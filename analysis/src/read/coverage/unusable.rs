@@ -2,7 +2,7 @@
 
 use crate::base::codes::Code;
 use crate::base::problem::{Problem, Result, count, listed};
-use crate::read::InputFile;
+use crate::read::{Head, InputFile};
 
 /// The first bytes of a tool's raw data, what it is, and how to turn it into a report.
 const RAW: &[(&[u8], &str, &str)] = &[
@@ -22,10 +22,15 @@ const RAW: &[(&[u8], &str, &str)] = &[
         "it is LLVM's raw profile",
         "Run `llvm-profdata merge` and `llvm-cov export` for each test.",
     ),
-    (b"BZh", "it is compressed with bzip2", "Unpack it and give the folder."),
-    (b"\x28\xb5\x2f\xfd", "it is compressed with zstd", "Unpack it and give the folder."),
     (b"PK\x03\x04", "it is a workbook or a library", "Save a coverage table as CSV."),
 ];
+
+/// Whether it starts like the JSON of a ranking, a study or a comparison.
+fn is_own_report(head: &Head<'_>) -> bool {
+    let starts =
+        [["method", "by"], ["options", "methods"], ["before", "after"], ["kinds", "comparisons"]];
+    starts.iter().any(|[first, second]| head.is_json_with(&["version", first, second]))
+}
 
 pub(in crate::read) fn check(
     found: &[InputFile],
@@ -36,7 +41,13 @@ pub(in crate::read) fn check(
         return Ok(());
     }
     for file in found.iter().filter(|file| file.format.is_none()) {
-        let head = file.input.head(8)?;
+        let head = file.input.head(512)?;
+        if is_own_report(&Head { name: "", bytes: &head }) {
+            return Err(file.input.blame(Problem::new(
+                "it is a report that Crosstab wrote, and does not say which lines each test ran",
+                "Give the files that it was made from, or a pack of them (.xtab).",
+            )));
+        }
         if let Some((_, cause, cure)) = RAW.iter().find(|(magic, ..)| head.starts_with(magic)) {
             return Err(file.input.blame(Problem::new(*cause, *cure)));
         }

@@ -1,5 +1,7 @@
 //! Reads one case's sections.
 
+use crosstab_core::rig::Origin;
+
 use super::wire::{Cursor, unsound};
 use super::{experiments, looped};
 use crate::base::codes::Code;
@@ -141,6 +143,10 @@ impl Case {
                     let (above, below) = (lines()?, lines()?);
                     let text = body.text()?.lines().map(String::from).collect();
                     reader.deletions.insert((path, Deletion { above, below, text }));
+                }
+                b"bild" => {
+                    let build = body.bytes()?.try_into().map_err(|_| unsound())?;
+                    reader.unplaced.extend(Origin::new(build, body.number()?, body.number()?));
                 }
                 b"alon" => drop(reader.experiments.passed_alone.insert(body.text()?.into())),
                 b"warn" => self.warnings.push(warning(&mut body)?),

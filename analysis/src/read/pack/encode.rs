@@ -175,6 +175,13 @@ fn facts(data: &Dataset, out: &mut Vec<u8>) {
     for fault in &data.faults {
         out.section(b"falt", |body| fault.iter().for_each(|name| body.text(name)));
     }
+    for origin in &data.unplaced {
+        out.section(b"bild", |body| {
+            body.bytes(&origin.build);
+            body.size(origin.probes as usize);
+            body.number(origin.count.into());
+        });
+    }
     out.section(b"tags", |body| {
         data.tags.iter().flat_map(|(key, value)| [key, value]).for_each(|text| body.text(text))
     });

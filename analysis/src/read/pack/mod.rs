@@ -171,6 +171,14 @@ pub(crate) fn split(input: &Input) -> Result<Vec<(String, Input)>> {
         .map_err(|problem| input.blame(problem))
 }
 
+/// Whether it was made from a board's rows, without the firmware's ELF.
+pub(super) fn awaits_elf(input: &Input) -> Result<bool> {
+    let sections = unframed(input).map_err(|problem| input.blame(problem))?;
+    let mut cursor = Cursor(&sections);
+    let tags = Vec::from_iter(std::iter::from_fn(|| Some(cursor.section().ok()?.0)));
+    Ok(tags.contains(b"bild") && !tags.contains(b"TALY"))
+}
+
 fn read(input: &Input, reader: &mut Reader) -> Result<()> {
     match cases(&unframed(input)?)?[..] {
         [(_, sections)] => decode::case(sections, reader),

@@ -34,6 +34,7 @@ pub(super) fn all(
     // The probes of different builds have nothing to do with each other. Their lines do.
     let probes = firmwares.len() < 2;
     if firmwares.is_empty() {
+        reader.unplaced.extend(lines.then_some(origin));
         let declared = (0..origin.count as usize)
             .map(|number| Ok(vec![declare_probe(number, &Probe::default(), &[], reader)?]));
         elements.insert(origin, declared.collect::<Result<_>>()?);
@@ -133,7 +134,7 @@ fn add_log(log: Log, elements: &Elements, names: &mut Names, reader: &mut Reader
     Ok(())
 }
 
-fn declare_probe(
+pub(super) fn declare_probe(
     number: usize,
     probe: &Probe,
     paths: &[String],
@@ -150,7 +151,11 @@ fn declare_probe(
 }
 
 /// The lines and functions that the probe stands for.
-fn declare_lines(probe: &Probe, paths: &[String], reader: &mut Reader) -> Result<Vec<Id>> {
+pub(super) fn declare_lines(
+    probe: &Probe,
+    paths: &[String],
+    reader: &mut Reader,
+) -> Result<Vec<Id>> {
     let (catalogue, mut ids) = (&mut reader.catalogue, Vec::new());
     for place in &probe.lines {
         let file = catalogue.file(&paths[place.file]);

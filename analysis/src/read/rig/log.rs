@@ -36,6 +36,10 @@ pub(super) struct Log {
     /// The tests that the harness tells of, and what is amiss with its lines.
     pub reported: Vec<ReportedTest>,
     pub harness_warnings: Vec<Problem>,
+    /// The checksum of each sound frame, by which a copy of the log is known.
+    pub checksums: Vec<[u8; 4]>,
+    /// Whether some frame has its test's name.
+    pub names_tests: bool,
     transcript: Transcript,
     /// Whether a frame of hits has said that a hit named no probe.
     has_strayed: bool,
@@ -123,6 +127,8 @@ impl Log {
 
     fn take_frame(&mut self, frame: &Frame<'_>, piece: &Piece<'_>) -> Result<()> {
         let (key, line) = ((frame.origin, frame.board), piece.line);
+        self.checksums.extend(piece.bytes.last_chunk());
+        self.names_tests |= matches!(frame.body, Body::Row { name, .. } | Body::Hits { name, .. } if !name.is_empty());
         if let Body::Hits { hits, name } = frame.body {
             let mut run = Run { noted: [self.has_strayed, true, true], ..Run::default() };
             self.pass_on_notes(frame, &mut run, line);

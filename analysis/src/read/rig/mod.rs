@@ -8,11 +8,13 @@
 mod add;
 mod blocks;
 mod choose;
+mod copies;
 mod dwarf;
 mod elf;
 mod flow;
 mod harness;
 mod log;
+mod packed;
 mod section;
 #[cfg(test)]
 mod tests;
@@ -28,12 +30,13 @@ use crate::base::problem::{Problem, ProblemKind, Result, count};
 use crate::base::{limits, paths};
 use elf::describe;
 use log::Log;
+pub(super) use packed::place_probes;
 
 const LOG: &Format = &FORMATS[0];
 const ELF: &Format = &FORMATS[1];
 
 pub(super) const FORMATS: &[Format] = &[
-    Format { name: "rig log", role: Role::Coverage, recognise: is_log, read: Read::Together(read) },
+    Format { name: "rig log", role: Role::Run, recognise: is_log, read: Read::Together(read) },
     Format {
         name: "firmware ELF",
         role: Role::Other,
@@ -66,6 +69,7 @@ fn read(found: &mut [InputFile], reader: &mut Reader) -> Result<()> {
     for file in found.iter().filter(|file| file.is(LOG)) {
         logs.push((file, Log::read(&file.input)?));
     }
+    reader.warnings.extend(copies::take_out(&mut logs));
     if let (None, Some(elf)) = (logs.first(), elves.first()) {
         return Err(elf.input.blame(Problem::new(
             "this is firmware, but no input is a log with its frames",
@@ -94,23 +98,18 @@ fn read(found: &mut [InputFile], reader: &mut Reader) -> Result<()> {
             "Have the board send rows, or give one build at a time.",
         )));
     }
-    let note = match (has_tally, firmwares.first()) {
-        (Some(file), _) => Some((
-            file,
+    let note = match (has_tally, logs.first().filter(|_| firmwares.is_empty())) {
+        (Some(file), _) => Some(file.input.blame(Problem::new(
             "a tally does not say which lines each test ran, so only probes are ranked",
             "For lines, have the board send rows.",
-        )),
-        (None, None) => logs.first().map(|(file, _)| {
+        ))),
+        (None, Some((file, _))) => {
             let cause = "no ELF was given, so only probes are ranked";
-            (*file, cause, "For lines, give the firmware's ELF too.")
-        }),
-        (None, Some(_)) => None,
+            Some(file.input.blame(Problem::coded(Code::NoElf, cause)))
+        }
+        (None, None) => None,
     };
-    if let Some((file, cause, cure)) = note {
-        reader
-            .warnings
-            .push(file.input.blame(Problem::new(cause, cure)).of_kind(ProblemKind::Note));
-    }
+    reader.warnings.extend(note.map(|note| note.of_kind(ProblemKind::Note)));
     add::all(logs, any, firmwares, has_tally.is_none(), reader)
 }
 

@@ -222,7 +222,7 @@ fn boards_may_share_a_log_and_boots_may_share_names() {
         (read(&[mixed.as_bytes()]).unwrap(), read(&[one.as_bytes(), two.as_bytes()]).unwrap());
     assert_eq!((content(&together), warnings(&together)), (content(&apart), vec![]));
 
-    let twice = read(&[one.as_bytes(), one.as_bytes()]).unwrap();
+    let twice = read(&[one.repeat(2).as_bytes()]).unwrap();
     let crashed: BTreeSet<_> = twice
         .tests()
         .filter(|test| test.message.contains("crashed"))

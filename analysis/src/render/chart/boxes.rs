@@ -38,7 +38,7 @@ impl BoxPlot {
         let right = WIDTH - 2.0 * MARGIN;
         let height = |values: &Vec<(f64, String)>| {
             let tallest = self.outliers(values, left, right).iter().map(Vec::len).max();
-            ROW.max(STEP * tallest.unwrap_or(0).min(TALLEST_STACK) as f64)
+            ROW.max(STEP * tallest.unwrap_or(0).min(TALLEST_STACK + 1) as f64)
         };
         let band = |group: &BoxGroup| group.values.iter().map(height).sum::<f64>() + 2.0 * PADDING;
         let bottom = top + self.groups.iter().map(band).sum::<f64>();
@@ -109,14 +109,29 @@ impl BoxPlot {
         ));
         for stack in self.outliers(values, area.left, area.right) {
             let (shown, others) = stack.split_at(stack.len().min(TALLEST_STACK));
-            let first = y - STEP * (shown.len() - 1) as f64 / 2.0;
+            let first = y - STEP * (stack.len().min(TALLEST_STACK + 1) - 1) as f64 / 2.0;
             for (at, (value, case)) in shown.iter().enumerate() {
                 let title = format!("{about}: {case}, {}", short(*value, 2));
                 svg.dot((place(*value), first + STEP * at as f64), 2.2, &title, Some(case));
             }
             if let Some((value, _)) = others.first() {
-                let more = format!("+{}", others.len());
-                svg.text(place(*value) + 5.0, y + 3.5, r#"font-size="10" stroke="none""#, &more);
+                let (x, y) = (place(*value), first + STEP * shown.len() as f64);
+                let cases = serde_json::json!(Vec::from_iter(others.iter().map(|one| &one.1)));
+                let title = format!("{about}: {} more near {}", others.len(), short(*value, 2));
+                svg.put(format_args!(
+                    r#"<g data-cases="{}"><title>{}</title><rect x="{:.1}" y="{:.1}" width="5" height="5" fill-opacity="0"/>"#,
+                    Text(&cases.to_string()),
+                    Text(&title),
+                    x - 2.5,
+                    y - 2.5,
+                ));
+                svg.text(
+                    x + 5.0,
+                    y + 3.5,
+                    r#"font-size="10" stroke="none""#,
+                    &format!("+{}", others.len()),
+                );
+                svg.close();
             }
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! A chart has no script, style sheet or id, so it can be put inline in a page. Text and axes are
 //! drawn in `currentColor`. Each series is a `<g class="series" data-method="…">`, a mark that stands
-//! for one case has `data-case="…"`, and every mark has a `<title>` with its values.
+//! for one case has `data-case="…"`, one for several has their names as JSON in `data-cases`, and
+//! every mark has a `<title>` with its values.
 
 mod axis;
 mod boxes;
@@ -38,10 +39,11 @@ impl Chart {
 /// First Okabe and Ito's colours, which colour-blind readers can tell apart, less their black and
 /// yellow, which vanish on a dark or a light ground. Then others, which lean on their dashes.
 const COLOURS: [&str; 13] = [
-    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c8c8c", "#8f5fe8",
-    "#8a9a00", "#e0245e", "#a0673c", "#00a5b5", "#c43fd0",
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8f5fe8", "#a0673c",
+    "#8a9a00", "#e0245e", "#00a5b5", "#c43fd0", "#8c8c8c",
 ];
-/// One fewer than the colours, so that no two methods get the same pair.
+/// One fewer than the colours, so that no two methods get the same pair. None is so sparse that a
+/// thin line vanishes.
 const DASHES: [&str; 12] = [
     "none",
     "7 3",
@@ -49,11 +51,11 @@ const DASHES: [&str; 12] = [
     "9 3 2 3",
     "4 4",
     "13 4",
-    "1 5",
+    "18 2 4 2",
     "9 2 2 2 2 2",
     "12 3 5 3",
-    "2 2 2 7",
-    "6 8",
+    "3 2 3 5",
+    "10 7",
     "5 2 5 7",
 ];
 
@@ -142,7 +144,13 @@ mod tests {
         let svg = draw(5);
         let heights = svg.split("cy=\"").skip(1).filter_map(|rest| rest.split('"').next());
         assert_eq!(heights.collect::<std::collections::BTreeSet<_>>().len(), 5);
-        assert!(draw(20).contains(">+12</text>"));
+        let heap = draw(20);
+        assert!(heap.contains(">+12</text>"));
+        assert!(
+            (0..20).all(
+                |at| heap.contains(&format!("\"v{at}\"")) || heap.contains(&format!(";v{at}&"))
+            )
+        );
     }
 
     #[test]
@@ -151,6 +159,8 @@ mod tests {
         let looks: Vec<_> = (0..100).map(look).map(|one| (one.colour(), one.dashes())).collect();
         for (at, look) in looks.iter().enumerate() {
             assert!(!looks[..at].contains(look));
+            let lengths = Vec::from_iter(look.1.split(' ').flat_map(str::parse::<u32>));
+            assert!(5 * lengths.iter().step_by(2).sum::<u32>() >= 2 * lengths.iter().sum::<u32>());
             assert!(at >= 12 || looks[..at].iter().all(|old| old.0 != look.0 && old.1 != look.1));
         }
     }
