@@ -185,9 +185,11 @@ fn colour_can_be_forced_and_forbidden() {
 
 #[test]
 fn a_closed_pipe_ends_it_quietly() {
-    let lines: String = (1..20_000).map(|line| format!("DA:{line},1\n")).collect();
-    let scratch =
-        Scratch::with([("a.info", format!("TN:bad\nSF:a.c\n{lines}end_of_record\nTN:good\n"))]);
+    let record = |test: &str, first: u32| {
+        let lines: String = (first..20_000).map(|line| format!("DA:{line},1\n")).collect();
+        format!("TN:{test}\nSF:a.c\n{lines}end_of_record\n")
+    };
+    let scratch = Scratch::with([("a.info", record("bad", 1) + &record("good", 2))]);
     let mut command =
         scratch.command(&["locate", ".", "--fail", "bad", "--all", "--format", "csv"]);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

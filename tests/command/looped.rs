@@ -5,7 +5,7 @@ use crosstab_analysis::{
 };
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, csv_rows};
+use crate::support::{Scratch, crosstab, csv_rows, fixture};
 
 fn ran(lines: &[u32]) -> Coverage {
     let mut coverage = Coverage::default();
@@ -95,4 +95,13 @@ fn many_failing_cases_do_not_hide_another_failing_test() {
         assert!(done.stdout.contains(said), "{said}: {}", done.stdout);
     }
     assert!(done.stdout.lines().count() < 45, "{}", done.stdout);
+}
+
+#[test]
+fn the_sample_pack_with_cases_opens_whole() {
+    let text = crosstab(&["why", &fixture("xtab/cases-v1.xtab")]).exits(1).stdout;
+    for said in ["In round 5: c={in:\"2 kg\" want:2000}", "1. units.go:16", "0 of 5 passing cases"]
+    {
+        assert!(text.contains(said), "{said}: {text}");
+    }
 }

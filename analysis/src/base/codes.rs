@@ -282,7 +282,7 @@ codes! {
     IncompleteLog => "Capture the whole log, with nothing else writing to the line.";
     /// A board's tests ran code that the ranking lacks.
     UnrankedHits => "The fault may be in that code.";
-    /// Each failing test runs nearly all the code, as one that runs a whole specification does.
+    /// The failing tests run so much that many lines tie, as one that runs a whole specification does.
     CoarseTests => "Split such a test, so that each of its inputs is a test with coverage of its own.";
     /// A file repeats another, and its tests count once.
     Repeated => "";

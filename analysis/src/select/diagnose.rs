@@ -172,35 +172,35 @@ pub(super) fn coverage(selection: &Selection, warnings: &mut Vec<Problem>) -> Re
     Ok(())
 }
 
-/// Warns if every failing test runs most of a large program, unless that is what its many tests do.
+/// Warns if the failing tests are so large that many lines tie, unless there are many tests of that size.
 fn coarse_failures(selection: &Selection) -> Option<Problem> {
-    /// A test that runs fewer lines leaves little to read, however coarse it is.
     const MANY_LINES: usize = 300;
+    const LARGE_TIE: usize = 30;
     const FEW_TESTS: usize = 30;
-    if selection.units.by != Kind::Line || !selection.has_all_rows() {
-        return None;
-    }
-    let run = selection.counts.iter().filter(|counts| counts.ef + counts.ep > 0).count();
-    let size = |&test: &usize| selection.ran(test).count();
-    let is_coarse = |lines: usize| lines >= MANY_LINES && 4 * lines >= 3 * run;
-    if !selection.failing.iter().map(size).all(is_coarse) {
-        return None;
-    }
-    let least = selection.failing.iter().map(size).min()?;
-    let passes: usize = selection.counts.iter().map(|counts| counts.ep as usize).sum();
-    let is_usual = 2 * passes > least * selection.passing.len();
-    if selection.failing.len() + selection.passing.len() > FEW_TESTS && is_usual {
-        return None;
-    }
+    /// Among many tests, a coarse one runs this many times the lines of the mean passing one.
+    const LARGER: u64 = 3;
+    let shared = selection.counts.iter().filter(|counts| counts.ef > 0 && counts.nf == 0);
+    let (lines, least) = (shared.clone().count(), shared.clone().map(|counts| counts.ep).min()?);
+    let tied = shared.filter(|counts| counts.ep == least).count();
+    let (failed, passed) = (selection.failed as usize, selection.passed as usize);
+    let run_by_passes: u64 = selection.counts.iter().map(|counts| u64::from(counts.ep)).sum();
+    let is_usual = LARGER * run_by_passes > lines as u64 * passed as u64;
     // A case is as small as its test can be made.
     let tests = selection.failing.iter().map(|&test| &selection.data.tests[test]);
-    let names = tests.map(|test| test.case_of.is_none().then_some(&test.name));
-    let cause = format!(
-        "each failing test runs at least {least} of the {run} lines that any test runs, which is too \
-         coarse to point at a few: {}",
-        listed(names.collect::<Option<Vec<_>>>()?)
-    );
-    Some(Problem::coded(Code::CoarseTests, cause))
+    let is_coarse = selection.units.by == Kind::Line
+        && selection.has_failing_rows()
+        && tests.clone().all(|test| test.case_of.is_none())
+        && lines >= MANY_LINES
+        && tied >= LARGE_TIE
+        && (failed + passed <= FEW_TESTS || !is_usual);
+    is_coarse.then(|| {
+        let cause = format!(
+            "these failing tests are too coarse, since they run {lines} lines and coverage cannot \
+             tell the {tied} most suspect apart: {}",
+            listed(tests.map(|test| &test.name))
+        );
+        Problem::coded(Code::CoarseTests, cause)
+    })
 }
 
 /// Whether the rows form one chain of subsets, with too many steps for that to be chance.

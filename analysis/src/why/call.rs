@@ -63,6 +63,8 @@ struct FailingCase<'a> {
     variables: &'a str,
     /// The lines of the function's file that only other rounds ran.
     foreign: BTreeSet<u32>,
+    /// Whether no other case came after it.
+    is_last: bool,
 }
 
 impl<'a> FailingCase<'a> {
@@ -76,6 +78,7 @@ impl<'a> FailingCase<'a> {
             source.tokens(*line).first().is_some_and(|it| !["case", "default", "}"].contains(&it.1))
         };
         Some(Self {
+            is_last: case + 1 == data.tests[test].cases.len(),
             variables: data.tests[test].cases[case].round_and_variables().1,
             foreign: lines
                 .filter(|it| it.file == file)
@@ -86,7 +89,12 @@ impl<'a> FailingCase<'a> {
     }
 
     /// Keeps the calls that may be the case's, and of those the ones that have most of its variables.
-    fn narrow(&self, calls: &mut Vec<&Call>) {
+    fn narrow(
+        &self,
+        calls: &mut Vec<&Call>,
+        is_cut_short: bool,
+        runs_suspect: &dyn Fn(&Call) -> bool,
+    ) {
         calls.retain(|call| call.steps.iter().all(|step| !self.foreign.contains(&step.line)));
         // A small number or a flag may be there by chance, unless the test made the call itself.
         let shared = |call: &Call| {
@@ -96,6 +104,9 @@ impl<'a> FailingCase<'a> {
             };
             call.arguments.iter().filter(is_shared).count()
         };
+        // The case's own call may not have been seen, or not have been followed.
+        let is_likely = |call: &Call| !is_cut_short && (self.is_last || !call.steps.is_empty());
+        calls.retain(|call| shared(call) > 0 || runs_suspect(call) || is_likely(call));
         let most = calls.iter().map(|call| shared(call)).max();
         calls.retain(|call| Some(shared(call)) == most);
     }
@@ -148,7 +159,7 @@ fn choose<'r>(
         ),
     ];
     let (mut left, mut why) = (Vec::from_iter(&recording.calls), String::new());
-    case.inspect(|case| case.narrow(&mut left));
+    case.inspect(|case| case.narrow(&mut left, recording.cut_short, runs_suspect));
     for (has, words) in marks {
         let marked = Vec::from_iter(left.iter().copied().filter(|call| has(call)));
         if (1..left.len()).contains(&marked.len()) {

@@ -9,9 +9,9 @@ pub(crate) const OF_HARNESS: &str =
 pub(crate) fn cure(runner: &Runner) -> Option<&'static str> {
     Some(match (runner.name, runner.language) {
         ("CTest", _) => {
-            "Call add_test in a foreach over the inputs, or use gtest_discover_tests or \
-             catch_discover_tests. If the harness can run one input, you need change nothing:\n\
-             crosstab why --list 'COMMAND THAT PRINTS THE INPUTS' --each 'HARNESS {test}'"
+            "Call add_test in a foreach over its cases or inputs, or use gtest_discover_tests or \
+             catch_discover_tests. If the harness can run just one, you need change nothing:\n\
+             crosstab why --list 'COMMAND THAT PRINTS THEIR NAMES' --each 'HARNESS {test}'"
         }
         ("GoogleTest", _) => "Make each input a test, with TEST_P and INSTANTIATE_TEST_SUITE_P.",
         ("Catch2", _) => {

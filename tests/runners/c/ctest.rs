@@ -262,7 +262,10 @@ fn a_test_of_a_whole_specification_is_called_coarse_until_it_is_split() {
     ]);
     project.shell("cmake -S . -B build -DCMAKE_C_FLAGS=--coverage && cmake --build build");
     let ran = project.crosstab("why --no-values -- ctest --test-dir build");
-    ran.exits(1).says("too coarse to point at a few: \"spec\"").says("Call add_test in a foreach");
+    ran.exits(1)
+        .says("tests are too coarse")
+        .says("apart: \"spec\"")
+        .says("Call add_test in a foreach");
     let ran = project.run("--list 'seq 0 3' --each 'build/check {test}'");
     assert!(!ran.exits(1).stderr.contains("coarse"));
 }

@@ -152,3 +152,20 @@ fn cases_come_through_a_wrapper() {
     let ran = project.run("-- sh -c 'go test ./...'");
     assert_eq!((ran.ran("units.go", "fault"), ran.ran("units.go", "tonnes")), ((1, 0), (0, 1)));
 }
+
+#[test]
+fn no_call_of_a_passing_round_is_shown_as_the_failing_one() {
+    let project = project(
+        r#"func TestLong(t *testing.T) {
+            for n := 0; n < 4000; n++ {
+                unit := "t"
+                if n == 3000 { unit = "kg" }
+                if Grams(n+1, unit)%1000 != 0 { t.Error() }
+            }
+        }"#,
+    );
+    let cause = &project.crosstab("why -f json -- go test").exits(1).json()["causes"][0];
+    assert_eq!(cause["tests"][0]["cases"], json!(["round 3001: n=3000"]));
+    let call = &cause["functions"][0]["call"];
+    assert!(call.is_null() || call["number"] == 3001, "{call}");
+}
