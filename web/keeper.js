@@ -56,8 +56,8 @@ function stored(use) {
 async function cipher(way, secret, pieces) {
   const key = await crypto.subtle.importKey("raw", new Uint8Array(secret), "AES-GCM", false, [way]);
   const done = [];
-  for (const piece of pieces) {
-    const iv = new Uint32Array([done.length, 0, 0]);
+  for (const [index, piece] of pieces.entries()) {
+    const iv = new Uint32Array([index, 0, 0]);
     done.push(new Blob([await crypto.subtle[way]({ name: "AES-GCM", iv }, key, await piece.arrayBuffer())]));
   }
   return done;

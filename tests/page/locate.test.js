@@ -153,7 +153,8 @@ test("an experiment's edit is a link only while it is ranked", () =>
     await tab.press("j");
     await tab.click(place, ".experiments .diff button");
     assert.equal(await tab.text(".why h2"), place);
-    await tab.type("#path", `!${place.split(":")[0]}`);
+    await tab.click("Test code");
+    await tab.type("#path", "test_");
     assert.equal((await tab.texts(".experiments .diff > span"))[0], `${place} (not ranked)`);
   }));
 
