@@ -14,8 +14,8 @@ from importlib.util import source_hash
 from io import FileIO
 from typing import Any
 
-# A shorter source compiles in a few milliseconds.
-SHORTEST = 16_000
+# A shorter source compiles in less than a millisecond.
+SHORTEST = 2000
 
 
 def cache_in(folder: str) -> None:

@@ -9,7 +9,7 @@ import contextlib
 import functools
 import sys
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from crosstab_describe import ATOMS
@@ -21,31 +21,36 @@ if TYPE_CHECKING:
 # What is followed of one cache in one test, and in all.
 MOST_CALLS, MOST_MISSES, MOST_MISSES_IN_ALL = 1000, 100, 2000
 PLAIN = functools.cached_property
-_is_deepened = False
 
 
-@contextlib.contextmanager
-def _deeper_stack() -> Iterator[None]:
-    """Make up for our calls, which take half of the stack where cached functions recurse."""
-    global _is_deepened
-    if _is_deepened:
-        yield
-        return
-    before = sys.getrecursionlimit()
-    raised = min(2 * before + 20, 2**31 - 1)
-    _is_deepened = True
-    sys.setrecursionlimit(raised)
-    try:
-        yield
-    finally:
-        _is_deepened = False
-        if sys.getrecursionlimit() == raised:
-            sys.setrecursionlimit(before)
+class Miss:
+    """Surrounds the making of a value. `contextmanager` would write to an exception that passes."""
 
+    has_raised_the_limit = False
 
-def _aim(call: Any, at: Callable[..., Any]) -> None:
-    """Have a partial call another function. That adds no frame, and costs a hit almost nothing."""
-    call.__setstate__((at, (), None, None))
+    def __init__(self, measurement: Measurement | None) -> None:
+        self.measurement = measurement
+        self.ran: Ran = {}
+
+    def __enter__(self) -> Ran:
+        self.limits: tuple[int, int] | None = None
+        if not Miss.has_raised_the_limit:
+            # Where cached functions call one another, our calls take half of the stack.
+            before = sys.getrecursionlimit()
+            self.limits = before, min(2 * before + 20, 2**31 - 1)
+            Miss.has_raised_the_limit = True
+            sys.setrecursionlimit(self.limits[1])
+        if self.measurement:
+            self.measurement.open_account(self.ran)
+        return self.ran
+
+    def __exit__(self, *_exception: object) -> None:
+        if self.measurement:
+            self.measurement.close_account(self.ran)
+        if self.limits:
+            Miss.has_raised_the_limit = False
+            if sys.getrecursionlimit() == self.limits[1]:
+                sys.setrecursionlimit(self.limits[0])
 
 
 class Follower:
@@ -66,13 +71,11 @@ class Follower:
     def keeps_more(self) -> bool:
         return self.misses < MOST_MISSES and self.misses_in_all < MOST_MISSES_IN_ALL
 
-    def recording(self) -> contextlib.AbstractContextManager[Ran]:
+    def miss(self) -> Miss:
         is_kept = self.keeps_more()
         self.misses += 1
         self.misses_in_all += is_kept
-        if self.measurement and is_kept:
-            return self.measurement.recording()
-        return contextlib.nullcontext({})
+        return Miss(self.measurement if is_kept else None)
 
     def note_hit(self, ran: Ran | None) -> None:
         if ran and self.measurement:
@@ -103,11 +106,15 @@ class CachedFunction(Follower):
             self.visible.cache_clear = self.cache.cache_clear
         self.resume()
 
+    def aim(self, call: Any, at: Callable[..., Any]) -> None:
+        """Have a partial call another function, which adds no frame. It keeps this object alive."""
+        call.__setstate__((at, (), None, {"follower": self}))
+
     def resume(self) -> None:
         is_watched = self.made and self.calls < MOST_CALLS
-        _aim(self.on_call, self.call if is_watched else self.cache)
+        self.aim(self.on_call, self.call if is_watched else self.cache)
         is_spent = self.misses_in_all >= MOST_MISSES_IN_ALL or self.misses >= MOST_CALLS
-        _aim(self.on_miss, self.function if is_spent else self.compute)
+        self.aim(self.on_miss, self.function if is_spent else self.compute)
 
     def begin(self, measurement: Measurement) -> None:
         super().begin(measurement)
@@ -128,10 +135,10 @@ class CachedFunction(Follower):
 
     def compute(self, /, *arguments: Any, **options: Any) -> Any:
         __tracebackhide__ = True
-        _aim(self.on_call, self.cache)
-        _aim(self.on_miss, self.function)
+        self.aim(self.on_call, self.cache)
+        self.aim(self.on_miss, self.function)
         try:
-            with _deeper_stack(), self.recording() as ran:
+            with self.miss() as ran:
                 value = self.function(*arguments, **options)
             if ran and self.is_recursive and self.measurement:
                 self.measurement.polls.add(self.poll)
@@ -179,7 +186,7 @@ class CachedProperty(Follower):
             return values[self.descriptor.attrname]
         self.descriptor.__class__ = PLAIN
         try:
-            with _deeper_stack(), self.recording() as ran:
+            with self.miss() as ran:
                 value = PLAIN.__get__(self.descriptor, instance, owner)
             with contextlib.suppress(TypeError):
                 self.made.update({id(instance): (weakref.ref(instance), ran)} if ran else {})

@@ -11,8 +11,8 @@ from weakref import WeakSet
 from crosstab_sources import INSTALLED
 
 LIBRARY = os.path.dirname(functools.__file__) + os.sep
-# A function that names one of these may look at its caller, and so must get no other.
-STACK_READERS = frozenset(["warn", "_getframe", "currentframe", "stack", "setrecursionlimit"])
+# A function that names one of these may look at the stack, which must then stay as it is.
+STACK_READERS = frozenset(["warn", "_getframe", "currentframe", "stack", "getrecursionlimit"])
 
 # Each has a method `begin`, which takes the measurement as a test begins.
 followers: WeakSet[Any] = WeakSet()

@@ -275,8 +275,10 @@ class Cases:
             self.repeats = 0
 
     def add(self, case: Part, parent: Part) -> None:
-        is_test = self.measurement.sources.is_test
-        way = frozenset((name, frozenset(it)) for name, it in case.ran.items() if not is_test(name))
+        is_test, wants = self.measurement.sources.is_test, self.measurement.sources.wants
+        # The user's own coverage.py may measure more files than we do.
+        files = [name for name in case.ran if wants(name) and not is_test(name)]
+        way = frozenset([(name, frozenset(case.ran[name])) for name in files])
         self.rounds += 1
         self.repeats = self.repeats + 1 if way in self.ways else 0
         self.ways.add(way)

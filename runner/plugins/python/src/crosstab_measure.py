@@ -82,9 +82,10 @@ class Measurement:
 
     def collect(self) -> None:
         with self.lock:
+            taken = self.meter.take()
+            if not (taken or self.used or self.polls):
+                return
             used, self.used = self.used, {}
-            # The user's own coverage.py may measure more files than we do.
-            taken = {name: it for name, it in self.meter.take().items() if self.sources.wants(name)}
             found = [taken, *used.values(), *[poll() for poll in list(self.polls)]]
             for account in () if self.is_formatting else self.accounts:
                 for ran in found:
@@ -120,19 +121,16 @@ class Measurement:
         for follower in list(crosstab_caches.followers):
             follower.begin(self)
 
-    @contextlib.contextmanager
-    def recording(self) -> Iterator[Ran]:
-        """Gather the lines of some work that later tests may use."""
-        ran: Ran = {}
+    def open_account(self, ran: Ran) -> None:
+        """Gather in `ran` the lines of some work that later tests may use."""
         with self.lock:
             self.collect()
             self.accounts.append(ran)
-        try:
-            yield ran
-        finally:
-            with self.lock:
-                self.collect()
-                self.accounts = [account for account in self.accounts if account is not ran]
+
+    def close_account(self, ran: Ran) -> None:
+        with self.lock:
+            self.collect()
+            self.accounts = [account for account in self.accounts if account is not ran]
 
     def is_sharing(self) -> bool:
         return len(self.accounts) > 1
@@ -140,8 +138,12 @@ class Measurement:
     @contextlib.contextmanager
     def sharing(self, key: object) -> Iterator[None]:
         """Keep what a set-up runs, for the later tests that depend on it."""
-        with self.recording() as self.shared[key]:
+        ran = self.shared[key] = {}
+        self.open_account(ran)
+        try:
             yield
+        finally:
+            self.close_account(ran)
 
     def so_far(self, shared: Iterable[object] = ()) -> Ran:
         """Return what the test has run outside its cases, with these shared set-ups."""
@@ -229,7 +231,7 @@ def start_in_child() -> None:
         return
     theirs = TheirCoverage.running() if needs_tracing else None
     meter = TheirCoverage(theirs) if theirs else without_coverage_py(sources, branch=branch)
-    measurement = Measurement(Journal(journal), sources, meter, Turn(turn), branch=branch)
+    measurement = Measurement(Journal(journal), sources, meter, Turn.of_parent(turn), branch=branch)
     measurement.test, measurement.count = test, count
     if theirs:
         atexit.register(measurement.report_before_death)
@@ -272,7 +274,7 @@ def _start(orders: Orders, settings: Settings) -> Measurement:
     sources = Sources(settings.choice(orders.root))
     branch = orders.branches and settings.branch
     meter = _meter(orders, settings, sources, branch=branch)
-    turn = Turn(f"{orders.journal.path}-turn-{os.getpid()}")
+    turn = Turn.create(f"{orders.journal.path}-turn-{os.getpid()}")
     measurement = Measurement(orders.journal, sources, meter, turn, branch=branch)
     call_before_death(measurement.report_before_death)
     measurement.outline_imports()

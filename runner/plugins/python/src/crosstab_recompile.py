@@ -154,10 +154,8 @@ class Marker:
     def mark(self, functions: list[FunctionType], text: bytes, lines: list[int]) -> None:
         """Mark some functions of the file that has this text, with loops at these lines."""
         marks, filename = _Marks(lines, self.checkers), functions[0].__code__.co_filename
-        with (
-            contextlib.suppress(SyntaxError, ValueError, RecursionError),
-            warnings.catch_warnings(),
-        ):
+        # The file may have been edited meanwhile, or have loops too deep for two more blocks each.
+        with contextlib.suppress(Exception), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             tree = ast.parse(text)
             futures = [it for it in tree.body if getattr(it, "module", "") == "__future__"]

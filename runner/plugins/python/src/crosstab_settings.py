@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import configparser
 import contextlib
 import glob
 import importlib
@@ -35,8 +34,13 @@ def _toml(path: str, prefix: str) -> Sections:
 
 
 def _ini(path: str, prefix: str) -> Sections:
+    import configparser
+
     parser = configparser.ConfigParser(interpolation=None)
-    parser.read(path, encoding="utf-8")
+    try:
+        parser.read(path, encoding="utf-8")
+    except configparser.Error as error:
+        raise ValueError(error) from error
     ours = [name for name in parser.sections() if name.startswith(prefix)]
     return {name.removeprefix("coverage:"): dict(parser[name]) for name in ours}
 
@@ -66,7 +70,7 @@ class Settings:
                 self.sections = (_toml if path.endswith(".toml") else _ini)(path, prefix)
             except ImportError:
                 continue
-            except (OSError, ValueError, configparser.Error) as error:
+            except (OSError, ValueError) as error:
                 self.problem = f"the settings for coverage in {path} cannot be read: {error}"
             if self.sections or not prefix:
                 break

@@ -45,12 +45,17 @@ def _load(name: str) -> Any:
         sys.dont_write_bytecode = theirs
 
 
-def _watch() -> None:
-    """Follow what the project sets up as it is imported, if the tests are to be measured."""
-    _load("crosstab_threads").watch()
+def _watch_caches() -> None:
     # The orders are gone if Crosstab has ended.
-    if os.path.exists(os.environ["CROSSTAB_PLAN"]) and _load("crosstab_journal").Orders().measures:
+    has_orders = os.path.exists(os.environ.get("CROSSTAB_PLAN", ""))
+    if has_orders and _load("crosstab_journal").Orders().measures:
         _load("crosstab_caches").watch()
+
+
+def _watch() -> None:
+    """Follow what the project sets up as it is imported."""
+    _load("crosstab_threads").watch()
+    _watch_caches()
 
 
 def _hook_pytest(config: Any) -> None:
@@ -151,6 +156,8 @@ elif _is_outside_tests():
     _hooks: dict[str, Callable[[Any], None]] = {
         "_pytest.config": _hook_pytest,
         "unittest.suite": _hook_unittest,
+        # It imports the project before unittest.
+        "django": lambda _: _watch_caches(),
         "subprocess": _hook_subprocess,
     }
     sys.meta_path.insert(0, _AfterImport(_hooks))

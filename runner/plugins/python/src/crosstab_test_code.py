@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import re
+import sys
 from io import FileIO
 from types import FunctionType, ModuleType
 from typing import Any
@@ -47,6 +49,18 @@ class TestCode:
         if id(module) in self.visited:
             return
         self.visited[id(module)] = module
+        # The meter and the collector would make this three times as slow.
+        tracer, collects = sys.gettrace(), gc.isenabled()
+        sys.settrace(None)
+        gc.disable()
+        try:
+            self.mark_from(module)
+        finally:
+            if collects:
+                gc.enable()
+            sys.settrace(tracer)
+
+    def mark_from(self, module: ModuleType) -> None:
         self.sources.tests[GLOBALS(module).get("__file__") or ""] = True
         known = len(self.functions)
         self.visit(module)

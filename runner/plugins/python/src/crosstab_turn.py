@@ -7,23 +7,28 @@ tests so far, and then the name of the last as JSON.
 from __future__ import annotations
 
 import mmap
-import os
+from io import FileIO
 
 SIZE, COUNT = 1 << 16, 8
 
 
 class Turn:
-    def __init__(self, path: str) -> None:
-        file = os.open(path, os.O_RDWR | os.O_CREAT)
-        try:
-            if os.fstat(file).st_size < SIZE:
-                # A mapped file that had a hole would crash the process on a full disk.
-                os.write(file, bytes(SIZE))
-            self.memory = mmap.mmap(file, SIZE)
-        finally:
-            os.close(file)
+    def __init__(self, path: str, mode: str, access: int) -> None:
         self.path = path
+        with FileIO(path, mode) as file:
+            self.memory = mmap.mmap(file.fileno(), SIZE, access=access)
         self.count = memoryview(self.memory)[:COUNT].cast("Q")
+
+    @classmethod
+    def create(cls, path: str) -> Turn:
+        # A mapped file that had a hole would crash the process on a full disk.
+        with open(path, "wb") as file:
+            file.write(bytes(SIZE))
+        return cls(path, "r+", mmap.ACCESS_WRITE)
+
+    @classmethod
+    def of_parent(cls, path: str) -> Turn:
+        return cls(path, "r", mmap.ACCESS_READ)
 
     def give(self, quoted_name: str) -> int:
         """Give the turn to a test, and return the count."""

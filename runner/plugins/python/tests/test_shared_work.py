@@ -18,6 +18,7 @@ LINES = {
     "test_recursive": {"bottom"},
     "test_property": {"small"},
     "test_method": {"label"},
+    "test_after_a_busy_test": {"square"},
     "test_no_cache": set(),
     "test_overrides": {"load", "extend"},
     "test_asks": {"load"},

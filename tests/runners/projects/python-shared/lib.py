@@ -1,3 +1,4 @@
+import dataclasses
 import functools
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -39,6 +40,21 @@ def is_odd(n):
 @cache
 def old():
     warnings.warn("old", stacklevel=2)
+
+
+@dataclasses.dataclass(frozen=True)
+class Refusal(Exception):
+    pass
+
+
+@cache
+def refuse():
+    raise Refusal
+
+
+@cache
+def square(n):
+    return n * n  # square
 
 
 class Shop:

@@ -40,6 +40,15 @@ def test_method():
     BIG.label()
 
 
+def test_busy():
+    assert all(lib.square(n) == n * n for n in range(3000))
+    gc.collect()
+
+
+def test_after_a_busy_test():
+    lib.square(2)
+
+
 def test_no_cache():
     pass
 
@@ -60,6 +69,8 @@ def test_caches_work_as_ever():
     assert lib.rate.cache_info() == (1, 4, 2, 2)
     with pytest.raises(TypeError, match="unhashable"):
         lib.rate([])
+    with pytest.raises(lib.Refusal):
+        lib.refuse()
     with pytest.warns(UserWarning) as warned:
         lib.old()
     assert warned[0].filename == __file__
