@@ -30,7 +30,9 @@ fn declares(source: &Source<'_>, line: u32, name: &str) -> Option<usize> {
             Some(word.len())
         }
         // A macro that makes a test takes its name first.
-        (word, (_, "," | ":")) if pair[0] == tokens[0] && word.starts_with("test") && is_part(word) => {
+        (word, (_, "," | ":"))
+            if pair[0] == tokens[0] && word.starts_with("test") && is_part(word) =>
+        {
             Some(word.len())
         }
         ("(", (Token::Text, text)) => {

@@ -176,8 +176,9 @@ fn named_in(text: &str) -> impl Iterator<Item = (&str, Value)> {
         let rest = text[at + 1..].trim_start();
         let end = match rest.chars().next() {
             Some(quote @ ('\'' | '"' | '`')) => rest[1..].find(quote).map(|at| at + 2),
-            _ => rest.find([' ', ',']),
+            _ => None,
         };
+        let end = end.or_else(|| rest.find([' ', ',']));
         (name, Value::Text(rest[..end.unwrap_or(rest.len())].into()))
     })
 }
