@@ -6,6 +6,7 @@ import functools
 import itertools
 import operator
 import sys
+from collections.abc import Iterator
 from enum import Enum
 from inspect import getattr_static
 from pathlib import PurePath
@@ -20,9 +21,9 @@ if TYPE_CHECKING:
     from crosstab_loops import Shape
     from crosstab_measure import Measurement
 
-# The rest of a loop is one case after so many rounds in a row that took no new way,
+# After so many rounds in a row that took no new way, at least as many are measured as one batch.
 MOST_REPEATS = 50
-# and no more loops of a test are split after so many rounds, or so many lines in all its cases.
+# No more of a test is split after so many rounds and batches, or so many lines in all its cases.
 MOST_ROUNDS, MOST_LINES = 2000, 500_000
 LONGEST_VALUE, MOST_VARIABLES = 60, 4
 # A round cannot leave anything in one of these for the next.
@@ -133,7 +134,8 @@ class Subtest:
         self.loop = loop
 
     def __enter__(self) -> None:
-        pass
+        # A subtest costs more than telling its round apart does.
+        self.loop.cases.repeats = 0
 
     def __exit__(self, _kind: object, error: Any, trace: Any) -> None:
         if error is not None:
@@ -159,9 +161,9 @@ class Loop:
         self.cases, self.site, self.shape, self.frame = cases, site, site.shape, frame
         self.parent = cases.innermost()
         self.part: Part | None = None
-        self.count = 0
-        # Counts down the rounds that are no longer told apart.
-        self.rest: itertools.repeat[object] | None = None
+        self.count = self.size = 0
+        # Counts down the rounds of the current batch, which `count` includes already.
+        self.batch: Iterator[object] | None = None
 
     def __enter__(self) -> None:
         self.cases.enter(self)
@@ -172,7 +174,7 @@ class Loop:
         self.end_round(error, trace)
         self.site.round = self.outer_round
         self.cases.loops.remove(self)
-        if self.rest and self.cases is _current:
+        if self.batch and self.cases is _current:
             _split_loops(self.cases.has_room())
 
     def begin_round(self, values: tuple[object, ...]) -> object:
@@ -182,15 +184,27 @@ class Loop:
         if not self.count:
             # Making the first case may have made them all.
             merge(self.parent.ran, cases.measurement.cut())
-        self.count += 1
         if cases.repeats < MOST_REPEATS and cases.has_room():
+            self.count += 1
             self.part = self.new_part(str(self.count), values)
             return Round(self)
-        self.part = self.new_part(f"{self.count} and later", ())
-        self.rest = itertools.repeat(NOTHING, sys.maxsize)
-        self.site.round = functools.partial(next, self.rest)
+        # Within a batch, a round gets its context manager with no call of Python code.
+        later = itertools.chain.from_iterable(iter(self.next_batch, None))
+        self.site.round = functools.partial(next, itertools.chain(self.begin_batch(), later))
+        return self.site.round(values)
+
+    def begin_batch(self) -> Iterator[object]:
+        self.size = max(MOST_REPEATS, self.count // 10) if self.cases.has_room() else sys.maxsize
+        self.part = self.new_part(f"{self.count + 1} and later", ())
+        self.batch, self.count = itertools.repeat(NOTHING, self.size), self.count + self.size
         _split_loops(False)
-        return NOTHING
+        return self.batch
+
+    def next_batch(self) -> Iterator[object]:
+        if sys._getframe(1) is not self.frame or self.cases is not _current:
+            return iter([NOTHING])
+        self.end_round(None, None)
+        return self.begin_batch()
 
     def new_part(self, number: str, values: tuple[object, ...]) -> Part:
         variables = _variables(self.shape.variables, values)
@@ -204,8 +218,8 @@ class Loop:
         known = passages(error)
         if any(case.errors & known for case in part.cases.values()):
             return
-        if self.rest and not part.errors:
-            number = self.count + sys.maxsize - operator.length_hint(self.rest)
+        if self.batch and not part.errors:
+            number = self.count - operator.length_hint(self.batch)
             values = tuple(map(self.frame.f_locals.get, self.shape.variables))
             named = self.new_part(str(number), values)
             part.numbers, part.variables = named.numbers, named.variables
@@ -217,6 +231,8 @@ class Loop:
         part, self.part = self.part, None
         if part is None or self.cases is not _current:
             return
+        if self.batch and not part.errors:
+            part.rounds = self.size - operator.length_hint(self.batch)
         merge(part.ran, self.cases.measurement.cut())
         leaves = part.leaves()
         failing = [case for case in leaves if case.errors]

@@ -61,6 +61,7 @@ class Sources:
     def __init__(self, choice: Choice) -> None:
         self.choice = choice
         self.include, self.omit = matcher(choice["include"]), matcher(choice["omit"])
+        self.include_by_folder = matcher([it for it in choice["include"] if "/" in it])
         self.ours = os.path.dirname(__file__)
         self.normalise = os.path.normpath
         self.wanted: dict[str, bool] = {}
@@ -110,13 +111,17 @@ class Sources:
                 f"{SEP}{name}{SEP}" in path or path.endswith(f"{SEP}{name}.py")
                 for name in choice["packages"]
             )
-        if choice["include"]:
-            return any(map(self.include.fullmatch, paths))
+        if choice["include"] and not any(map(self.include.fullmatch, paths)):
+            return False
         if paths[1] != path:
             return True
         inside = _below(path, choice["root"])
         is_foreign = any(_below(path, folder) is not None for folder in choice["foreign"])
-        return not is_foreign and not INSTALLED.search(path if inside is None else inside)
+        if not INSTALLED.search(path if inside is None else inside):
+            return not is_foreign
+        # A pattern such as `parse*` is not meant for the files of that name in other packages.
+        is_top_module = os.path.dirname(path).endswith("-packages")
+        return bool((self.include if is_top_module else self.include_by_folder).fullmatch(path))
 
     def name(self, filename: str) -> str | None:
         """Name a measured file from the root. An installed copy goes by its source, if the same."""

@@ -51,7 +51,11 @@ PYTEST_CASES = {
         "round 3: item=3, below=2 FAILED push spoils",
     ],
     "test_only_looks_fails": ["round 2: key='b', value=2 FAILED table"],
-    "test_many_fails": ["round 1: number=0 x51 halve", "round 701: number=700 FAILED halve rare"],
+    "test_many_fails": [
+        "round 1: number=0 x616 halve",
+        "round 252 and later x50 halve shortcut",
+        "round 701: number=700 FAILED halve rare",
+    ],
     "test_while_fails": ["round 1 x2 g", "round 2 x1 t", "round 4 FAILED g kg t"],
 }
 UNSPLIT = {

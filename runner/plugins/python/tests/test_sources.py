@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import urllib.parse
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,14 @@ def test_omitted_and_installed_files_are_not_measured(root: Path) -> None:
     sources = Sources(Settings().choice(str(root)))
     files = ["shop.py", "made/a.py", "env/site-packages/b.py", "page.html", "<string>"]
     assert [file for file in files if sources.wants(file)] == ["shop.py"]
+
+
+def test_a_pattern_selects_no_library_by_chance(root: Path) -> None:
+    (root / ".coveragerc").write_text("[run]\ninclude = parse*, */shop/*\n")
+    sources = Sources(Settings().choice(str(root)))
+    meant = ["parse.py", "/env/site-packages/parse.py", "/env/site-packages/shop/cart.py"]
+    others = ["other.py", urllib.parse.__file__, "/env/site-packages/coverage/parser.py"]
+    assert [file for file in meant + others if sources.wants(file)] == meant
 
 
 def test_only_lines_with_code_are_listed(root: Path) -> None:

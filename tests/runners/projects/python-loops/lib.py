@@ -15,6 +15,8 @@ def table():
 def halve(number):
     if number == 700:
         return 0  # rare
+    if number == 300:
+        return 150  # shortcut
     return number / 2  # halve
 
 
