@@ -193,6 +193,57 @@ fn unittest_before_3_11_and_after_a_crash() {
 }
 
 #[test]
+fn a_unittest_status_is_told_from_output_and_a_heading_from_a_docstring() {
+    let warnings = counts("unittest-text-misread", &["cov", "results.txt"], [1, 1, 1]);
+    assert_eq!(warnings, serde_json::json!([]));
+    let run = |lines: &str, skipped: u32| {
+        format!("{lines}\n\n{}\nRan 2 tests in 0.1s\n\nOK (skipped={skipped})\n", "-".repeat(70))
+    };
+    for lines in [
+        "test_a (m.T) ... ok\nrow skipped 'x'\ntest_b (m.T) ... skipped 'later'\nclosed ok",
+        "test_a (m.T) ... skipped 'x'\nok\ntest_b (m.T) ... no line endskipped 'later'",
+        "test_a (m.T) ... \nLoading (cache) ... done\nok\nClosed (m.T)\ntest_b (m.T) ... skipped 'it is ok'",
+        "test_a (m.T)\nReads (a.txt) ... ok\ntest_b (m.T)\ntest_c (up) ... expected failure",
+    ] {
+        gives(&run(lines, 1), "m.T.test_a=Passed, m.T.test_b=Skipped");
+    }
+    let both = "test_a (m.T) ... skipped 'x'\ntest_b (m.T) ... skipped 'y'";
+    warns(&run(both, 1), "1 skipped, against 2 read");
+}
+
+#[test]
+fn a_log_from_a_web_page_has_no_break_spaces() {
+    let tap = "# Subtest: a\n    not ok 1 - b c\n    ok 2 - d # SKIP\n    1..2\nnot ok 1 - a\nok 2 - e\n1..2\n";
+    for text in [tap.into(), tap.replace(' ', "\u{a0}"), tap.replace("  ", " \u{a0}")] {
+        gives(&text, "a > b c=Failed, a > d=Skipped, e=Passed");
+    }
+}
+
+#[test]
+fn a_trx_run_that_was_aborted_says_so_beside_its_failures() {
+    let warnings = counts("trx-aborted-run", &[""], [1, 1, 0]).to_string();
+    assert!(warnings.contains("the run was aborted") && warnings.contains("crashed"), "{warnings}");
+    let run = |outcome: &str, text: &str| {
+        format!(
+            "<TestRun><UnitTestResult testName='a' outcome='Failed'/><ResultSummary outcome='Failed'>\
+             <RunInfo outcome='{outcome}'><Text>{text}</Text></RunInfo></ResultSummary></TestRun>"
+        )
+    };
+    gives(&run("Error", "[xUnit.net 00:00:00.52]     a [FAIL]"), "a=Failed");
+    gives(&run("Warning", "No adapter is installed"), "a=Failed");
+    warns(&run("Error", "Der Testlauf wurde abgebrochen."), "wurde abgebrochen");
+}
+
+#[test]
+fn mocha_is_told_from_mochawesome_whatever_its_tests_are_called() {
+    let report = r#"{"stats": {"passes": 1, "failures": 1, "pending": 0}, "pending": [],
+        "passes": [{"title": "uuid", "fullTitle": "ids uuid"}],
+        "failures": [{"title": "passPercent", "fullTitle": "ids slug", "err": {"uuid": 1}}]}"#;
+    gives(report, "ids slug=Failed, ids uuid=Passed");
+    gives(&report.replace("\"pending\": 0", "\"pending\": 0, \"passPercent\": 50"), "");
+}
+
+#[test]
 fn mocha_after_output_with_a_failing_hook_for_one_test() {
     let report = r#"loading { a: 1 }
         {"stats": {"passes": 2, "failures": 1, "pending": 0}, "pending": [],

@@ -197,6 +197,30 @@ fn v8_needs_the_text_that_ran() {
 }
 
 #[test]
+fn v8_knows_typescript_whose_types_node_has_stripped() {
+    let source = "const a: number = 1;\n";
+    // A module ends with its address, and CommonJS with its path.
+    for (name, end, fits) in
+        [("c.mts", 59, true), ("c.cts", 50, true), ("c.cts", 55, false), ("c.cjs", 50, false)]
+    {
+        let ranges = serde_json::json!([{ "startOffset": 0, "endOffset": end, "count": 1 }]);
+        let functions = serde_json::json!([{ "functionName": "", "ranges": ranges }]);
+        let url = format!("file:///ci/a%20b/{name}");
+        let report = serde_json::json!({ "result": [{ "url": url, "functions": functions }] });
+        let scratch = Scratch::new();
+        scratch.write("in/t.json", report.to_string());
+        scratch.write("in/u.json", report.to_string());
+        scratch.write("in/results.csv", "t,fail\nu,pass\n");
+        scratch.write(format!("src/{name}"), source);
+        let done = scratch.crosstab(&["locate", "in", "--source", "src"]);
+        match fits {
+            true => done.exits(0).prints("const a: number"),
+            false => done.exits(2).says("lack of the text that ran"),
+        };
+    }
+}
+
+#[test]
 fn a_browsers_scripts_come_with_their_text() {
     // The emoji is two units of UTF-16.
     let source = "// 😀😀😀\nif (a) {\nb();\n} else {\nc();\n}\n";

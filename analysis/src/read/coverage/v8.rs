@@ -127,7 +127,15 @@ fn text_of(script: &Script, path: &str, reader: &Reader) -> Option<String> {
         .map(|range| range.end)
         .max()?;
     let is_whole = script.functions.iter().any(is_script);
-    let fits = |text: &String| if is_whole { length(text) == end } else { length(text) >= end };
+    // Node turns TypeScript's types into spaces, and appends a comment with the script's address,
+    // or for CommonJS its path.
+    let is_typed = matches!(paths::extension(path), "ts" | "mts" | "cts");
+    let comments = [&script.url, path].map(|name| length("\n\n//# sourceURL=") + length(name));
+    let fits = |text: &String| match end.checked_sub(length(text)) {
+        Some(0) => true,
+        Some(added) => is_typed && comments.contains(&added),
+        None => !is_whole,
+    };
     // Git and editors change line ends and byte-order marks, and the offsets count both.
     let as_saved = |text: String| {
         let feeds = text.replace("\r\n", "\n");

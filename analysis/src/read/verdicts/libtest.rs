@@ -5,7 +5,6 @@
 
 use super::totals::{Totals, with};
 use crate::base::codes::Code;
-use crate::base::escape::without_escapes;
 use crate::base::input::{Input, decode};
 use crate::base::paths;
 use crate::base::problem::{Problem, Result};
@@ -51,7 +50,7 @@ fn read(input: &Input, reader: &mut Reader) -> Result<()> {
     let (mut run, mut program, mut started) = (Run::default(), String::new(), None);
     let mut next = String::new();
     input.lines(|number, line| {
-        let line = without_escapes(&decode(line));
+        let line = super::log::line(line);
         let text = line.trim();
         if run.begins_anew(text) {
             add(std::mem::take(&mut run), &program, started.replace(number), reader)?;

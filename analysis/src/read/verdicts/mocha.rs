@@ -18,12 +18,12 @@ use crate::read::{Format, Read, Reader, Role, TestResult, json};
 pub(super) const FORMAT: Format = Format {
     name: "Mocha JSON",
     role: Role::Other,
-    // mochawesome's report has these keys too, in another shape.
+    // mochawesome's report has these keys too, in another shape, and one more among its totals.
     recognise: |head| {
         ["\"stats\"", "\"passes\"", "\"pending\"", "\"failures\"", "\"fullTitle\""]
             .iter()
             .all(|key| head.has(key))
-            && !head.has("\"uuid\"")
+            && !head.has("\"passPercent\":")
     },
     read: Read::Each(read),
 };

@@ -5,6 +5,7 @@ mod jest;
 mod junit;
 mod junit_totals;
 mod libtest;
+mod log;
 mod mocha;
 mod nunit;
 mod table;

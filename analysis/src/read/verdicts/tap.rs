@@ -4,10 +4,10 @@
 //! braces. A parent only sums them up, so leaves alone are tests. A `TODO` counts as skipped: it was
 //! expected to fail, or in node and Vitest, has no body.
 
+use super::log;
 use super::totals::Totals;
 use crate::base::codes::Code;
-use crate::base::escape::without_escapes;
-use crate::base::input::{Input, decode};
+use crate::base::input::Input;
 use crate::base::problem::{Problem, Result, count};
 use crate::model::Verdict;
 use crate::read::{Format, Head, Read, Reader, Role, TestResult};
@@ -16,15 +16,18 @@ pub(super) const FORMAT: Format =
     Format { name: "TAP", role: Role::Other, recognise, read: Read::Each(read) };
 
 fn recognise(head: &Head<'_>) -> bool {
-    let is_point = |line: &[u8]| line.starts_with(b"ok ") || line.starts_with(b"not ok");
-    let is_numbered = |line: &[u8]| {
-        matches!(line.strip_prefix(b"not ").unwrap_or(line), [b'o', b'k', b' ', b'1', b' ', ..])
+    let lines = || {
+        let may_count = |line: &&[u8]| {
+            ["ok", "not", "TAP", "1.."].iter().any(|it| line.starts_with(it.as_bytes()))
+        };
+        head.lines().filter(may_count).map(log::line)
     };
-    let is_frame = |line: &[u8]| {
-        line.starts_with(b"TAP version") || plan(&decode(line)).is_some() || is_numbered(line)
+    let is_point = |line: String| line.starts_with("ok ") || line.starts_with("not ok");
+    let is_frame = |line: String| {
+        let is_first = line.strip_prefix("not ").unwrap_or(&line).starts_with("ok 1 ");
+        line.starts_with("TAP version") || plan(&line).is_some() || is_first
     };
-    head.first_line().starts_with(b"TAP version")
-        || head.lines().any(is_point) && head.lines().any(is_frame)
+    head.first_line().starts_with(b"TAP version") || lines().any(is_point) && lines().any(is_frame)
 }
 
 fn plan(line: &str) -> Option<usize> {
@@ -130,7 +133,7 @@ struct State {
 
 fn read(input: &Input, reader: &mut Reader) -> Result<()> {
     let mut state = State::default();
-    input.lines(|number, line| state.line(number, &without_escapes(&decode(line))))?;
+    input.lines(|number, line| state.line(number, &log::line(line)))?;
     state.close_braces(0);
     state.close_scopes(0);
     let mut totals = Totals::default();

@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 
 use super::totals::{Totals, outside_tests, with};
+use crate::base::codes::Code;
 use crate::base::input::Input;
 use crate::base::problem::{Problem, Result, quoted};
 use crate::model::Verdict;
@@ -41,7 +42,9 @@ struct State {
     /// The element whose text is being read.
     within: String,
     has_failed: bool,
-    run_errors: String,
+    was_aborted: bool,
+    /// What the run says of itself: each text, and whether it is an error.
+    infos: Vec<(String, bool)>,
     passed: Option<usize>,
     failed: Option<usize>,
 }
@@ -73,10 +76,7 @@ fn read(input: &Input, reader: &mut Reader) -> Result<()> {
     totals.within("passed", state.passed, passed, passed..=passed + state.parents.0);
     totals.within("failed", state.failed, failed, failed..=failed + state.parents.1);
     reader.warn_if(totals.warning());
-    let why = state.run_errors.lines().map(str::trim).find(|line| !line.is_empty());
-    reader.warn_if(outside_tests(
-        (state.has_failed && failed == 0).then_some(why.unwrap_or("the run")),
-    ));
+    reader.warn_if(state.trouble(failed));
 
     for (mut result, definition) in state.results.into_iter().zip(state.definitions) {
         if let Some((class, method)) = state.methods.get(&definition) {
@@ -99,13 +99,36 @@ fn read(input: &Input, reader: &mut Reader) -> Result<()> {
 }
 
 impl State {
+    /// What went wrong besides the tests' failures. After a crash, the totals agree with the results.
+    fn trouble(&self, failed: usize) -> Option<Problem> {
+        fn first_line((text, _): &(String, bool)) -> Option<&str> {
+            text.lines().map(str::trim).find(|line| !line.is_empty())
+        }
+        let errors = self.infos.iter().filter(|(_, is_error)| *is_error).filter_map(first_line);
+        // xUnit repeats each failure here. The other texts are in the user's language.
+        let errors = Vec::from_iter(errors.filter(|line| !line.ends_with("[FAIL]")));
+        let abortion = errors.iter().find(|line| line.contains("run was aborted"));
+        if self.was_aborted || abortion.is_some() {
+            let said = abortion.map(|line| format!(": {}", quoted(line))).unwrap_or_default();
+            let cause = format!(
+                "the run was aborted, so the test that was running and all after it are missing{said}"
+            );
+            return Some(Problem::coded(Code::PlanNotMet, cause));
+        }
+        let is_unexplained = self.has_failed && failed == 0;
+        let other = || self.infos.iter().find_map(first_line).unwrap_or("the run");
+        outside_tests(errors.first().copied().or(is_unexplained.then(other)))
+    }
+
     fn node(&mut self, node: Node<'_>) -> Result<()> {
         match node {
             Node::Open(tag) => return self.open(&tag),
             Node::Text(text) => match (self.within.as_str(), self.open.last_mut()) {
                 ("Message", Some(open)) => open.result.test.message.push_str(text),
                 ("StackTrace", Some(open)) => open.result.test.stack.push_str(text),
-                ("Text", None) => self.run_errors.push_str(text),
+                ("Text", None) => {
+                    self.infos.last_mut().into_iter().for_each(|it| it.0.push_str(text))
+                }
                 _ => {}
             },
             Node::Close(name) => {
@@ -137,7 +160,12 @@ impl State {
                 self.methods.insert(self.definition.clone(), (class, text("name")));
             }
             "ResultSummary" => {
-                self.has_failed = verdict(tag).is_ok_and(|run| run == Verdict::Failed)
+                self.has_failed = verdict(tag).is_ok_and(|run| run == Verdict::Failed);
+                self.was_aborted = matches!(&*text("outcome"), "Aborted" | "Timeout");
+            }
+            "RunInfo" => {
+                let is_error = verdict(tag).is_ok_and(|info| info == Verdict::Failed);
+                self.infos.push((String::new(), is_error));
             }
             "Counters" => {
                 self.passed = tag.sum(&["passed", "passedButRunAborted", "completed", "warning"]);

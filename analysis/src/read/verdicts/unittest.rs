@@ -6,9 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::log;
 use super::totals::{Totals, outside_tests};
 use crate::base::codes::Code;
-use crate::base::escape::without_escapes;
 use crate::base::input::{Input, decode};
 use crate::base::problem::{Problem, Result};
 use crate::model::{Test, Verdict};
@@ -56,15 +56,24 @@ fn is_no_test((class, own): &Name) -> bool {
         || class.starts_with("unittest.loader.")
 }
 
-/// The status that ends a line, where it says more than the sections will.
-fn status(line: &str) -> Option<Verdict> {
-    let is_skip = ["skipped '", "skipped \""].iter().any(|word| line.contains(word))
-        && line.ends_with(['\'', '"']);
-    match line {
-        _ if is_skip || line.ends_with("expected failure") => Some(Verdict::Skipped),
-        _ if line.ends_with("unexpected success") => Some(Verdict::Failed),
-        _ => None,
-    }
+/// Whether it may head a line with a status. A test's output may look so too, as in `Loading (cache) ... `.
+fn is_qualified(name: &Name) -> bool {
+    name.0.contains('.') || name.1.contains('.') || is_no_test(name)
+}
+
+/// The status that ends a line, other than that of a failure with a section, and whether it stands
+/// where the runner writes one. Elsewhere it may follow the test's output, or be part of that.
+fn status(line: &str) -> Option<(Verdict, bool)> {
+    let skip = ["skipped '", "skipped \""].iter().filter_map(|word| line.find(word)).min();
+    let skip = skip.filter(|_| line.ends_with(['\'', '"']));
+    let words = [
+        ("ok", Verdict::Passed),
+        ("expected failure", Verdict::Skipped),
+        ("unexpected success", Verdict::Failed),
+    ];
+    let ending = words.iter().find_map(|&(word, said)| Some((line.strip_suffix(word)?, said)));
+    let (before, said) = skip.map(|at| (&line[..at], Verdict::Skipped)).or(ending)?;
+    Some((said, before.is_empty() || before.ends_with(" ... ")))
 }
 
 #[derive(Default)]
@@ -74,6 +83,8 @@ struct State {
     current: Option<Name>,
     /// A heading alone on its line, which is one only if a docstring and ` ... ` follow.
     pending: Option<Name>,
+    /// Whether the running test has had a status where the runner writes one.
+    has_status: bool,
     in_sections: bool,
     after_double_rule: bool,
     in_traceback: bool,
@@ -89,8 +100,7 @@ struct State {
 fn read(input: &Input, reader: &mut Reader) -> Result<()> {
     let mut state = State::default();
     input.lines(|number, line| {
-        // A log that was copied from a web page has no-break spaces.
-        let line = without_escapes(&decode(line)).replace('\u{a0}', " ");
+        let line = log::line(line);
         match state.ran {
             Some(ran)
                 if line.starts_with("OK")
@@ -143,15 +153,20 @@ impl State {
     }
 
     fn progress(&mut self, line: &str) {
-        let has_dots = line.contains(" ...");
-        if let Some(name) = self.pending.take().filter(|_| has_dots) {
-            self.start(name);
-        }
         // Before 3.11, a test whose subtests failed has no status, and the next follows on its line.
-        for piece in line.split_inclusive(" ... ") {
+        let mut pieces = line.split_inclusive(" ... ");
+        let is_heading = heading(line).is_some_and(|(name, rest)| {
+            name.1.starts_with("test") && is_qualified(&name) && rest.starts_with(" ...")
+        });
+        if let Some(name) = self.pending.take().filter(|_| line.contains(" ...") && !is_heading) {
+            self.start(name);
+            // It is the docstring.
+            pieces.next();
+        }
+        for piece in pieces {
             match heading(piece) {
                 Some((name, "")) => self.pending = Some(name),
-                Some((name, " ... " | " ...")) => self.start(name),
+                Some((name, " ... " | " ...")) if is_qualified(&name) => self.start(name),
                 _ => {}
             }
         }
@@ -162,10 +177,11 @@ impl State {
         else {
             return;
         };
-        if let Some((test, said)) = self.current().zip(said) {
+        // The last status counts, but what a later fixture prints is none.
+        let said = said.filter(|&(_, is_in_place)| is_in_place || !self.has_status);
+        if let Some((test, (said, is_in_place))) = self.current().zip(said) {
             test.verdict = said;
-        }
-        if said.is_some() || line.ends_with("ok") {
+            self.has_status = is_in_place;
             self.unsuccessful.remove(&name);
         }
     }
@@ -174,7 +190,7 @@ impl State {
         self.headings += usize::from(!is_no_test(&name) || name.0.starts_with("unittest.loader."));
         self.tests.entry(name.clone()).or_default().verdict = Verdict::Passed;
         self.unsuccessful.insert(name.clone());
-        self.current = Some(name);
+        (self.current, self.has_status) = (Some(name), false);
     }
 
     /// With no sections to go by, a test has failed unless its line says otherwise.
@@ -209,6 +225,10 @@ impl State {
                 self.headings,
                 self.headings.saturating_sub(total("skipped"))..=self.headings,
             );
+            // Its number takes in skipped subtests and classes too.
+            let skipped = total("skipped").saturating_add(total("expected failures"));
+            let read = self.tests.values().filter(|test| test.verdict == Verdict::Skipped).count();
+            totals.within("skipped", Some(skipped), read, read..=usize::MAX);
         } else {
             let failed = self.tests.keys().filter(|name| !is_no_test(name)).count();
             let others = ["skipped", "expected failures"]
