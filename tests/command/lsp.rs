@@ -120,13 +120,31 @@ fn marks_go_by_the_editor_s_own_names_and_count_in_utf_16() {
         json!({ "textDocument": { "uri": uri }, "range": range, "context": { "diagnostics": [] } });
     let actions = editor.ask("textDocument/codeAction", asked)["result"].take();
     assert_eq!(actions[0]["title"], "Clear the suspect on line 4");
-    assert_eq!(actions[0]["command"]["arguments"], json!([root, "program.rs", 3]));
+    assert_eq!(actions[0]["command"], "crosstab.clear");
+    assert_eq!(actions[0]["arguments"], json!([root, "program.rs", 3]));
 
     editor.tell("textDocument/didClose", json!({ "textDocument": { "uri": uri } }));
     assert_eq!(editor.marks()["diagnostics"][0]["range"]["start"]["line"], 2);
     fs::remove_dir_all(folder.path(".crosstab")).unwrap();
     assert_eq!(editor.marks()["diagnostics"], json!([]));
     assert!(!folder.path("ran").exists());
+}
+
+#[test]
+fn an_editor_may_take_whole_actions_and_write_addresses_with_one_slash() {
+    let folder = failing(&[]);
+    let literals = json!({ "codeActionKind": { "valueSet": ["quickfix"] } });
+    let capabilities =
+        json!({ "textDocument": { "codeAction": { "codeActionLiteralSupport": literals } } });
+    let root = format!("file:{}", folder.path("").display());
+    let mut editor = Editor::start_with(Some(&root), capabilities);
+    let range = editor.marks()["diagnostics"][0]["range"].take();
+    let document = json!({ "uri": format!("{root}program.rs") });
+    let asked =
+        json!({ "textDocument": document, "range": range, "context": { "diagnostics": [] } });
+    let action = editor.ask("textDocument/codeAction", asked)["result"][0].take();
+    assert_eq!(action["kind"], "quickfix");
+    assert_eq!(action["command"]["command"], "crosstab.clear");
 }
 
 #[test]
@@ -162,6 +180,8 @@ fn trouble_is_told_and_the_server_goes_on() {
     assert!(refused["error"]["message"].as_str().unwrap().contains("no failing run"));
 
     editor.ask("shutdown", Value::Null);
+    editor.open("file:///late.rs", "");
+    assert_eq!(editor.ask("textDocument/hover", json!({}))["error"]["code"], -32600);
     editor.tell("exit", Value::Null);
     assert_eq!(editor.server.wait().unwrap().code(), Some(0));
 }

@@ -22,7 +22,7 @@ use lsp_types::notification::{
     DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Exit, Notification as _,
 };
 use lsp_types::request::{
-    CodeActionRequest, ExecuteCommand, HoverRequest, InlayHintRequest, Request as _,
+    CodeActionRequest, ExecuteCommand, HoverRequest, InlayHintRequest, Request as _, Shutdown,
 };
 use lsp_types::{
     ExecuteCommandOptions, InitializeResult, OneOf, ServerCapabilities, ServerInfo,
@@ -111,7 +111,9 @@ fn serve(connection: &Connection) -> Result<bool, Box<dyn Error>> {
         // An editor that has gone is noticed on the other channel.
         server.outbox.drain(..).for_each(|message| drop(connection.sender.send(message)));
         match connection.receiver.recv_timeout(PAUSE) {
-            Ok(Message::Request(request)) if connection.handle_shutdown(&request)? => {
+            Ok(Message::Request(request)) if request.method == Shutdown::METHOD => {
+                drop(connection.sender.send(Response::new_ok(request.id, ()).into()));
+                refuse_until_exit(connection);
                 return Ok(true);
             }
             Ok(Message::Request(request)) => {
@@ -127,6 +129,17 @@ fn serve(connection: &Connection) -> Result<bool, Box<dyn Error>> {
         if looked.elapsed() >= PAUSE {
             server.look_again();
             looked = Instant::now();
+        }
+    }
+}
+
+/// After a shutdown, the protocol has each request answered with an error. The messages end with `exit`.
+fn refuse_until_exit(connection: &Connection) {
+    for message in &connection.receiver {
+        if let Message::Request(Request { id, .. }) = message {
+            let said = "Crosstab has been shut down.".to_owned();
+            let refusal = Response::new_err(id, ErrorCode::InvalidRequest as i32, said);
+            drop(connection.sender.send(refusal.into()));
         }
     }
 }

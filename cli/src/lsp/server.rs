@@ -46,6 +46,8 @@ pub(super) struct Server {
     /// What is yet to be sent.
     pub(super) outbox: Vec<Message>,
     takes_markdown: bool,
+    /// Whether an action may be more than a command.
+    takes_actions: bool,
     /// How often the editor was told to ask for hints again, if it can be told.
     refreshes: Option<i32>,
     documents: Documents,
@@ -66,7 +68,10 @@ impl Server {
         let hints =
             parameters.capabilities.workspace.as_ref().and_then(|it| it.inlay_hint.as_ref());
         let refreshes = hints.filter(|hints| hints.refresh_support == Some(true)).map(|_| 0);
-        let mut server = Self { takes_markdown, refreshes, ..Self::default() };
+        let actions =
+            parameters.capabilities.text_document.as_ref().and_then(|it| it.code_action.as_ref());
+        let takes_actions = actions.is_some_and(|it| it.code_action_literal_support.is_some());
+        let mut server = Self { takes_markdown, takes_actions, refreshes, ..Self::default() };
         let folders = parameters.workspace_folders.iter().flatten().map(|folder| &folder.uri);
         #[expect(deprecated, reason = "an editor without workspaces names only this folder")]
         let root = &parameters.root_uri;
@@ -240,9 +245,12 @@ impl Server {
         let only = parameters.context.only.as_ref();
         only.is_none_or(|kinds| kinds.contains(&CodeActionKind::QUICKFIX)).then_some(())?;
         let action = |title: String, command: &str, arguments: Vec<Value>| {
-            let command = Some(Command::new(title.clone(), command.into(), Some(arguments)));
+            let command = Command::new(title.clone(), command.into(), Some(arguments));
+            if !self.takes_actions {
+                return command.into();
+            }
             let kind = Some(CodeActionKind::QUICKFIX);
-            CodeAction { title, kind, command, ..CodeAction::default() }.into()
+            CodeAction { title, kind, command: Some(command), ..CodeAction::default() }.into()
         };
         let path = path_of(&parameters.text_document.uri)?;
         let mut actions = CodeActionResponse::new();
