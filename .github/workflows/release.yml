@@ -1,5 +1,5 @@
 # Builds all that a release offers, and tries each wheel on its own system. For a tag, it then drafts a
-# release with the files. It publishes to no registry.
+# release with the files, and publishes the page on GitHub Pages. It publishes to no registry.
 name: Release
 
 on:
@@ -130,3 +130,27 @@ jobs:
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes dist/*
         env:
           GH_TOKEN: ${{ github.token }}
+
+  site:
+    needs: try
+    # A release candidate, such as v1.0.0-rc.1, leaves the site as it is.
+    if: github.ref_type == 'tag' && !contains(github.ref_name, '-')
+    runs-on: ubuntu-24.04
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    concurrency: github-pages
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: page
+          path: site
+      - run: mv site/crosstab.html site/index.html
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: site
+      - id: deployment
+        uses: actions/deploy-pages@v4

@@ -121,6 +121,8 @@ def write_npm(output: Path, commands: dict[str, Entry]) -> None:
         "license": LICENCE,
         "bin": {"crosstab": "launch.cjs"},
         "engines": {"node": ">=18"},
+        # Yarn would otherwise keep the package in a zip file, from which no program can start.
+        "preferUnplugged": True,
     }
     entries = [
         Entry("package/package.json", json.dumps(manifest, indent=2).encode()),

@@ -8,6 +8,7 @@ import tarfile
 import time
 from pathlib import Path
 
+import pytest
 from conftest import DIST, ROOT
 
 FOUND = "total -= amount * 10"
@@ -29,7 +30,8 @@ def test_under_uvx_the_tests_keep_their_own_python(machine, shop):
     assert FOUND in machine.run(line, shop, status=1).stdout
 
 
-def test_npx_ranks_a_javascript_project(machine, tmp_path):
+@pytest.mark.parametrize("manager", ["npx", "yarn"])
+def test_the_npm_package_ranks_a_javascript_project(machine, tmp_path, manager):
     (tmp_path / "package.json").write_text('{"scripts": {"test": "node --test"}}')
     (tmp_path / "abs.js").write_text(
         "exports.abs = (n) => {\n  if (n < 0) {\n    return n;\n  }\n  return n;\n};\n"
@@ -39,6 +41,15 @@ def test_npx_ranks_a_javascript_project(machine, tmp_path):
         "for (const n of [1, -1]) test(`of ${n}`, () => assert.equal(require('./abs').abs(n), 1));\n"
     )
     line = f"npx --yes --package {machine.home}/dist/*.tgz crosstab why"
+    if manager == "yarn":
+        (tmp_path / "yarn.lock").touch()
+        (tmp_path / ".yarnrc.yml").write_text(
+            "enableNetwork: false\nenableTelemetry: false\nenableGlobalCache: false\n"
+            f"globalFolder: {machine.home}/yarn\n"
+        )
+        yarn, (package,) = os.environ["CROSSTAB_YARN"], machine.home.glob("dist/*.tgz")
+        machine.run(f"{yarn} add --dev crosstab@file:{package}", tmp_path)
+        line = f"{yarn} crosstab why"
     assert "1. abs.js:3" in machine.run(line, tmp_path, status=1).stdout
 
 
