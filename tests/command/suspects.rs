@@ -9,7 +9,7 @@ type Test<'a> = (&'a str, &'a str, &'a str);
 
 fn project(files: &[(&str, &str)], tests: &[Test]) -> Scratch {
     let (scratch, mut cases) = (Scratch::new(), String::new());
-    files.iter().for_each(|(path, text)| _ = scratch.write(path, text));
+    files.iter().for_each(|(path, text)| scratch.write(path, text));
     for (name, ran, message) in tests {
         let unmeasured =
             files.iter().map(|(path, _)| format!("SF:{path}\nDA:1,0\nend_of_record\n"));
