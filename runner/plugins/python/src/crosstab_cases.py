@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 MOST_REPEATS = 50
 # No more of a test is split after so many rounds and batches, or so many lines in all its cases.
 MOST_ROUNDS, MOST_LINES = 2000, 500_000
-LONGEST_VALUE, MOST_VARIABLES = 60, 4
+LONGEST_VALUE, MOST_VARIABLES, MOST_CONTENTS = 60, 4, 200
 # A round cannot leave anything in one of these for the next.
 STATELESS = (
     *(type(None), int, float, complex, str, bytes, tuple, frozenset, range, Enum, PurePath),
@@ -58,6 +58,24 @@ def passages(error: BaseException) -> set[Raised]:
     while trace:
         found.add(_raised(error, trace))
         trace = trace.tb_next
+    return found
+
+
+def _contents(value: object) -> list[int] | None:
+    """Return the ids of all that a small plain container holds, or None if that cannot be known."""
+    found: list[int] = []
+    waiting: list[Any] = [value]
+    while waiting:
+        item = waiting.pop()
+        kind = type(item)
+        if kind is list or kind is set or kind is dict:
+            if len(found) + len(item) > MOST_CONTENTS:
+                return None
+            inside = [*item, *item.values()] if kind is dict else [*item]
+            found += [len(inside), *map(id, inside)]
+            waiting += inside
+        elif not issubclass(kind, STATELESS):
+            return None
     return found
 
 
@@ -110,9 +128,11 @@ class Site:
     def __reduce__(self) -> tuple[object, ...]:
         return Site, (None,)
 
-    def start(self, _nothing: object) -> object:
+    def start(self, bound: tuple[object, ...]) -> object:
         cases, frame = _current, sys._getframe(1)
-        return Loop(cases, self, frame) if cases and self.shape and cases.owns(frame) else NOTHING
+        if cases and self.shape and cases.owns(frame):
+            return Loop(cases, self, frame, bound)
+        return NOTHING
 
     # It is `start` while loops are being split.
     loop: Any = staticmethod(UNSPLIT)
@@ -156,10 +176,18 @@ class Round:
 class Loop:
     """One run of a loop."""
 
-    def __init__(self, cases: Cases, site: Site, frame: FrameType) -> None:
+    def __init__(
+        self, cases: Cases, site: Site, frame: FrameType, bound: tuple[object, ...]
+    ) -> None:
         assert site.shape
         self.cases, self.site, self.shape, self.frame = cases, site, site.shape, frame
         self.parent = cases.innermost()
+        # What the shared values hold at first. To ask the frame would keep its variables alive.
+        given = dict(zip(self.shape.bound, bound))
+        self.at_first = {
+            name: _contents(given.get(name, frame.f_globals.get(name)))
+            for name in self.shape.shared
+        }
         self.part: Part | None = None
         self.count = self.size = 0
         # Counts down the rounds of the current batch, which `count` includes already.
@@ -249,7 +277,8 @@ class Loop:
             name, _, attribute = path.partition(".")
             value = names.get(name)
             value = getattr_static(value, attribute, None) if attribute else value
-            if not issubclass(type(value), STATELESS):
+            now = _contents(value)
+            if now is None or (now and now != self.at_first[path]):
                 return True
         return False
 

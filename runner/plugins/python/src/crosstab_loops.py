@@ -25,6 +25,8 @@ class Shape(NamedTuple):
     builds: bool
     # What the rounds use and do not make themselves, as in `parser` or `self.parser`.
     shared: tuple[str, ...]
+    # Those of them that are local, and certain to have a value as the loop begins.
+    bound: tuple[str, ...]
 
 
 def _nodes(roots: Iterable[ast.AST]) -> Iterator[Any]:
@@ -96,7 +98,23 @@ class Loops:
         )
         # The condition of a `while` may not come to all that it assigns.
         named = [] if isinstance(loop, ast.While) else [it.id for it in targets if it.id != "_"]
-        return Shape(tuple(dict.fromkeys(named)), builds, tuple(_used(body) - own))
+        shared = _used(body) - own
+        bound = self.bound_before(loop, shared)
+        return Shape(tuple(dict.fromkeys(named)), builds, tuple(shared), tuple(bound))
+
+    def bound_before(self, loop: Any, among: set[str]) -> set[str]:
+        """Return those names that are parameters, or that an earlier plain statement assigns."""
+        earlier = [it for it in self.function.body if _place(it) < _place(loop)]
+        targets = [target for it in earlier if isinstance(it, ast.Assign) for target in it.targets]
+        names = {target.id for target in targets if isinstance(target, ast.Name)}
+        names.update(parameter.arg for parameter in self.function.args.args)
+        names &= among
+        for node in ast.walk(self.function) if names else ():
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del):
+                names.discard(node.id)
+            elif isinstance(node, ast.ExceptHandler):
+                names.discard(node.name)
+        return names
 
     def carries_a_variable(self, loop: Any, body: list[Any], assigned: set[str]) -> bool:
         """Tell whether a round assigns what a later round or later code reads, but for a count."""

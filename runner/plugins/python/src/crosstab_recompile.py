@@ -2,7 +2,7 @@
 
 No meter could tell where a round ends: each reports a line only once. So a loop becomes
 
-    with site.loop(None):
+    with site.loop(()):
         for case in cases:
             with site.round((case,)):
                 ...
@@ -103,11 +103,10 @@ class _Marks:
         self.mark_in(node, loops)
         if shape:
             site = self.site(shape)
-            variables = [ast.Name(name, ast.Load()) for name in shape.variables]
-            node.body = [_with(node, site, "round", variables, node.body)]
-            return _with(node, site, "loop", [], [node])
+            node.body = [_with(node, site, "round", shape.variables, node.body)]
+            return _with(node, site, "loop", shape.bound, [node])
         if loops and isinstance(node, WITHS) and is_subtest(node):
-            node.body = [_with(node, self.site(None), "subtest", [], node.body)]
+            node.body = [_with(node, self.site(None), "subtest", (), node.body)]
         return node
 
     def site(self, shape: Shape | None) -> str:
@@ -116,7 +115,8 @@ class _Marks:
         return name
 
 
-def _with(at: Any, site: str, method: str, values: list[Any], body: list[Any]) -> ast.With:
+def _with(at: Any, site: str, method: str, names: tuple[str, ...], body: list[Any]) -> ast.With:
+    values: list[Any] = [ast.Name(name, ast.Load()) for name in names]
     function = ast.Attribute(ast.Constant(site), method, ast.Load())
     call = ast.Call(function, [ast.Tuple(values, ast.Load())], [])
     made = ast.With([ast.withitem(call, None)], body)

@@ -50,6 +50,11 @@ PYTEST_CASES = {
         "round 2: item=2, below=1 x1 push spoils",
         "round 3: item=3, below=2 FAILED push spoils",
     ],
+    "test_shared_list_fails": [
+        "round 1: unit='kg', most=9000 x1 kg",
+        "round 2: unit='g', most=1001 FAILED g kg",
+    ],
+    "test_unchanged_list_fails": TABLE,
     "test_only_looks_fails": ["round 2: key='b', value=2 FAILED table"],
     "test_many_fails": [
         "round 1: number=0 x616 halve",

@@ -8,6 +8,15 @@ def grams(amount, unit):
     raise ValueError(unit)  # unknown
 
 
+def weigh(basket, unit):
+    return grams(len(basket), unit)
+
+
+def add(basket, unit):
+    basket.append(grams(1, unit))
+    return sum(basket)
+
+
 def table():
     return {"a": 1, "b": 2}  # table
 

@@ -112,6 +112,25 @@ def test_shared_object_fails():
         assert stack.push(item) == below
 
 
+def test_shared_list_fails():
+    basket = []
+    for unit, most in [("kg", 9000), ("g", 1001)]:
+        assert lib.add(basket, unit) <= most
+
+
+def test_unchanged_list_fails():
+    basket = ["pear", "plum"]
+    for unit, want in CASES:
+        assert lib.weigh(basket, unit) == want
+
+
+def test_deleted_before_an_empty_loop():
+    basket = []
+    del basket
+    for unit in []:
+        assert lib.weigh(basket, unit)
+
+
 def test_only_looks_fails():
     for key, value in lib.table().items():
         assert value == 1, key
