@@ -1,6 +1,7 @@
 """The copy in which commits are built and tested. It has no history, so no diff shows the fault."""
 
 import contextlib
+import fcntl
 import os
 import re
 import shutil
@@ -40,6 +41,11 @@ class Scratch:
                 raise Problem(f"{folder} is not empty. Give --scratch a new folder.")
             # This clone borrows the checkout's objects, and has the index that tracks the tree.
             checkout.git("clone", "--quiet", "--bare", "--shared", ".", history)
+        # The lock is held until this process ends.
+        try:
+            fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise Problem(f"another run is using {folder}. Give --scratch a new folder.") from error
         self.tree.mkdir(exist_ok=True)
         self.history = Repository(history)
         # Under CI, Crosstab would record no values.

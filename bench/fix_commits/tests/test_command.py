@@ -1,6 +1,7 @@
 """Runs the script on a small history, with the real pytest and the Crosstab in $CROSSTAB."""
 
 import csv
+import fcntl
 import os
 import subprocess
 import sys
@@ -123,3 +124,13 @@ def test_mistakes_are_refused(shop: Path, tmp_path: Path) -> None:
         done = run(shop, *options, *PYTEST)
         assert (done.returncode, message in done.stderr) == (1, True), done.stderr
     assert contents(tmp_path) == before
+
+
+def test_two_runs_cannot_share_a_copy(shop: Path, tmp_path: Path) -> None:
+    (copy := tmp_path / "copy").mkdir()
+    lock = os.open(copy, os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    done = run(shop, "--scratch", copy, *PYTEST)
+    os.close(lock)
+    assert f"another run is using {copy}" in done.stderr
+    assert not (copy / "project").exists()
