@@ -51,6 +51,8 @@ pub use method::{Method, MethodInfo};
 #[doc(hidden)]
 pub use model::Visit;
 pub use model::{Corrections, Dataset, InputNote, Kind, SourceTree, TestInfo, Verdict};
+#[doc(hidden)]
+pub use read::rig::{check_firmware, progress::BoardProgress};
 pub use read::{Case, Keep, Pack, ReadOptions, Readable, TestRun};
 pub use render::{chart, export};
 pub use select::Query;

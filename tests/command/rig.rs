@@ -163,3 +163,43 @@ fn a_pack_keeps_probes_and_lines() {
         );
     }
 }
+
+/// The four tests of `tests/board/bench`, in TAP, with the faulty function in RAM.
+#[test]
+fn a_function_in_ram_is_ranked_by_the_addresses_of_its_hits() {
+    let (log, elf) = (fixture("rig/ram.log"), fixture("rig/ram.elf"));
+    let done = locate(&[&log, &elf], &[]);
+    assert!(!done.stderr.contains("warning"), "{}", done.stderr);
+    let row = done.rows().remove(0);
+    assert_eq!(
+        ["line", "ef", "ep", "nf", "np"].map(|column| &*row[column]),
+        ["12", "1", "0", "0", "3"]
+    );
+    locate(&[&log], &[]).says("which no ELF shows");
+}
+
+#[test]
+fn a_saved_log_that_has_lost_its_failures_is_never_green() {
+    let log = fs::read_to_string(sample("serial.log")).unwrap();
+    // A failing test's frame begins with one of these.
+    let damaged = log.replace("[XT1:Ag", "[XT1:#g").replace("[XT1:Aw", "[XT1:#w");
+    for log in [&damaged, &log[..log.find("[XT1:Ag").unwrap()]] {
+        let scratch = Scratch::with([("serial.log", log)]);
+        scratch
+            .crosstab(&["pack", "serial.log", &sample("firmware.elf"), "-o", "run.xtab"])
+            .exits(0);
+        for command in ["why", "locate"] {
+            let done = scratch.crosstab(&[command, "serial.log", &sample("firmware.elf")]);
+            done.exits(2).says("the log is incomplete");
+            scratch.crosstab(&[command, "run.xtab"]).exits(2).says("the log is incomplete");
+        }
+    }
+}
+
+#[test]
+fn a_failing_test_whose_frame_is_damaged_is_told_as_such() {
+    let log = fs::read_to_string(fixture("rig/hits-gcc.log")).unwrap().replace("1psH", "1ps#");
+    let scratch = Scratch::with([("serial.log", log)]);
+    let done = scratch.crosstab(&["why", "serial.log", &fixture("rig/hits-gcc.elf")]);
+    done.exits(2).says("gauge.test_half").says("Capture the log again");
+}

@@ -22,7 +22,7 @@ mod numbers;
 mod options;
 mod pack;
 mod reader;
-mod rig;
+pub(crate) mod rig;
 mod stream;
 pub(crate) mod trace;
 mod unreadable;

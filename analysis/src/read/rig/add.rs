@@ -9,8 +9,9 @@ use super::dwarf::Probe;
 use super::elf::Firmware;
 use super::harness::ReportedTest;
 use super::log::{Content, Entry, Log};
+use super::unranked::{self, Unranked};
 use crate::base::codes::Code;
-use crate::base::problem::{Problem, Result, count};
+use crate::base::problem::{Problem, Result, count, quoted};
 use crate::model::{Hits, Id, Kind, NONE, OwnedTally, Test, Verdict};
 use crate::read::{InputFile, Reader, RecordName};
 
@@ -19,6 +20,8 @@ const NAME_BYTES: usize = 64;
 
 /// For each probe of each build, the elements that a hit on it shows to have run.
 type Elements = BTreeMap<Origin, Vec<Vec<Id>>>;
+/// The same for the probes that have no number, by their build and their return address.
+type ByAddress = BTreeMap<(Origin, u32), Vec<Id>>;
 
 /// With no firmware, `origin` is the one build. Without `lines`, the firmware only says where each
 /// probe is.
@@ -30,7 +33,7 @@ pub(super) fn all(
     reader: &mut Reader,
 ) -> Result<()> {
     reader.uncounted = true;
-    let mut elements = Elements::new();
+    let (mut elements, mut by_address) = (Elements::new(), ByAddress::new());
     // The probes of different builds have nothing to do with each other. Their lines do.
     let probes = firmwares.len() < 2;
     if firmwares.is_empty() {
@@ -39,36 +42,57 @@ pub(super) fn all(
             .map(|number| Ok(vec![declare_probe(number, &Probe::default(), &[], reader)?]));
         elements.insert(origin, declared.collect::<Result<_>>()?);
     }
-    for Firmware { file, origin, paths, probes: all, .. } in firmwares {
+    for &Firmware { file, origin, ref paths, probes: ref all, ref unnumbered, .. } in &firmwares {
         reader.within(file, |reader| {
             for (number, probe) in all.iter().enumerate() {
                 let mut ids = Vec::new();
                 if probes {
-                    ids.push(declare_probe(number, probe, &paths, reader)?);
+                    ids.push(declare_probe(number, probe, paths, reader)?);
                 }
                 if lines {
-                    ids.extend(declare_lines(probe, &paths, reader)?);
+                    ids.extend(declare_lines(probe, paths, reader)?);
                 }
                 elements.entry(origin).or_default().push(ids);
+            }
+            for (address, probe) in unnumbered.iter().filter(|_| lines) {
+                by_address.insert((origin, *address), declare_lines(probe, paths, reader)?);
             }
             Ok(())
         })?;
     }
 
-    let mut names = Names::default();
+    let (mut names, mut unranked) = (Names::default(), Unranked::new(&firmwares));
     for (file, log) in logs {
-        reader.within(file, |reader| add_log(log, &elements, &mut names, reader))?;
+        let known = (&elements, &by_address);
+        reader.within(file, |reader| add_log(log, known, &mut names, &mut unranked, reader))?;
     }
+    reader.warnings.extend(unranked.problem());
     Ok(())
 }
 
-fn add_log(log: Log, elements: &Elements, names: &mut Names, reader: &mut Reader) -> Result<()> {
-    let Log { entries, mut reported, warnings, harness_warnings, .. } = log;
+fn add_log(
+    log: Log,
+    (elements, by_address): (&Elements, &ByAddress),
+    names: &mut Names,
+    unranked: &mut Unranked<'_>,
+    reader: &mut Reader,
+) -> Result<()> {
+    let Log { entries, mut reported, mut warnings, harness_warnings, stated_failures, .. } = log;
+    let is_lossy = warnings.iter().any(|warning| warning.code == Some(Code::IncompleteLog));
+    warnings.iter_mut().for_each(|warning| unranked.place_dropped_hits(warning));
+    // Thumb's return addresses are odd.
+    let at_address = |entry: &Entry, address: u32| by_address.get(&(entry.origin, address & !1));
+    warnings.extend(entries.iter().find_map(|entry| {
+        let unknown = entry.addresses.iter().find(|&&it| at_address(entry, it).is_none())?;
+        Some(unranked::unknown_address(entry, *unknown))
+    }));
     let ran = |entry: &Entry, probes: &Hits| {
         let of_build = elements.get(&entry.origin)?;
-        Some(probes.ids().flat_map(|probe| &of_build[probe as usize]).copied().collect::<Vec<_>>())
+        let numbered = probes.ids().flat_map(|probe| &of_build[probe as usize]);
+        let others = entry.addresses.iter().filter_map(|&it| at_address(entry, it)).flatten();
+        Some(numbered.chain(others).copied().collect::<Vec<_>>())
     };
-    let mut tests = Vec::new();
+    let (mut tests, mut failures) = (Vec::new(), 0);
     let mut told = Told::of(&reported);
     let mut unclaimed: BTreeMap<usize, (&str, Vec<Id>)> = BTreeMap::new();
     let mut other_builds = HashSet::default();
@@ -76,9 +100,17 @@ fn add_log(log: Log, elements: &Elements, names: &mut Names, reader: &mut Reader
         match &entry.content {
             _ if !elements.contains_key(&entry.origin) => _ = other_builds.insert(at),
             Content::Row { name, ending, probes } => {
-                let report = told.take(name).map(|at| std::mem::take(&mut reported[at]));
+                // Where a row is lost, the next of its name may be of another test.
+                let fits = |at: usize| {
+                    !is_lossy
+                        || (reported[at].verdict == Verdict::Passed) == (*ending == Ending::Passed)
+                };
+                let report = told.take(name, fits).map(|at| std::mem::take(&mut reported[at]));
+                let name = report.as_ref().map_or(name, |report| &report.name).clone();
                 let hits = Hits::from_ids(ran(entry, probes).unwrap_or_default());
-                tests.push(of_row(names.unique(name.clone()), *ending, hits, report));
+                let test = of_row(names.unique(name), *ending, hits, report);
+                unranked.count(entry, test.verdict);
+                tests.push(test);
             }
             Content::Hits { name, probes } => {
                 unclaimed.insert(at, (name, ran(entry, probes).unwrap_or_default()));
@@ -90,6 +122,7 @@ fn add_log(log: Log, elements: &Elements, names: &mut Names, reader: &mut Reader
                     ef[ids[0] as usize] = u16::from_le_bytes([a, b]).into();
                     ep[ids[0] as usize] = u16::from_le_bytes([c, d]).into();
                 }
+                failures += usize::from(*failed);
                 let (failed, passed) = ((*failed).into(), (*passed).into());
                 reader.tallies.push(OwnedTally { failed, passed, ef, ep });
             }
@@ -98,12 +131,22 @@ fn add_log(log: Log, elements: &Elements, names: &mut Names, reader: &mut Reader
 
     // Rows under names of their own are the same tests as the harness's, which must not count again.
     let (has_hits, has_harness) = (!unclaimed.is_empty(), !reported.is_empty());
+    let is_lack_told = (has_hits || told.is_matched)
+        && harness_warnings.iter().any(|warning| warning.code == Some(Code::IncompleteLog));
     if has_hits || told.is_matched {
         harness_warnings.into_iter().for_each(|warning| reader.warn(warning));
         for report in reported.into_iter().filter(|report| report.verdict != Verdict::Unknown) {
             let is_lost_row = !has_hits && report.verdict == Verdict::Passed;
             if !is_lost_row && !report.entries.iter().any(|at| other_builds.contains(at)) {
-                let frames = report.entries.iter().filter_map(|at| unclaimed.remove(at)).collect();
+                if !has_hits && report.verdict == Verdict::Failed {
+                    let cause = format!("the failing test {} has no frame", quoted(&report.name));
+                    warnings.push(Problem::coded(Code::IncompleteLog, cause));
+                }
+                let own =
+                    report.entries.iter().filter_map(|&at| Some((at, unclaimed.remove(&at)?)));
+                let own = own.filter(|&(at, _)| !report.never_ran || !repeats(&entries, at));
+                let own = own.inspect(|&(at, _)| unranked.count(&entries[at], report.verdict));
+                let frames = own.map(|(_, frame)| frame).collect();
                 tests.push(of_outcome(report, frames, tests.len(), names));
             }
         }
@@ -120,14 +163,21 @@ fn add_log(log: Log, elements: &Elements, names: &mut Names, reader: &mut Reader
         if !has_harness {
             return Err(Problem::new(
                 "this frame holds hits alone, and no harness's results are in the log",
-                "Keep the output of Unity, ztest, embedded-test or defmt-test in the same log. \
-                 Or send each test's name with its hits, and give the results in another file.",
+                "Keep the output of Unity, ztest, embedded-test or defmt-test, or TAP, in the same \
+                 log; ztest needs CONFIG_ZTEST_VERBOSE_OUTPUT=y. With any other harness, call \
+                 crosstab_begin and crosstab_end around each test.",
             )
             .at(line));
         }
         let frames = count(unclaimed.len(), "frame");
         let cause = format!("{frames} of hits, from here on, fit no test of the harness's");
         reader.warn(Problem::coded(Code::IncompleteLog, cause).at(line));
+    }
+    failures += tests.iter().filter(|test| test.verdict == Verdict::Failed).count();
+    if stated_failures > failures && other_builds.is_empty() && !is_lack_told {
+        let stated = count(stated_failures, "failure");
+        let cause = format!("the harness tells of {stated}, but the frames show {failures}");
+        warnings.push(Problem::coded(Code::IncompleteLog, cause));
     }
     reader.add_tests(tests);
     warnings.into_iter().for_each(|warning| reader.warn(warning));
@@ -150,13 +200,16 @@ pub(super) fn declare_probe(
     }
 }
 
-/// The lines and functions that the probe stands for.
+/// The lines and functions that the probe stands for. Background code has none.
 pub(super) fn declare_lines(
     probe: &Probe,
     paths: &[String],
     reader: &mut Reader,
 ) -> Result<Vec<Id>> {
     let (catalogue, mut ids) = (&mut reader.catalogue, Vec::new());
+    if probe.background.is_some() {
+        return Ok(ids);
+    }
     for place in &probe.lines {
         let file = catalogue.file(&paths[place.file]);
         ids.push(catalogue.element(Kind::Line, file, place.line, "")?);
@@ -168,6 +221,16 @@ pub(super) fn declare_lines(
     Ok(ids)
 }
 
+/// Whether the frame has the hits of the one before it, as it does if nothing has cleared them.
+fn repeats(entries: &[Entry], at: usize) -> bool {
+    match entries[..=at].last_chunk().map(|pair| pair.each_ref().map(|entry| &entry.content)) {
+        Some([Content::Hits { probes: before, .. }, Content::Hits { probes, .. }]) => {
+            before.ids().eq(probes.ids())
+        }
+        _ => false,
+    }
+}
+
 /// A row has its own verdict. The harness adds why it failed, and may fail what the board passed.
 fn of_row(name: String, ending: Ending, hits: Hits, report: Option<ReportedTest>) -> Test {
     let verdict = if ending == Ending::Passed { Verdict::Passed } else { Verdict::Failed };
@@ -176,7 +239,7 @@ fn of_row(name: String, ending: Ending, hits: Hits, report: Option<ReportedTest>
         (test.verdict, test.message, test.stack) = (report.verdict, report.message, report.text);
     }
     if ending == Ending::Crashed {
-        test.message = "It crashed: the board was reset while it ran.".into();
+        test.message = "It crashed or hung: a fault handler or a reset ended it.".into();
     }
     test
 }
@@ -214,8 +277,11 @@ impl Told {
         Self { waiting, is_matched: false }
     }
 
-    fn take(&mut self, name: &str) -> Option<usize> {
-        self.waiting.get_mut(name)?.pop_front().inspect(|_| self.is_matched = true)
+    /// The first test of this name that `fits`, among the next few.
+    fn take(&mut self, name: &str, fits: impl Fn(usize) -> bool) -> Option<usize> {
+        let waiting = self.waiting.get_mut(name)?;
+        let first = waiting.iter().take(64).position(|&at| fits(at)).unwrap_or(0);
+        waiting.remove(first).inspect(|_| self.is_matched = true)
     }
 }
 

@@ -22,6 +22,17 @@ pub(super) struct Probe {
     pub lines: Vec<Place>,
     pub functions: Vec<(Place, Rc<str>)>,
     pub is_optimised: bool,
+    pub background: Option<Background>,
+}
+
+/// Why a probe is hit whichever test is running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Background {
+    Kernel,
+    /// Time or the scheduler starts its code.
+    Tick,
+    /// A device starts its code, perhaps because of what a test did.
+    Interrupt,
 }
 
 type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;

@@ -3,25 +3,17 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crosstab_core::rig::{
-    IDENTITY_SKIPS, Origin, Probes, code_identity, riscv_calls, riscv_jump, thumb_calls,
-};
-use object::{Architecture, File, Object, ObjectSection, ObjectSymbol, SectionKind};
+use crosstab_core::rig::{IDENTITY_SKIPS, Origin, Probes, code_identity};
+use object::{Architecture, File, Object, ObjectSection, ObjectSymbol};
 
+use super::background;
 use super::blocks::Code;
 use super::dwarf::{Debug, Place, Probe};
-use super::section::{section, unsound};
+use super::probe_calls;
+use super::section::{CODE, LINK, LOADED, section, unsound};
 use crate::base::limits;
 use crate::base::problem::{Problem, Result, count};
 use crate::read::InputFile;
-
-const LINK: &str =
-    "Link with firmware/crosstab.ld, and give the ELF as the linker wrote it, not stripped.";
-
-/// The symbols between which the board reads its own code, and the sections that may lie there.
-const CODE: [&str; 2] = ["__crosstab_code_start", "__crosstab_code_end"];
-const LOADED: [SectionKind; 4] =
-    [SectionKind::Text, SectionKind::ReadOnlyData, SectionKind::ReadOnlyString, SectionKind::Data];
 
 const NO_ID: &str = "this ELF has no build ID";
 const OTHER_BUILD: &str = "this ELF is of another build";
@@ -32,6 +24,8 @@ pub(super) struct Firmware<'a> {
     /// What a [`Place`] has an index of.
     pub paths: Vec<String>,
     pub probes: Vec<Probe>,
+    /// GCC's probes outside the code that the board searched, each with its return address.
+    pub unnumbered: Vec<(u32, Probe)>,
     pub has_probes_in_recorder: bool,
 }
 
@@ -57,16 +51,26 @@ pub(super) fn read<'a>(file: &'a InputFile, builds: &BTreeSet<Origin>) -> Result
             "Give the ELF that was flashed, or flash this one and run the tests again.",
         ));
     };
-    let (paths, probes) = match origin.probes {
+    let mut addresses = Vec::new();
+    let (paths, mut probes) = match origin.probes {
         Probes::ByHand => placed_by_hand(&elf, origin)?,
-        Probes::Calls => placed_by_compiler(&elf, origin, &calls(&elf)?)?,
+        Probes::Calls => {
+            let numbered = probe_calls::numbered(&elf)?;
+            let mut others = probe_calls::all(&elf)?;
+            others
+                .retain(|call| numbered.binary_search_by_key(&call.start, |it| it.start).is_err());
+            addresses.extend(others.iter().map(|call| call.end as u32));
+            placed_by_compiler(&elf, origin, &numbered, &others)?
+        }
         _ => {
             let sites: Vec<_> = table(&elf)?.into_iter().map(|start| start..start).collect();
-            placed_by_compiler(&elf, origin, &sites)?
+            placed_by_compiler(&elf, origin, &sites, &[])?
         }
     };
     let has_probes_in_recorder = has_probes_in_recorder(&elf)?;
-    Ok(Firmware { file, origin, paths, probes, has_probes_in_recorder })
+    let others = probes.split_off(probes.len() - addresses.len());
+    let unnumbered = addresses.into_iter().zip(others).collect();
+    Ok(Firmware { file, origin, paths, probes, unnumbered, has_probes_in_recorder })
 }
 
 /// Whether [`read`] refused an ELF only because nothing ties it to the logs.
@@ -97,18 +101,21 @@ fn has_probes_in_recorder(elf: &File<'_>) -> Result<bool> {
     Ok(recorder.any(|symbol| table.contains(&(symbol.address() & !1))))
 }
 
-/// A site is the call that a probe makes, or is empty if it makes none.
+/// A site is the call that a probe makes, or is empty if it makes none. The `others`, which the
+/// board does not number, come last.
 fn placed_by_compiler(
     elf: &File<'_>,
     origin: Origin,
-    sites: &[Range<u64>],
+    numbered: &[Range<u64>],
+    others: &[Range<u64>],
 ) -> Result<(Vec<String>, Vec<Probe>)> {
     let is_calls = origin.probes == Probes::Calls;
+    let sites = [numbered, others].concat();
     let starts: Vec<u64> = sites.iter().map(|site| site.start).collect();
-    if starts.len() != origin.count as usize {
+    if numbered.len() != origin.count as usize {
         let cause = format!(
             "this ELF has {}, but the log has {}",
-            count(starts.len(), "probe"),
+            count(numbered.len(), "probe"),
             origin.count
         );
         return Err(Problem::new(cause, LINK));
@@ -118,7 +125,7 @@ fn placed_by_compiler(
     let debug = Debug::read(elf, code.starts_at_zero())?;
     let mut work = 0;
     let mut probes = Vec::new();
-    for site in sites {
+    for site in &sites {
         let (mut probe, mut ranges) = (Probe::default(), code.block(site.start, is_calls));
         if let Some(own) = ranges.first_mut().filter(|_| is_calls && debug.trails_a_line(site)) {
             own.start = site.end.min(own.end);
@@ -141,11 +148,12 @@ fn placed_by_compiler(
             "Build with -g (in Cargo, debug = true) and do not strip it. Without the ELF, probes can be ranked.",
         ));
     }
+    background::set_apart(elf, &starts, &mut probes);
     Ok((debug.paths, probes))
 }
 
 /// SanitizerCoverage's table: an address and a word of flags for each probe.
-fn table(elf: &File<'_>) -> Result<Vec<u64>> {
+pub(super) fn table(elf: &File<'_>) -> Result<Vec<u64>> {
     let table =
         section(elf, ".crosstab_pcs")?.or(section(elf, "__sancov_pcs")?).unwrap_or_default();
     let width = if elf.is_64() { 8 } else { 4 };
@@ -154,41 +162,6 @@ fn table(elf: &File<'_>) -> Result<Vec<u64>> {
         .chunks_exact(2 * width)
         .map(|entry| number(elf, &entry[..width]) & !thumb_bit)
         .collect())
-}
-
-/// The calls of `trace-pc`, in the code that the board searched.
-fn calls(elf: &File<'_>) -> Result<Vec<Range<u64>>> {
-    let address = |name: &str| {
-        let symbol = elf.symbol_by_name(name).map(|symbol| symbol.address());
-        symbol.ok_or_else(|| Problem::new(format!("this ELF has no symbol {name}"), LINK))
-    };
-    let callee = address("__sanitizer_cov_trace_pc")? as u32;
-    let (start, end) = (address(CODE[0])?, address(CODE[1])?);
-    let mut calls = Vec::new();
-    // Where there is no .text, the board searches constants too.
-    for section in elf.sections().filter(|section| LOADED.contains(&section.kind())) {
-        let (code, base) = (section.data().map_err(unsound)?, section.address() as u32);
-        let found: Vec<(u32, u32)> = if elf.architecture() == Architecture::Riscv32 {
-            let call = |next| (riscv_call(code, base, next, callee), next);
-            riscv_calls(code, base, callee).map(call).collect()
-        } else {
-            thumb_calls(code, base, callee).map(|next| (next.wrapping_sub(4), next)).collect()
-        };
-        let found = found.into_iter().map(|(call, next)| u64::from(call)..u64::from(next));
-        calls.extend(found.filter(|call| (start..end).contains(&call.start)));
-    }
-    calls.sort_by_key(|call| call.start);
-    Ok(calls)
-}
-
-/// Where the call that returns to `next` begins. It has one of three sizes.
-fn riscv_call(code: &[u8], base: u32, next: u32, callee: u32) -> u32 {
-    let fits = |&size: &u32| {
-        let start = next.wrapping_sub(size);
-        let jump = code.get(start.wrapping_sub(base) as usize..).and_then(riscv_jump);
-        jump == Some((size, callee.wrapping_sub(start) as i32, true))
-    };
-    next.wrapping_sub([8, 4].into_iter().find(fits).unwrap_or(2))
 }
 
 /// Records of a path, a zero, a line and a probe's number, with any number of zeros between them.

@@ -65,6 +65,14 @@ pub(super) fn thumb(bytes: &[u8]) -> Option<(u64, Flow)> {
     Some((4, flow))
 }
 
+/// The constant of the `MOVW` that `bytes` begin with, which may be the low half of an address.
+pub(super) fn thumb_low_half(bytes: &[u8]) -> Option<u16> {
+    let &[a, b, c, d] = bytes.first_chunk()?;
+    let (first, second) = (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
+    (first & 0xfbf0 == 0xf240 && second < 0x8000)
+        .then_some(first << 12 | first << 1 & 0x800 | second >> 4 & 0x700 | second & 0xff)
+}
+
 /// The size and the flow of the RV32 instruction that `bytes` begin with. A call is followed by the
 /// next instruction, and `AUIPC` with its `JALR` is one.
 pub(super) fn riscv(bytes: &[u8]) -> Option<(u64, Flow)> {
@@ -105,6 +113,13 @@ pub(super) fn riscv(bytes: &[u8]) -> Option<(u64, Flow)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_low_half_of_an_address_is_found() {
+        // movw r3, #0xabcd; movt r3, #0xabcd
+        assert_eq!(thumb_low_half(&[0x4a, 0xf6, 0xcd, 0x33]), Some(0xabcd));
+        assert_eq!(thumb_low_half(&[0xca, 0xf6, 0xcd, 0x33]), None);
+    }
 
     /// The bytes are what GNU as makes of the instructions.
     #[test]

@@ -5,22 +5,28 @@ use std::collections::BTreeMap;
 use crosstab_core::rig::{Body, Frame, FrameError, Origin};
 
 use super::harness::{ReportedTest, Transcript};
+use super::mend;
 use super::text::{Piece, Scanner};
 use crate::base::codes::Code;
 use crate::base::input::Input;
-use crate::base::problem::{Problem, Result, count};
+use crate::base::problem::{Problem, ProblemKind, Result, count};
 use crate::model::Hits;
 use crate::read::check_tests;
 
 /// Past this many, a log's warnings are only counted.
 const MOST_WARNINGS: usize = 100;
 const AGAIN: &str = "The other frames count. For the whole run, capture the log again.";
+pub(super) const STRAYED: &str = "Check the numbers of hand-placed probes. With GCC, compile with \
+    -fno-optimize-sibling-calls and without -mlong-calls. For each probe outside .text, send rows \
+    and raise the capacity by 4.";
 
 /// A row, hits or a tally, by probe numbers.
 pub(super) struct Entry {
     pub origin: Origin,
     pub line: u64,
     pub content: Content,
+    /// The return addresses of the test's hits on probes that have no number.
+    pub addresses: Vec<u32>,
 }
 
 pub(super) enum Content {
@@ -40,6 +46,12 @@ pub(super) struct Log {
     pub checksums: Vec<[u8; 4]>,
     /// Whether some frame has its test's name.
     pub names_tests: bool,
+    /// How many failures the harness's lines or totals tell of.
+    pub stated_failures: usize,
+    /// How many frames could not be read.
+    pub damaged: usize,
+    /// Whether the last that it says of tests is that they are over.
+    pub is_finished: bool,
     transcript: Transcript,
     /// Whether a frame of hits has said that a hit named no probe.
     has_strayed: bool,
@@ -62,14 +74,17 @@ struct Run {
 impl Log {
     pub(super) fn read(input: &Input) -> Result<Self> {
         let (mut log, mut scanner) = (Self::default(), Scanner::default());
-        input.blocks(|block| {
+        let bytes = input.bytes()?;
+        let mended = mend::frames(&bytes);
+        for block in mended.text.chunks(128 << 10) {
             scanner.feed(block, &mut |piece| log.take(&piece))?;
-            log.transcript.feed(&scanner.take_outside())
-        })?;
+            log.transcript.feed(&scanner.take_outside())?;
+        }
         let rest = scanner.finish(&mut |piece| log.take(&piece))?;
         let mut transcript = std::mem::take(&mut log.transcript);
         transcript.feed(&rest).and_then(|()| transcript.finish())?;
         transcript.warnings.truncate(MOST_WARNINGS);
+        (log.stated_failures, log.is_finished) = (transcript.failures, transcript.is_finished);
         (log.reported, log.harness_warnings) = (transcript.reported, transcript.warnings);
         for run in std::mem::take(&mut log.runs).into_values() {
             log.unfinished(&run);
@@ -78,6 +93,14 @@ impl Log {
             let cause =
                 format!("this log has {} of the same sorts", count(log.unlisted, "more problem"));
             log.warnings.push(Problem::new(cause, "Check the serial line and its speed."));
+        }
+        if mended.frames > 0 {
+            let frames = count(mended.frames, "frame");
+            let note = Problem::new(
+                format!("other output cut into {frames}, from here on, which could be mended"),
+                "To keep other tasks off the line, give the recorder a lock.",
+            );
+            log.warnings.push(note.at(mended.first_line).of_kind(ProblemKind::Note));
         }
         Ok(log)
     }
@@ -121,6 +144,7 @@ impl Log {
         };
         self.lose(piece.line, format!("a frame was not read because {why}"), cure);
         self.transcript.sight(None);
+        self.damaged += 1;
         self.excused = self.excused.saturating_add(1);
         Ok(())
     }
@@ -129,16 +153,19 @@ impl Log {
         let (key, line) = ((frame.origin, frame.board), piece.line);
         self.checksums.extend(piece.bytes.last_chunk());
         self.names_tests |= matches!(frame.body, Body::Row { name, .. } | Body::Hits { name, .. } if !name.is_empty());
+        let addresses = frame.addresses.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
         if let Body::Hits { hits, name } = frame.body {
             let mut run = Run { noted: [self.has_strayed, true, true], ..Run::default() };
             self.pass_on_notes(frame, &mut run, line);
             self.has_strayed = run.noted[0];
             check_tests(self.entries.len())?;
             self.transcript.sight(Some(self.entries.len()));
+            self.transcript.has_twins |= self.checksums.last_chunk().is_some_and(|[a, b]| a == b);
             let content = Content::Hits { name: text(name), probes: probes(hits) };
-            self.entries.push(Entry { origin: frame.origin, line, content });
+            self.entries.push(Entry { origin: frame.origin, line, content, addresses });
             return Ok(());
         }
+        self.transcript.follow_run(frame.body == Body::End);
         let (mut run, expected) = match self.runs.remove(&key) {
             Some(run) if frame.number > run.number => {
                 let next = run.number + 1;
@@ -180,7 +207,7 @@ impl Log {
             _ => return Ok(()),
         };
         check_tests(self.entries.len())?;
-        self.entries.push(Entry { origin: frame.origin, line, content });
+        self.entries.push(Entry { origin: frame.origin, line, content, addresses });
         self.runs.insert(key, Run { number: frame.number, line, bytes: piece.bytes.into(), ..run });
         Ok(())
     }
@@ -198,25 +225,29 @@ impl Log {
         let notes = [
             (
                 frame.notes.stray_hit(),
+                Code::UnrankedHits,
                 "by this frame the board had met a hit that named no probe, and dropped it",
-                "Check the numbers of hand-placed probes. With GCC, keep all probed code in .text \
-                 and compile with -fno-optimize-sibling-calls.",
+                STRAYED,
             ),
             (
                 frame.notes.full(),
+                Code::IncompleteLog,
                 "by this frame the board's tally was full, and it had left tests out",
                 "Give it wider counters or none, or finish the run sooner and start another.",
             ),
             // Where there are rows, the ranking names such a test itself.
             (
                 frame.notes.empty_failure() && is_tally,
+                Code::IncompleteLog,
                 "a failing test hit no probe, and the board left it out of this tally",
                 "Put probes in the code that it tests.",
             ),
         ];
-        for ((is_set, cause, cure), noted) in notes.into_iter().zip(&mut run.noted) {
+        for ((is_set, code, cause, cure), noted) in notes.into_iter().zip(&mut run.noted) {
             if is_set && !std::mem::replace(noted, true) {
-                self.warn(line, Problem::new(cause, cure));
+                let mut warning = Problem::new(cause, cure);
+                warning.code = Some(code);
+                self.warn(line, warning);
             }
         }
     }

@@ -1,24 +1,33 @@
 //! Serial logs of the firmware rig, and the ELF files that explain them.
 //!
-//! `text` finds the frames in a log, `log` checks their sequence, and `harness` reads the lines
+//! `mend` and `text` find the frames in a log, `log` checks their sequence, and `harness` reads the lines
 //! between them. `choose` matches ELFs to builds. `elf` finds the probes in a firmware, `blocks` the
-//! code that each stands for, and `dwarf` that code's lines.
+//! code that each stands for, `dwarf` that code's lines, and `background` those that no test calls.
 //! `docs/reference/frames.md` specifies the formats.
 
 mod add;
+mod background;
 mod blocks;
 mod choose;
 mod copies;
 mod dwarf;
 mod elf;
+mod flaws;
 mod flow;
+mod functions;
 mod harness;
 mod log;
+mod mend;
 mod packed;
+mod probe_calls;
+pub(crate) mod progress;
+#[cfg(test)]
+mod properties;
 mod section;
 #[cfg(test)]
 mod tests;
 mod text;
+mod unranked;
 
 use std::collections::BTreeSet;
 
@@ -29,6 +38,7 @@ use crate::base::codes::Code;
 use crate::base::problem::{Problem, ProblemKind, Result, count};
 use crate::base::{limits, paths};
 use elf::describe;
+pub use flaws::check_firmware;
 use log::Log;
 pub(super) use packed::place_probes;
 
@@ -71,6 +81,9 @@ fn read(found: &mut [InputFile], reader: &mut Reader) -> Result<()> {
     }
     reader.warnings.extend(copies::take_out(&mut logs));
     if let (None, Some(elf)) = (logs.first(), elves.first()) {
+        if let [only] = elves[..] {
+            check_firmware(&only.input)?;
+        }
         return Err(elf.input.blame(Problem::new(
             "this is firmware, but no input is a log with its frames",
             "Give the board's serial log too. Frames are the lines that hold \"[XT1:\".",
@@ -136,7 +149,11 @@ fn no_test(logs: Vec<(&InputFile, Log)>) -> Result<()> {
     let first = log.warnings.into_iter().next().unwrap_or_else(|| {
         Problem::new("the run finished with no test", "Call begin and end around each test.")
     });
-    let cause = format!("no test can be read from this log: {}", first.cause);
+    let why = match log.damaged {
+        2.. => format!("{} frames are damaged, and this is the first: ", log.damaged),
+        _ => String::new(),
+    };
+    let cause = format!("no test can be read from this log: {why}{}", first.cause);
     Err(file.input.blame(first.with_cause(cause)))
 }
 

@@ -1,12 +1,20 @@
-//! Reads one section of an ELF file.
+//! The sections of an ELF file: which hold its code, and reading one.
 
 use std::borrow::Cow;
 use std::io::Read;
 
-use object::{CompressionFormat, File, Object, ObjectSection};
+use object::{CompressionFormat, File, Object, ObjectSection, SectionKind};
 
 use crate::base::limits;
 use crate::base::problem::{Problem, Result};
+
+pub(super) const LINK: &str =
+    "Link with firmware/crosstab.ld, and give the ELF as the linker wrote it, not stripped.";
+
+/// The symbols between which the board reads its own code, and the sections that may lie there.
+pub(super) const CODE: [&str; 2] = ["__crosstab_code_start", "__crosstab_code_end"];
+pub(super) const LOADED: [SectionKind; 4] =
+    [SectionKind::Text, SectionKind::ReadOnlyData, SectionKind::ReadOnlyString, SectionKind::Data];
 
 /// A section's bytes, expanded if the linker compressed them.
 pub(super) fn section<'a>(elf: &File<'a>, name: &str) -> Result<Option<Cow<'a, [u8]>>> {

@@ -151,18 +151,23 @@ fn a_log_that_is_cut_at_any_byte_says_so() {
 fn what_terminals_and_people_do_to_a_log_costs_nothing() {
     let lines =
         |change: fn(&str) -> String| LOG.lines().map(change).collect::<String>().into_bytes();
-    let wrapped = |line: &str| {
+    fn wrapped(line: &str) -> String {
         line.as_bytes()
             .chunks(23)
             .map(|part| format!("    {} \r\n", str::from_utf8(part).unwrap()))
             .collect()
-    };
+    }
     let variants = [
         lines(|line| format!("[2031-11-30 12:00:05.123] COM3> {line}\n")),
         lines(|line| format!("\x1b[0;32m{}\x1b[0m\r\r\n", line.replace("AA", "A\x1b[K\x1b[1mA"))),
         lines(|line| format!("{line}\r")),
         lines(|line| format!("{line} ")),
         lines(wrapped),
+        lines(|line| wrapped(line).lines().map(|part| format!("[12:00:05] {part}\n")).collect()),
+        lines(|line| format!("{}\n", line.replace("AAAA", "AA#AA"))),
+        lines(|line| format!("{}\n", line.replacen("AAAA", "AA[log] hiAA", 1))),
+        [b"\xff\xfe".as_slice(), LOG.as_bytes()].concat(),
+        [b"\xfe\xff\0".as_slice(), LOG.as_bytes()].concat(),
         [0xfeff].into_iter().chain(LOG.encode_utf16()).flat_map(u16::to_le_bytes).collect(),
         [b"\xf8\0\x80[X".as_slice(), LOG.as_bytes()].concat(),
         ["a long boot\n".repeat(3000).as_bytes(), LOG.as_bytes()].concat(),
@@ -212,6 +217,12 @@ fn each_kind_of_loss_is_reported_once_and_in_its_place() {
     }
     let newer = read(&[log.replace("XT1", "XT2").as_bytes()]).unwrap_err();
     assert!(newer.cause.contains("version 2") && newer.cure.contains("newer"), "{newer}");
+}
+
+#[test]
+fn a_log_whose_frames_are_all_damaged_says_so() {
+    let refusal = read(&[rows(1).replace("bGQg", "b#Qg").as_bytes()]).unwrap_err();
+    assert!(refusal.cause.contains("4 frames are damaged") && refusal.line == Some(2), "{refusal}");
 }
 
 #[test]

@@ -1,6 +1,11 @@
 //! Finds frames in the text of a log, whatever lies around them, and decodes their base64.
 
+use crosstab_core::rig::Frame;
+
 use crate::base::problem::Result;
+
+/// The bytes of a frame that has no body.
+pub(super) const SHORTEST: usize = 27;
 
 /// What was found between a frame's opening and whatever stopped it.
 pub(super) struct Piece<'a> {
@@ -145,7 +150,7 @@ impl Scanner {
     }
 }
 
-fn digit(byte: u8) -> Option<u8> {
+pub(super) fn digit(byte: u8) -> Option<u8> {
     match byte {
         b'A'..=b'Z' => Some(byte - b'A'),
         b'a'..=b'z' => Some(byte - b'a' + 26),
@@ -156,18 +161,28 @@ fn digit(byte: u8) -> Option<u8> {
     }
 }
 
-/// Whether the text holds what looks like a frame, even a damaged one. A firmware image holds the
-/// opening too, followed by whatever string comes next, and must not pass.
-pub(super) fn has_frame(text: &[u8]) -> bool {
-    const SHORTEST: usize = 27;
-    let Some(first) = memchr::memmem::find(text, b"[XT") else { return false };
+/// Whether any frame in the text, sound or not, is as `wanted`.
+fn any_piece(text: &[u8], wanted: impl Fn(&Piece<'_>) -> bool) -> bool {
     let mut found = false;
     let mut look = |piece: Piece<'_>| {
-        found |= piece.bytes.len() >= SHORTEST
-            && (matches!(piece.bytes, [1..=6, 0..=2, ..]) || piece.version > 1 && piece.closed);
+        found |= wanted(&piece);
         Ok(())
     };
     let mut scanner = Scanner::default();
-    scanner.feed(&text[first..], &mut look).and_then(|()| scanner.finish(&mut look)).is_ok()
-        && found
+    scanner.feed(text, &mut look).and_then(|()| scanner.finish(&mut look)).is_ok() && found
+}
+
+/// Whether the text holds a frame that can be read as it is.
+pub(super) fn is_sound(text: &[u8]) -> bool {
+    any_piece(text, |piece| piece.version != 1 || Frame::parse(piece.bytes).is_ok())
+}
+
+/// Whether the text holds what looks like a frame, even a damaged one. A firmware image holds the
+/// opening too, followed by whatever string comes next, and must not pass.
+pub(super) fn has_frame(text: &[u8]) -> bool {
+    let Some(first) = memchr::memmem::find(text, b"[XT") else { return false };
+    any_piece(&text[first..], |piece| match piece.version {
+        1 => matches!(piece.bytes, [1..=6, 0..=2, 0..=7, _, ..]),
+        _ => piece.closed && piece.bytes.len() >= SHORTEST,
+    })
 }

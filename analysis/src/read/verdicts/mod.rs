@@ -9,7 +9,7 @@ mod log;
 mod mocha;
 mod nunit;
 mod table;
-mod tap;
+pub(super) mod tap;
 mod totals;
 mod trx;
 mod twister;

@@ -30,14 +30,14 @@ fn recognise(head: &Head<'_>) -> bool {
     head.first_line().starts_with(b"TAP version") || lines().any(is_point) && lines().any(is_frame)
 }
 
-fn plan(line: &str) -> Option<usize> {
+pub(in crate::read) fn plan(line: &str) -> Option<usize> {
     line.strip_prefix("1..")?.split([' ', '#']).next()?.parse().ok()
 }
 
 /// A line that starts with `ok` or `not ok`.
-struct Point {
-    name: String,
-    verdict: Verdict,
+pub(in crate::read) struct Point {
+    pub name: String,
+    pub verdict: Verdict,
     is_todo: bool,
 }
 
@@ -60,7 +60,7 @@ fn directive(text: &str) -> Option<Directive> {
 }
 
 impl Point {
-    fn parse(line: &str, number: usize) -> Option<Self> {
+    pub(in crate::read) fn parse(line: &str, number: usize) -> Option<Self> {
         let failed = line.starts_with("not ");
         let rest = line.strip_prefix(if failed { "not ok" } else { "ok" })?;
         if !rest.is_empty() && !rest.starts_with([' ', '\t']) {

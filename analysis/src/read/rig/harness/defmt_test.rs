@@ -29,6 +29,9 @@ pub(super) fn read(log: &mut Transcript, line: &str) -> bool {
     } else {
         log.begin_suite(Harness::DefmtTest);
     }
+    if number != log.suite().len() + 1 && log.warnings.is_empty() {
+        log.warn(format!("this is test {number} of its suite, and the log lacks one before it"));
+    }
     log.begin(name);
     log.judge(verdict);
     true

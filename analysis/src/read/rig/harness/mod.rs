@@ -4,21 +4,22 @@
 
 mod defmt_test;
 mod libtest;
+mod tap;
 #[cfg(test)]
 mod tests;
 mod transcript;
 mod unity;
 mod ztest;
 
-use transcript::{MOST_TEXT, Sighting};
+use transcript::{Harness, MOST_TEXT, Sighting};
 pub(super) use transcript::{ReportedTest, Transcript};
 
 use crate::base::problem::Result;
 use crate::read::check_tests;
 
 /// Each takes a line, and says whether it was the harness's own.
-const HARNESSES: [fn(&mut Transcript, &str) -> bool; 4] =
-    [libtest::read, defmt_test::read, ztest::read, unity::read];
+const HARNESSES: [fn(&mut Transcript, &str) -> bool; 5] =
+    [libtest::read, defmt_test::read, ztest::read, unity::read, tap::read];
 
 impl Transcript {
     /// Takes text that lies outside frames.
@@ -45,7 +46,14 @@ impl Transcript {
 
     /// Takes a frame of hits, or one that could not be read.
     pub(super) fn sight(&mut self, entry: Option<usize>) {
-        self.sightings.push(Sighting { entry, owner: self.open });
+        let owner = self.open.filter(|_| self.harness != Some(Harness::Tap));
+        self.sightings.push(Sighting { entry, owner });
+        self.is_finished &= entry.is_none();
+    }
+
+    /// Takes a frame of a run, which is its end or not.
+    pub(super) fn follow_run(&mut self, is_end: bool) {
+        self.is_finished = is_end;
     }
 
     /// Ends the log.
@@ -57,6 +65,7 @@ impl Transcript {
 
     fn read(&mut self) -> Result<()> {
         let line = without_colour(&String::from_utf8_lossy(&std::mem::take(&mut self.unread)));
+        self.indent = line.len() - line.trim_start_matches(' ').len();
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\0');
         if !line.is_empty() && !HARNESSES.iter().any(|read| read(self, line)) {
             self.say(line);

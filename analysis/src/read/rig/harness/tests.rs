@@ -58,6 +58,81 @@ fn unity_s_results_come_before_or_after_their_frames() {
 }
 
 #[test]
+fn unity_s_forms_for_other_editors_are_read() {
+    for form in
+        ["(p.c:9) NAME:", "file://p.c:9 NAME:", "<SRCREF line=9 file=\"p.c\">NAME</SRCREF> "]
+    {
+        let [a, b] = ["a", "b"].map(|name| form.replace("NAME", name));
+        check(
+            &format!("{a}INFO: hi\n<0>{a}PASS\n{b}FAIL: No<1>\n2 Tests 1 Failures 0 Ignored\n"),
+            &["a Passed [0]", "b Failed [1] No"],
+        );
+    }
+}
+
+#[test]
+fn a_fixture_s_message_may_say_pass() {
+    check(
+        "TEST(g, a)t.c:8::FAIL: it must PASS<0>\nTEST(g, b)<1> PASS\n2 Tests 1 Failures 0 Ignored\n",
+        &["TEST(g, a) Failed [0] it must PASS", "TEST(g, b) Passed [1]"],
+    );
+}
+
+#[test]
+fn tap_is_read_with_its_plan_first_or_last() {
+    let results = "<0>ok 1 - a\nok 2 - b # SKIP\n<2>not ok 3 - c\n# wanted 2\n";
+    let expected = ["a Passed [0]", "b Skipped []", "c Failed [2] wanted 2"];
+    check(&format!("TAP version 13\n1..3\n{results}"), &expected);
+    check(&format!("{results}1..3\n"), &expected);
+    check("1..2\nok 1 - a\n<0>not ok 2 - b\n<1>", &["a Passed [0]", "b Failed [1]"]);
+    let twice = told(&with_frames(&format!("1..3\n{results}").repeat(2), ""));
+    assert_eq!((twice.len(), &*twice[0]), (6, "a (2) Passed [0]"));
+
+    let warning = |log: &str| told(&with_frames(log, "")).pop().unwrap();
+    assert!(warning(results).starts_with("TAP has no plan"));
+    assert!(warning(&format!("1..4\n{results}")).starts_with("TAP's plan is for 4 tests"));
+    for half in ["not tick\n", "nottick\n ", "n~t "] {
+        let log = format!("1..3\n{}", results.replace("not ", half));
+        assert!(warning(&log).starts_with("other text runs into"), "{log}");
+    }
+}
+
+#[test]
+fn results_in_another_file_may_repeat_the_log_s_own() {
+    let log = with_frames("1..2\n<0>ok 1 - case 0\n<1>not ok 2 - case 1\n", "case #");
+    let data = read(&[&log, "1..2\nok 1 - case 0\nnot ok 2 - case 1\n"]).unwrap();
+    assert!(data.tests.len() == 2 && data.tests.iter().all(|test| test.recorded));
+}
+
+#[test]
+fn older_ztest_is_read_and_a_quiet_one_is_refused_with_its_setting() {
+    check(
+        "Running test suite s\nSTART - a\n<0> PASS - a\nSTART - b\n<1> FAIL - b\nTest suite s failed.\n\
+         PROJECT EXECUTION FAILED\n",
+        &["s.a Passed [0]", "s.b Failed [1]"],
+    );
+    let quiet =
+        "Running TESTSUITE s\n<0>TESTSUITE s failed.\n - FAIL - [s.a]\nPROJECT EXECUTION FAILED\n";
+    let refusal = read(&[&with_frames(quiet, "")]).unwrap_err();
+    assert!(refusal.cure.contains("CONFIG_ZTEST_VERBOSE_OUTPUT=y"), "{refusal}");
+}
+
+#[test]
+fn a_test_whose_suite_was_not_set_up_gets_no_other_test_s_hits() {
+    let found = told(&with_frames(
+        "Running TESTSUITE s\nSTART - a\n<0> PASS - a in 0.001 seconds\nRunning TESTSUITE t\n\
+         Assertion failed at t.c:9: no device\nSTART - b\n<0> FAIL - b in 0.000 seconds\n\
+         PROJECT EXECUTION FAILED\n",
+        "",
+    ));
+    assert_eq!(
+        found[..2],
+        ["s.a Passed [0]", "t.b Failed [] Assertion failed at t.c:9: no device"]
+    );
+    assert!(found[2].starts_with("the set-up of the suite \"t\" failed"), "{found:?}");
+}
+
+#[test]
 fn a_lost_or_damaged_frame_moves_no_other_to_the_wrong_test() {
     for (probe, result) in OF_UNITY.iter().enumerate() {
         let mut expected = OF_UNITY.map(String::from);

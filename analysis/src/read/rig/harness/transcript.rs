@@ -1,7 +1,7 @@
 //! The tests that a harness has told of so far, and which of them each frame of hits belongs to.
 
 use crate::base::codes::Code;
-use crate::base::problem::{Problem, count};
+use crate::base::problem::{Problem, count, quoted};
 use crate::lang::libtest::Run;
 use crate::model::Verdict;
 
@@ -16,6 +16,16 @@ pub(super) enum Harness {
     Ztest,
     Libtest,
     DefmtTest,
+    Tap,
+}
+
+/// What the current suite has said of its own size.
+#[derive(Default)]
+pub(super) struct Stated {
+    /// The number of tests in TAP's plans.
+    pub(super) planned: Option<usize>,
+    pub(super) passed: usize,
+    pub(super) failed: usize,
 }
 
 /// A test as its harness tells of it.
@@ -29,6 +39,8 @@ pub(crate) struct ReportedTest {
     pub text: String,
     /// Its frames of hits, as indices of the log's entries.
     pub entries: Vec<usize>,
+    /// Whether it failed because its suite could not be set up.
+    pub never_ran: bool,
 }
 
 /// A frame of hits in the current suite. A damaged one has no entry, and still holds its place.
@@ -41,13 +53,25 @@ pub(super) struct Sighting {
 pub(crate) struct Transcript {
     pub reported: Vec<ReportedTest>,
     pub warnings: Vec<Problem>,
+    /// How many failures the suites so far have told of.
+    pub failures: usize,
+    /// Whether no test has come since the end of a suite or of the recorder's run.
+    pub is_finished: bool,
+    /// Whether a frame or a name has come twice in a row in this suite, as if its line was repeated.
+    pub has_twins: bool,
     pub(super) line: u64,
+    /// The spaces that the current line begins with.
+    pub(super) indent: usize,
+    pub(super) stated: Stated,
+    /// With ztest, the assertion that failed in the suite's set-up. With TAP, a line that may be
+    /// the first half of a result.
+    pub(super) held: Option<String>,
     pub(super) unread: Vec<u8>,
     pub(super) harness: Option<Harness>,
     pub libtest: Run,
     /// The first test of the current suite.
     pub(super) first: usize,
-    /// What ztest puts before its tests' names.
+    /// What ztest puts before its tests' names, or the shape of what comes before TAP's results.
     pub(super) prefix: String,
     pub(super) sightings: Vec<Sighting>,
     /// How many of them came before the last test that was begun.
@@ -78,12 +102,18 @@ impl Transcript {
     /// Begins a suite, after which one that printed no totals never will.
     pub(super) fn begin_suite(&mut self, harness: Harness) {
         self.abandon_suite();
-        self.harness = Some(harness);
+        (self.harness, self.is_finished) = (Some(harness), false);
     }
 
     pub(super) fn begin(&mut self, name: &str) {
+        if !name.is_empty() && self.suite().last().is_some_and(|last| last.name == name) {
+            self.has_twins = true;
+            if self.harness == Some(Harness::Libtest) {
+                self.doubt(format!("the test {} begins twice", quoted(name)));
+            }
+        }
         (self.open, self.closes_with_line) = (Some(self.reported.len()), false);
-        self.earlier = self.sightings.len();
+        (self.earlier, self.is_finished) = (self.sightings.len(), false);
         self.reported.push(ReportedTest { name: name.into(), ..ReportedTest::default() });
     }
 
@@ -102,22 +132,36 @@ impl Transcript {
             self.begin("");
             self.sightings[at].owner = self.open;
         }
-        // defmt-test stops at its first failure.
-        if self.harness.is_some_and(|harness| harness != Harness::DefmtTest) {
-            self.warn("a suite stops before its totals, so tests may be missing".into());
+        let (results, mut is_finished) = (self.suite().len(), self.is_finished);
+        match (self.harness, self.stated.planned) {
+            (Some(Harness::Tap), Some(planned)) if planned == results => is_finished = true,
+            (Some(Harness::Tap), Some(planned)) => {
+                let (planned, results) = (count(planned, "test"), count(results, "result"));
+                self.warn(format!("TAP's plan is for {planned}, but the log has {results}"));
+            }
+            // defmt-test stops at its first failure.
+            (None | Some(Harness::DefmtTest), _) => {}
+            // The recorder's end frame has shown that the suite is whole.
+            _ if is_finished => {}
+            (Some(Harness::Tap), None) => {
+                self.warn("TAP has no plan, so tests may be missing".into())
+            }
+            _ => self.warn("a suite stops before its totals, so tests may be missing".into()),
         }
         self.end_suite();
+        self.is_finished = is_finished;
     }
 
     /// Ends the suite, and holds it to the numbers of passes and failures that the harness gives.
     pub(super) fn end_suite_with(&mut self, passed: usize, failed: usize) {
         let first = self.first;
+        self.stated.failed = failed;
         self.end_suite();
         let with = |verdict| self.reported[first..].iter().filter(|t| t.verdict == verdict).count();
         let found = (with(Verdict::Passed), with(Verdict::Failed));
-        // Where rows carry the verdicts, a harness that names only its failures loses nothing.
+        // Where rows carry the verdicts, it is they that are held to the number of failures.
         let has_hits = self.reported[first..].iter().any(|test| !test.entries.is_empty());
-        if found.1 != failed || has_hits && found.0 != passed {
+        if has_hits && found != (passed, failed) {
             self.warn(format!(
                 "the harness counts {passed} passed and {failed} failed, but its lines show {} and {}",
                 count(found.0, "passing test"),
@@ -140,17 +184,32 @@ impl Transcript {
     pub(super) fn end_suite(&mut self) {
         // One frame a test is surer than their places: a debugger may print a frame late, and a
         // tearDown may end the line first. Unity runs the tearDown of a test that it ignores.
+        let skips_send = self.suite().len() == self.sightings.len();
         let sends_a_frame = |test: &ReportedTest| match self.harness {
             Some(Harness::Libtest) => test.verdict != Verdict::Skipped,
+            Some(Harness::Tap) => skips_send || test.verdict != Verdict::Skipped,
             Some(Harness::Unity) => !is_unity_fixture(&test.name),
             _ => false,
         };
         let all = self.first..self.reported.len();
         let ran: Vec<usize> = all.filter(|&at| sends_a_frame(&self.reported[at])).collect();
+        let has_twins = std::mem::take(&mut self.has_twins);
         if ran.len() == self.sightings.len() {
+            if has_twins
+                && self.sightings.iter().zip(&ran).any(|(seen, &it)| seen.owner != Some(it))
+            {
+                self.doubt(
+                    "a line repeats, and the frames are not beside their tests' results".into(),
+                );
+            }
             self.sightings.iter_mut().zip(ran).for_each(|(seen, test)| seen.owner = Some(test));
         }
         self.give_out_frames();
+        if let Some(test) = self.suite().iter().find(|test| test.entries.len() > 1) {
+            let cause =
+                format!("the test {} has several frames, which are added up", quoted(&test.name));
+            self.doubt(cause);
+        }
         for test in self.suite() {
             if test.verdict == Verdict::Unknown {
                 test.verdict = Verdict::Failed;
@@ -162,8 +221,17 @@ impl Transcript {
                 test.message = panic_message(&test.text).or(first).unwrap_or_default().into();
             }
         }
+        let failed = self.suite().iter().filter(|test| test.verdict == Verdict::Failed).count();
+        let stated = std::mem::take(&mut self.stated);
+        self.failures = self.failures.saturating_add(failed.max(stated.failed));
         (self.first, self.earlier) = (self.reported.len(), 0);
-        (self.harness, self.open) = (None, None);
+        (self.harness, self.open, self.held, self.is_finished) = (None, None, None, true);
+    }
+
+    /// Warns that frames may have gone to the wrong tests, though no verdict is lost.
+    fn doubt(&mut self, cause: String) {
+        let cure = "Send one frame a test, and capture the log again.";
+        self.warnings.push(Problem::new(cause, cure).at(self.line + 1));
     }
 
     pub(super) fn warn(&mut self, cause: String) {

@@ -22,12 +22,14 @@ pub(super) fn read(log: &mut Transcript, line: &str) -> bool {
     }
     let line = announced(log, line).unwrap_or(line);
     let is_announced = log.open_test().is_some_and(|test| test.verdict == Verdict::Unknown);
-    if is_announced && (line == "PASS" || line.contains(" PASS")) {
+    let plain = in_plain_form(line);
+    let result = result(plain.as_deref().unwrap_or(line));
+    if is_announced && result.is_none() && (line == "PASS" || line.contains(" PASS")) {
         log.judge(Verdict::Passed);
         log.open = None;
         return true;
     }
-    let Some((place, name, verdict, message)) = result(line) else { return line.is_empty() };
+    let Some((place, name, verdict, message)) = result else { return line.is_empty() };
     log.harness = Some(Harness::Unity);
     if !is_announced {
         let since = log.earlier;
@@ -63,6 +65,22 @@ fn announced<'a>(log: &mut Transcript, line: &'a str) -> Option<&'a str> {
         log.open = None;
     }
     Some(rest)
+}
+
+/// A result in the form for Eclipse, IAR Workbench or Qt Creator, as it would be without that.
+fn in_plain_form(line: &str) -> Option<String> {
+    if let Some((_, rest)) = line.split_once("<SRCREF line=") {
+        let (number, rest) = rest.split_once(" file=\"")?;
+        let (file, rest) = rest.split_once("\">")?;
+        return Some(format!("{file}:{number}:{}", rest.replacen("</SRCREF> ", ":", 1)));
+    }
+    let (place, rest) = match line.split_once("file://") {
+        Some((_, rest)) => rest.split_once(' ')?,
+        None => line.split_once('(')?.1.split_once(") ")?,
+    };
+    let is_place = place.rsplit_once(':')?.1.parse::<u32>().is_ok();
+    // A message may quote a place, after a result in the plain form.
+    (is_place && result(line).is_none()).then(|| format!("{place}:{rest}"))
 }
 
 /// The place, the name, the verdict and the message of a result.
