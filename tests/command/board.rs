@@ -63,6 +63,21 @@ fn a_monitor_that_never_exits_is_stopped_after_the_totals() {
 }
 
 #[test]
+fn a_script_that_goes_on_logging_is_stopped_after_a_failing_suite() {
+    let script = "cat serial.log; while echo heartbeat; do sleep 0.2; done";
+    let words = ["run", "--timeout", "24", "--elf", "build", "--", "sh", "-c", script];
+    board(&log()).crosstab(&words).exits(1).says("sh was stopped").prints("gauge.c:9");
+}
+
+#[test]
+fn ctrl_c_ranks_the_log_of_a_board_that_keeps_talking() {
+    let script = "sed '$d' serial.log; for beat in 1 2 3; do echo heartbeat; sleep 0.2; done; \
+                  kill -INT $PPID; while echo heartbeat; do sleep 0.2; done";
+    let words = ["why", "--elf", "build", "--", "sh", "-c", script];
+    board(&log()).crosstab(&words).exits(130).prints("gauge.c:9");
+}
+
+#[test]
 fn what_is_missing_is_named() {
     let scratch = board(&log());
     shell(&scratch, "echo booting").exits(2).says("sh printed no frame");

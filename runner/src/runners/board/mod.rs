@@ -15,13 +15,13 @@ use crosstab_analysis::{Code, Coverage, Dataset, Input, Problem, ReadOptions, Ve
 
 use self::watch::{Reason, Watch};
 use crate::driver::Driver;
-use crate::model::{HANGING, Measured, Plan, Result, Round, Status, Suite, Test, refuse};
+use crate::model::{HANGING, Measured, Plan, Result, Round, Status, Stop, Suite, Test, refuse};
 use crate::process::words::{command, typed};
 use crate::process::{Ending, FLOOD, OUR_LIMIT};
 
 /// What warnings call the command's output.
 const LOG: &str = "the board's log";
-const HANGS: &str = "The test after the last that it names hangs. To rank that too, have a watchdog reset the board.";
+const HANGS: &str = "The test after the last that it names hangs. To rank that too, have a watchdog call the fault hook, as docs/guides/firmware.md shows.";
 const LONG_SILENCE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Board<'a> {
@@ -49,6 +49,10 @@ impl<'a> Board<'a> {
         Path::new(&self.words[0]).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
     }
 
+    fn is_monitor(&self) -> bool {
+        watch::is_monitor(self.program(), &self.words[1..])
+    }
+
     /// Runs the command until it ends, or until the watch says that nothing more will come.
     fn listen(&self, plan: &Plan) -> Result<(Watch, Ending)> {
         let mut words = self.words.clone();
@@ -62,19 +66,36 @@ impl<'a> Board<'a> {
         if self.program() == "cargo" {
             probes::ask_for(self.driver, &mut command)?;
         }
-        let mut watch = Watch::new(self.program(), plan.timeout, Instant::now());
+        let mut watch = Watch::new(self.is_monitor(), plan.timeout, Instant::now());
         let finished = self.driver.follow_showing(plan.apply(&mut command), watch::without_frames, |text| {
             let go_on = watch.take_in(text, Instant::now()) && (watch.log.len() as u64) < FLOOD;
-            if watch.silence() > LONG_SILENCE && watch.log.contains("[XT") {
+            if watch.silence(Instant::now()) > LONG_SILENCE && watch.log.contains("[XT") {
                 let state = if watch.is_finished() { "its last totals" } else { "its last test" };
                 self.driver.progress.note_once(format!(
-                    "The board has said nothing for {} s since {state}. Ctrl-C will rank its log so far.",
+                    "The board has sent no frame for {} s since {state}. Ctrl-C will rank its log so far.",
                     LONG_SILENCE.as_secs()
                 ));
             }
             Ok(go_on)
         })?;
+        watch.catch_up(Instant::now());
         Ok((watch, finished.ending))
+    }
+
+    /// Refuses the firmware, if each ELF has a flaw that keeps it from recording its tests.
+    fn check_firmware(&self) -> Result<()> {
+        let mut flaws = Vec::new();
+        for path in elves::find(&self.elves).unwrap_or_default() {
+            match crosstab_analysis::check_firmware(&self.input(path)?) {
+                Ok(()) => return Ok(()),
+                Err(flaw) => flaws.push(flaw),
+            }
+        }
+        flaws.into_iter().next().map_or(Ok(()), |flaw| Err(flaw.into()))
+    }
+
+    fn input(&self, path: PathBuf) -> Result<Input> {
+        crate::coverage::dataset::input(self.shown(&path.to_string_lossy()).into(), path)
     }
 
     fn read(&self, log: &str, ending: Ending) -> Result<Dataset> {
@@ -90,10 +111,7 @@ impl<'a> Board<'a> {
         }
         let mut inputs = vec![Input::from_bytes(LOG, log)];
         for path in elves::find(&self.elves)? {
-            inputs.push(crate::coverage::dataset::input(
-                self.shown(&path.to_string_lossy()).into(),
-                path,
-            )?);
+            inputs.push(self.input(path)?);
         }
         let data = Dataset::read(inputs, &ReadOptions::default())?;
         if data.lines().is_empty() {
@@ -158,7 +176,9 @@ impl<'a> Board<'a> {
                     .note_once(format!("the tests are over, so {program} was stopped"));
                 return None;
             }
-            (_, Ending::Interrupted(_)) if watch.is_finished() || watch.silence() < HANGING => {
+            (_, Ending::Interrupted(_))
+                if watch.is_finished() || watch.silence(Instant::now()) < HANGING =>
+            {
                 return None;
             }
             (_, Ending::Interrupted(_)) => Problem::new(
@@ -167,7 +187,7 @@ impl<'a> Board<'a> {
             ),
             (Some(Reason::Silent), _) => Problem::new(
                 format!(
-                    "the board said nothing for {} s, with its tests unfinished {OUR_LIMIT}",
+                    "the board sent no frame for {} s, with its tests unfinished {OUR_LIMIT}",
                     plan.timeout.unwrap_or_default().as_secs_f64()
                 ),
                 HANGS,
@@ -188,7 +208,19 @@ impl<'a> Board<'a> {
 
 impl Suite for Board<'_> {
     fn run(&self, plan: &Plan) -> Result<Round> {
+        // Any other command may be about to build the firmware anew.
+        if watch::is_monitor(self.program(), &[]) {
+            self.check_firmware()?;
+        }
         let (watch, ending) = self.listen(plan)?;
+        if !watch.is_finished() || !watch.log.contains("[XT") {
+            self.check_firmware().inspect_err(|stop| {
+                // After Ctrl-C a refusal is not shown.
+                if let (Stop::Refused(flaw), true) = (stop, self.driver.is_interrupted()) {
+                    self.driver.progress.note_once(flaw.to_string());
+                }
+            })?;
+        }
         if self.driver.is_interrupted() && !watch.log.contains("[XT") {
             return Ok(Round::default());
         }
