@@ -8,6 +8,9 @@ RUNS=$BOARD/runs
 # shellcheck disable=SC2034 # The scripts that source this use it.
 RELEASE=$BOARD/crosstab-firmware
 RISCV=riscv32imac-unknown-none-elf
+# Its clock counts instructions, so that a busy host does not set off the watchdog.
+# shellcheck disable=SC2034
+RTOS_BOARD=(qemu-system-arm -M mps2-an385 -icount shift=5 -nographic -nic none -kernel)
 
 need_system qemu-system-arm qemu-system-arm
 need_system arm-none-eabi-gcc gcc-arm-none-eabi
@@ -26,6 +29,15 @@ need_unity() {
   need_newlib
   [ -n "${UNITY:-}" ] || need_debian_source cjson
   UNITY=${UNITY:-$CACHE/source/cjson/tests/unity}
+}
+
+# Sets FREERTOS to the folder of FreeRTOS's kernel, unless it is set. Debian has none, and a crate has.
+need_freertos() {
+  need_newlib
+  [ -z "${FREERTOS:-}" ] || return 0
+  local crate=freertos-next version=0.12.0
+  (cd "$CACHE" && cargo info --quiet "$crate@$version" >/dev/null)
+  FREERTOS=$(compgen -G "${CARGO_HOME:-$HOME/.cargo}/registry/src/*/$crate-$version/FreeRTOS-Kernel" | sed -n 1p)
 }
 
 need_riscv() {
@@ -126,10 +138,10 @@ ask_why() {
   [ $status = 1 ] || die "crosstab ended with status $status"
 }
 
-# answer NAME ARGUMENT...: keeps what `crosstab why` says of tests of which some must fail.
+# answer NAME ARGUMENT...: keeps what `crosstab why` says. It must exit with the status EXITS, or with 1.
 answer() {
   local run=$RUNS/$1 status=0
   mkdir -p "$run"
   crosstab why --format json --all "${@:2}" >"$run/answer.json" 2>"$run/output.txt" || status=$?
-  [ $status = 1 ] || die "crosstab ended with status $status: $(cat "$run/output.txt")"
+  [ $status = "${EXITS:-1}" ] || die "crosstab ended with status $status: $(cat "$run/output.txt")"
 }

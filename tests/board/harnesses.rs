@@ -7,16 +7,16 @@ use serde_json::Value;
 
 use crate::{file, locate, log, top_tie};
 
-fn output(run: &str) -> String {
+pub(crate) fn output(run: &str) -> String {
     fs::read_to_string(file(run, "output.txt")).unwrap()
 }
 
-fn answer(run: &str) -> Value {
+pub(crate) fn answer(run: &str) -> Value {
     serde_json::from_slice(&fs::read(file(run, "answer.json")).unwrap()).unwrap()
 }
 
 /// The numbers of tests that failed, passed and were skipped.
-fn tests(run: &str) -> [u64; 3] {
+pub(crate) fn tests(run: &str) -> [u64; 3] {
     let answer = answer(run);
     ["failed", "passed", "skipped"].map(|verdict| answer["tests"][verdict].as_u64().unwrap())
 }
@@ -32,7 +32,7 @@ fn blames(run: &str, text: &str, failing: &[&str]) {
     assert_eq!(suspect["explains"]["tests"], Value::from(failing), "{run}");
 }
 
-fn has_no_warning(run: &str) {
+pub(crate) fn has_no_warning(run: &str) {
     assert!(!output(run).contains("warning"), "{run}: {}", output(run));
 }
 
@@ -45,6 +45,9 @@ fn the_code_that_the_docs_show_finds_the_fault() {
         assert_eq!(["ef", "ep", "nf", "np"].map(|cell| &*faulty[cell]), ["1", "0", "0", "1"]);
         assert!(!warnings.contains("warning"), "{warnings}");
     }
+    assert_eq!(tests("guide-macros"), [2, 1, 0]);
+    blames("guide-macros", "/ 10", &["half", "traps"]);
+    has_no_warning("guide-macros");
     assert_eq!(tests("guide-rust"), [1, 2, 0]);
     blames("guide-rust", "PLANTED BUG", &["half"]);
 }

@@ -1,6 +1,7 @@
 //! Reads, with the command, the logs of the firmware that `scripts/suite-full/50-board` has just
 //! run on emulated boards. The folder of those runs is in `CROSSTAB_BOARD_RUNS`.
 
+mod bench;
 mod harnesses;
 mod link;
 mod traced;
