@@ -22,7 +22,7 @@ mod packed;
 mod probe_calls;
 pub(crate) mod progress;
 #[cfg(test)]
-mod properties;
+mod property_tests;
 mod section;
 #[cfg(test)]
 mod tests;
