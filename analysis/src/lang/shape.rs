@@ -48,8 +48,9 @@ pub(crate) fn header(source: &Source<'_>, line: u32, name: &str) -> Option<Range
         }
         let opens_next = source.tokens(last + 1).first().is_some_and(|&(_, text)| text == "{");
         match source.tokens(last).last().map(|&(_, text)| text) {
-            _ if depth > 0 || !has_parameters => {}
+            _ if depth > 0 => {}
             Some(";" | "}") => return None,
+            _ if !has_parameters => {}
             Some("{" | ":") => return Some(line..=last),
             _ if opens_next => return Some(line..=last),
             _ => return None,
@@ -104,6 +105,7 @@ mod tests {
             ("a.rs", "fn total() -> u8 { 1 }", None),
             ("a.js", "const total = (n) =>\n  n + 1", None),
             ("a.java", "if (total(n - 1) > 0) {", None),
+            ("a.java", "this.total = total;\n}\nint next() {", None),
         ] {
             let source = Source::new(path, code);
             let found = header(&source, 1, "Cart total");
