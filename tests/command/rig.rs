@@ -203,3 +203,12 @@ fn a_failing_test_whose_frame_is_damaged_is_told_as_such() {
     let done = scratch.crosstab(&["why", "serial.log", &fixture("rig/hits-gcc.elf")]);
     done.exits(2).says("gauge.test_half").says("Capture the log again");
 }
+
+#[test]
+fn the_sample_pack_of_a_log_alone_takes_its_elf() {
+    let elf = fixture("rig/hits-gcc.elf");
+    let [packed, logged] =
+        ["xtab/probes-v1.xtab", "rig/hits-gcc.log"].map(|it| locate(&[&fixture(it), &elf], &[]));
+    assert_eq!(packed.stdout, logged.stdout);
+    assert_eq!(packed.rows()[0]["element"], "unity/gauge.c:9");
+}

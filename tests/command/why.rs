@@ -246,6 +246,12 @@ fn a_command_without_dashes_gets_the_cure() {
 }
 
 #[test]
+fn the_sample_pack_with_a_deletion_opens_whole() {
+    let done = Scratch::new().crosstab(&["why", &fixture("xtab/deletion-v1.xtab")]);
+    done.exits(1).prints("2 lines were deleted above line 3, starting with: if total >= 50:");
+}
+
+#[test]
 fn the_sample_pack_with_evidence_opens_whole() {
     let done = Scratch::new()
         .crosstab(&["why", &fixture("xtab/evidence-v1.xtab"), "--all", "-f", "json"])
