@@ -40,6 +40,10 @@ fn sources_of(folder: &str) -> BTreeMap<String, String> {
     rust.map(|path| (name(&path), fs::read_to_string(path).unwrap())).collect()
 }
 
+fn is_test(path: &str) -> bool {
+    path.ends_with("/tests.rs") || path.ends_with("/property_tests.rs")
+}
+
 /// Each Rust file of this crate but `lib.rs`.
 fn sources() -> BTreeMap<String, String> {
     let mut sources = sources_of("analysis");
@@ -92,7 +96,7 @@ fn no_import_climbs() {
     for folder in LAYERS.concat() {
         assert!(sources.contains_key(&format!("{folder}/mod.rs")), "{folder} is gone");
     }
-    for (path, code) in sources.iter().filter(|(path, _)| !path.ends_with("/tests.rs")) {
+    for (path, code) in sources.iter().filter(|(path, _)| !is_test(path)) {
         assert_eq!(climbs(path, code), [""; 0], "{path} uses a layer that is not below it");
     }
 }
