@@ -27,66 +27,75 @@ macro_rules! clues {
             }
         }
 
-        /// `bench/real-bugs/fit` gives all but the last seven, which the corpus cannot show.
+        /// `bench/fit` gives all but the last six, which the corpus cannot show.
         pub const WEIGHTS: Clues = Clues([$($weight,)+]);
     };
 }
 
 clues! {
     /// The log of its `adaptive` score, against the best.
-    Adaptive "coverage" 0.81,
-    /// Minus the log of 1 + the passing tests that enter its function.
-    RareFunction "coverage" 0.33,
+    Adaptive "coverage" 0.45,
+    /// The same for the best line of its function that does not just raise or return an error.
+    FunctionAdaptive "coverage" 0.44,
+    /// By how much that log is higher for a line that calls its function, if it is.
+    SuspectCaller "coverage" 0.44,
     /// The passing test that is most like this one did not run it.
-    NearestPass "coverage" 0.64,
+    NearestPass "coverage" 0.76,
     /// Words of the test's name in its function's name.
-    NameInFunctionName "words" 0.52,
+    NameInFunctionName "words" 0.92,
     /// Words of the test's name in its function's text, comments included.
-    NameInFunction "words" 0.77,
+    NameInFunction "words" 0.57,
+    /// Words of the test's name in the few lines around it, comments included.
+    NameNearLine "words" 0.81,
     /// Words of the test's code in its function's text.
-    CodeInFunction "words" 0.77,
+    CodeInFunction "words" 1.13,
     /// Words of the test's code in its statement.
-    CodeInLine "words" 0.60,
+    CodeInLine "words" 0.43,
     /// Words of the failure message in its statement.
-    MessageInLine "words" 0.58,
-    /// The test's name or file shares a word with its file's name.
-    FileName "words" 0.35,
-    /// It is the innermost frame of the stack trace, and does not raise on purpose.
-    Crashed "stack" 0.49,
+    MessageInLine "words" 0.41,
+    /// It is the innermost frame of the stack trace, or if that raises on purpose, the condition
+    /// that led there.
+    Crashed "stack" 0.27,
     /// It is in the stack trace.
-    InStack "stack" 0.51,
-    /// Its function is in the stack trace.
-    FunctionInStack "stack" 0.28,
+    InStack "stack" 0.64,
+    /// Its function is the innermost of the stack trace.
+    CrashedFunction "stack" 0.51,
     /// The log of its function's length.
-    FunctionLength "shape" -0.32,
+    FunctionLength "shape" -0.28,
     /// How far down its function's suspect lines it is, from 0 to 1.
-    Position "shape" 0.74,
+    Position "shape" 0.37,
     /// It is an assignment.
-    Assignment "shape" 0.39,
+    Assignment "shape" 0.26,
     /// The log of its statement's tokens.
-    Tokens "shape" 0.39,
-    /// How late the test first ran it, from 0 to 1.
-    FirstRun "execution" 0.39,
+    Tokens "shape" 0.41,
+    /// The log of 1 + its statement's arithmetic, logical and comparing operators.
+    Operators "shape" 0.50,
+    /// Its statement has a number or a string.
+    Literal "shape" 0.50,
+    /// Its statement has a regular expression, or matches, replaces, splits or trims text.
+    MatchesText "shape" 0.85,
     /// How late the test last ran it, from 0 to 1.
-    LastRun "execution" 0.48,
-    /// The log of how often the test ran it.
-    Repeats "execution" 0.23,
-    /// The log of the least depth of calls at which the test ran it.
-    Depth "execution" -0.17,
+    LastRun "execution" 0.49,
+    /// It is a condition whose block the test did not enter.
+    SkipsBlock "execution" -0.61,
+    /// It is the last line of a block that the test ran, and the function went on.
+    EndsBlock "execution" 0.48,
+    /// No suspect line names its function, so the test itself may call it.
+    Outermost "execution" -0.40,
+    /// It defines a name, and has the other clues of the most suspect line that depends on it.
+    Definition "definition" -0.59,
     /// A mutant of it makes the test pass: the [`cleanness`] of the best.
-    MutantPasses "experiment" 0.85,
+    MutantPasses "experiment" 0.71,
     /// A mutant in its function makes the test pass.
-    FunctionMutantPasses "experiment" 0.83,
+    FunctionMutantPasses "experiment" 0.54,
     /// A mutant of it changes the wrong values, but not how or where the test fails.
-    Differs "experiment" 0.72,
+    Differs "experiment" 0.89,
     /// For a changed line, [`change_odds`].
     Changed "change" 1.0,
     /// It is in a hunk that was shown to make the test fail.
     Proved "experiment" 8.0,
     /// Another operator or constant in it makes the test pass, and breaks none of those that passed.
     SmallMutantPasses "experiment" 1.2,
-    /// It defines a name, and has the other clues of the most suspect line that depends on it.
-    Definition "definition" -0.6,
     /// It only continues a statement whose first line the same tests ran.
     Continuation "shape" -5.0,
     /// Its function turns a value into text, as a test framework does to word a failure.
@@ -96,8 +105,14 @@ clues! {
 }
 
 /// A number for each clue: a line's values, or their weights.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clues(pub [f64; Clue::ALL.len()]);
+
+impl Default for Clues {
+    fn default() -> Self {
+        Self([0.0; Clue::ALL.len()])
+    }
+}
 
 impl Index<Clue> for Clues {
     type Output = f64;
@@ -117,6 +132,24 @@ impl Clues {
     /// The sum of the values, each times its weight.
     pub fn weighed(&self) -> f64 {
         self.0.iter().zip(&WEIGHTS.0).map(|(value, weight)| value * weight).sum()
+    }
+
+    /// The clues as they count when the failing tests have this many different rows of coverage.
+    ///
+    /// With one failure, coverage says little. With many it says more than words and shapes can, so
+    /// those fade, to half at seven. What the stack, the change and experiments show stays true.
+    pub fn among(mut self, failures: usize) -> Self {
+        let beyond = failures.saturating_sub(1) as f64 / 6.0;
+        let kept = 1.0 / (1.0 + beyond * beyond);
+        for &clue in Clue::ALL {
+            self[clue] *= match (clue, clue.kind()) {
+                (Clue::Adaptive, _) => 4.0 - 3.0 * kept,
+                (Clue::Continuation, _) => 1.0,
+                (_, "coverage" | "words" | "shape" | "execution") => kept,
+                _ => 1.0,
+            };
+        }
+        self
     }
 }
 
@@ -172,38 +205,6 @@ pub fn cleanness(failing: Impact, passing: Impact) -> f64 {
     failing.flipped_share() * (1.0 - passing.flipped_share())
 }
 
-/// How often a first function with a given share was right, on real bugs held out of the fitting.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Certainty {
-    /// The least share of the level.
-    pub from: f64,
-    /// Its name.
-    pub level: &'static str,
-    /// The bugs that had it.
-    pub bugs: u32,
-    /// Those whose fault was in the first function.
-    pub first: u32,
-    /// Those whose fault was in one of the first three.
-    pub first_three: u32,
-}
-
-impl Certainty {
-    /// The level of an answer whose first function has this share of the suspicion.
-    pub fn of(share: f64) -> Self {
-        let level = |from, level, [bugs, first, first_three]: [u32; 3]| Self {
-            from,
-            level,
-            bugs,
-            first,
-            first_three,
-        };
-        // `bench/real-bugs/fit` prints the counts.
-        let better = [level(0.75, "strong", [26, 25, 26]), level(0.45, "fair", [28, 19, 28])];
-        let weak = level(0.0, "weak", [23, 7, 14]);
-        better.into_iter().find(|level| share >= level.from).unwrap_or(weak)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -221,6 +222,14 @@ mod tests {
         let shares = divided(0.5, &[Clues::default(), changed, Clues::default()]);
         assert_eq!(shares[0], shares[2]);
         assert!((shares[1] - 0.5 * 13.0 / 15.0).abs() < 1e-12, "{shares:?}");
+    }
+
+    #[test]
+    fn among_many_failures_words_fade_and_a_change_does_not() {
+        let ones = Clues([1.0; Clue::ALL.len()]);
+        assert_eq!(ones.among(1), ones);
+        let shown = [Clue::Adaptive, Clue::CodeInLine, Clue::Crashed, Clue::Changed];
+        assert_eq!(shown.map(|clue| ones.among(7)[clue]), [2.5, 0.5, 1.0, 1.0]);
     }
 
     #[test]

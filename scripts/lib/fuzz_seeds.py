@@ -130,7 +130,9 @@ def input_seeds() -> Iterator[bytes]:
             if "target" in folder.parts:
                 continue
             # A run of an example leaves a folder `.crosstab`.
-            paths = sorted(p for p in folder.rglob("*") if p.is_file() and ".crosstab" not in p.parts)
+            paths = sorted(
+                p for p in folder.rglob("*") if p.is_file() and ".crosstab" not in p.parts
+            )
             paths.sort(key=lambda path: not path.name.startswith(RESULTS))
             if len(paths) > 60:
                 continue

@@ -119,10 +119,10 @@ fn quickfix_leads_from_the_current_folder_to_the_suspects_and_then_the_failures(
     let scratch = shop("app/");
     let lines = run(&scratch, "why shop.xtab --source app -f quickfix").exits(1).stdout;
     let places = Vec::from_iter(lines.lines().map(|line| line.split(": ").next().unwrap()));
-    assert_eq!(places[0], "app/shop/pricing.py:36:5");
-    assert!(places.contains(&"app/shop/pricing.py:38:9"), "{lines}");
+    assert_eq!(places[0], "app/shop/pricing.py:38:9");
+    assert!(places.contains(&"app/shop/pricing.py:36:5"), "{lines}");
     assert!(lines.contains("app/tests/test_cart.py:21:1: error: tests.test_cart.TestCheckout"));
-    assert!(lines.contains("shares 'off'") && !lines.contains('"'));
+    assert!(lines.contains("share 'off'") && !lines.contains('"'));
 
     let ranking = run(&scratch, "locate shop.xtab --top 4 -f quickfix").exits(0).stdout;
     let said = "Lines 36-39 were run by 3 of 3 failing and 1 of 10 passing tests.";
@@ -159,7 +159,7 @@ fn places_are_hyperlinks_only_where_a_terminal_has_them() {
     assert!(!plain.contains('\x1b'));
 
     let linked = with(&scratch, &[("FORCE_HYPERLINK", "1")], "why shop.xtab").exits(1).stdout;
-    for (file, line) in [("shop/pricing.py", 36), ("tests/test_cart.py", 21)] {
+    for (file, line) in [("shop/pricing.py", 38), ("tests/test_cart.py", 21)] {
         let link =
             format!("\x1b]8;;file://{}/{file}#{line}\x1b\\{file}:{line}\x1b]8;;", root.display());
         assert!(linked.contains(&link), "{linked:?}");

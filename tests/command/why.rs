@@ -130,6 +130,45 @@ fn the_innermost_frame_comes_first() {
 }
 
 #[test]
+fn an_error_that_is_raised_on_purpose_comes_from_its_condition() {
+    let scratch = one_failure("test_a", "KeyError\nshop.py:7: in coupon");
+    let guarded = "if total < 0:\n        raise KeyError";
+    scratch.write("shop.py", SHOP.replace("cut = total // 10\n    return total - cut", guarded));
+    assert_eq!(ranked_lines(&scratch, &[])[..2], [6, 7]);
+    why(&scratch, &[]).prints("Line 6 is the condition that led to the error.");
+}
+
+#[test]
+fn a_word_in_the_name_of_every_passing_test_is_no_evidence() {
+    let first = |passing| {
+        let scratch = project(&[("test_shipping_b", ALL, "no"), (passing, ALL, "")]);
+        answer(&scratch, &[])["causes"][0]["functions"][0]["function"].clone()
+    };
+    assert_eq!(first("test_other"), "shipping");
+    assert_ne!(first("test_shipping_a"), "shipping");
+}
+
+#[test]
+fn confidence_is_that_of_the_language_and_needs_a_choice() {
+    let confidence = |failing: &[u32], passing: &[u32], file: &str| {
+        let scratch = project(&[("test_coupon", failing, "no"), ("test_a", passing, "")]);
+        for test in ["cov/test_coupon.info", "cov/test_a.info"] {
+            let lcov = std::fs::read_to_string(scratch.path(test)).unwrap();
+            let functions = "\nFN:2,4,shipping\nFN:5,7,coupon\nFN:8,10,tax";
+            scratch.write(test, lcov.replace("shop.py", &format!("{file}{functions}")));
+        }
+        scratch.write(file, SHOP);
+        answer(&scratch, &[])["causes"][0]["confidence"].clone()
+    };
+    let says = |it: Value, words: &str| assert!(it["text"].to_string().contains(words), "{it}");
+    says(confidence(ALL, &[3, 4, 9, 10], "shop.py"), "strong. Of 24 real bugs in Python");
+    says(confidence(ALL, &[3, 4, 9, 10], "shop.go"), "fair. Of 22 real bugs in Go");
+    says(confidence(ALL, ALL, "shop.py"), "fair.");
+    assert_eq!(confidence(ALL, &[3, 4, 9, 10], "shop.rb"), Value::Null);
+    assert_eq!(confidence(&[6, 7], &[3, 4], "shop.py"), Value::Null);
+}
+
+#[test]
 fn a_constant_that_no_test_runs_is_ranked_after_its_reader() {
     let scratch = one_failure("test_tax", "no");
     let lines = ranked_lines(&scratch, &[]);

@@ -13,8 +13,6 @@ use crate::model::{Dataset, Test};
 pub(super) struct Failure {
     /// Of its name, with its parameters and without its file.
     pub name: Words,
-    /// Of its name and of the name of its file.
-    pub name_and_file: Words,
     /// Of its code, as far as that ran.
     pub code: Words,
     pub message: Words,
@@ -81,14 +79,11 @@ impl<'a> TestFiles<'a> {
         let name =
             files_in_name(whole).fold(whole.to_owned(), |name, file| name.replace(&file, ""));
         let body = self.body(test);
-        let file =
-            body.as_ref().map(|(path, _)| (*path).to_owned()).or(files_in_name(whole).next());
         let code = body
             .iter()
             .flat_map(|(path, body)| body.lines.clone().map(|line| self.read[path].text(line)));
         Failure {
             name: Words::of([&*name]),
-            name_and_file: Words::of([&*name, file.as_deref().map_or("", paths::stem)]),
             code: Words::of(code),
             message: Words::of(stack::message_lines(&test.message, &test.stack)),
         }

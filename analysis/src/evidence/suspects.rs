@@ -6,10 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::Tried;
 use super::definitions::Sources;
-use crate::base::paths;
-use crate::lang::names;
-use crate::lang::source::assigned;
+use crate::lang::source::{Piece, assigned};
 use crate::lang::words::Words;
+use crate::lang::{Token, names, shape};
 use crate::model::{Dataset, Element, Id, Kind, NONE, TestCode};
 
 /// The elements that are ranked, in source order, with their coverage.
@@ -29,17 +28,27 @@ pub(super) struct Suspect {
     pub function: usize,
     /// Of its statement.
     pub words: Words,
+    /// Of the few lines around it.
+    pub nearby: Words,
+    /// The names in its statement.
+    pub names: Vec<String>,
+    /// Of its line, if its source is known.
+    pub indentation: Option<usize>,
     /// The first unit of its statement.
     pub head: usize,
     /// Whether it raises an error on purpose.
     pub raises: bool,
+    /// Whether it does that or returns an error.
+    pub gives_up: bool,
+    pub is_condition: bool,
 }
 
 /// A function with a suspect in it, or a suspect that lies in none.
 pub(super) struct Function {
+    /// The name by which code calls it.
+    pub called: String,
     pub name: Words,
     pub text: Words,
-    pub file: Words,
     pub formats_text: bool,
 }
 
@@ -58,6 +67,10 @@ impl Frequencies {
 
     pub(super) fn lacks(&self, stem: &str) -> bool {
         !self.with.contains_key(stem)
+    }
+
+    pub(super) fn all_have(&self, stem: &str) -> bool {
+        self.with.get(stem) == Some(&self.texts)
     }
 
     pub(super) fn rarity(&self, stem: &str) -> f64 {
@@ -127,19 +140,17 @@ impl<'a> Suspects<'a> {
         let text = Words::of(lines.chain([&*name]));
         self.in_functions.add(&text);
         self.functions.push(Function {
+            called: name.rsplit(' ').next().unwrap_or_default().into(),
             name: Words::of([&*name]),
             text,
-            file: Words::of(data.file_of(function).map(|file| paths::stem(&file.path))),
             formats_text: names::makes_text(&name),
         });
 
-        let entered = units.iter().map(|&unit| ranked.counts[unit].ep).max().unwrap_or(0);
         let length = if is_known { function.last_line() - function.line + 1 } else { USUAL_LENGTH };
         let mut head = (units[0], None);
         for (at, &unit) in units.iter().enumerate() {
             let element = data.element(ranked.ids[unit]);
             let mut clues = Clues::default();
-            clues[Clue::RareFunction] = -weigh::log_of(1 + u64::from(entered));
             let source = source.filter(|_| !element.kind.is_group());
             let statement = source.map(|source| source.statement(element.line));
             let tokens: Vec<_> = source
@@ -160,14 +171,34 @@ impl<'a> Suspects<'a> {
             clues[Clue::Position] = position;
             clues[Clue::FunctionLength] = weigh::log_of(length.into());
             clues[Clue::Tokens] = weigh::log_of(size as u64);
+            clues[Clue::Operators] = weigh::log_of(1 + shape::operators(&tokens) as u64);
             clues[Clue::Assignment] = assigned(&tokens).is_some().into();
             let words = Words::of(tokens.iter().map(|&(_, text)| text));
             self.in_lines.add(&words);
-            let raises = tokens.first().is_some_and(|(_, word)| names::raises(word));
-            self.suspects.insert(
-                unit,
-                Suspect { clues, function: self.functions.len() - 1, words, head: head.0, raises },
-            );
+            set_content(&mut clues, &tokens);
+            let near = function.line.max(element.line.saturating_sub(3))
+                ..=function.last_line().min(element.line.saturating_add(2));
+            let names = tokens.iter().filter(|(token, _)| *token == Token::Name);
+            let suspect = Suspect {
+                clues,
+                function: self.functions.len() - 1,
+                words,
+                nearby: Words::of(source.iter().flat_map(|source| source.texts_in(near.clone()))),
+                names: names.map(|&(_, name)| name.into()).collect(),
+                indentation: source.map(|source| source.indentation(element.line)),
+                head: head.0,
+                raises: tokens.first().is_some_and(|(_, word)| names::raises(word)),
+                gives_up: shape::gives_up(&tokens),
+                is_condition: shape::is_condition(&tokens),
+            };
+            self.suspects.insert(unit, suspect);
         }
     }
+}
+
+/// Sets the clues that come from the literals of a statement.
+pub(super) fn set_content(clues: &mut Clues, tokens: &[Piece<'_>]) {
+    let is_literal = |(token, _): &Piece<'_>| matches!(token, Token::Text | Token::Number);
+    clues[Clue::Literal] = tokens.iter().any(is_literal).into();
+    clues[Clue::MatchesText] = shape::matches_text(tokens).into();
 }

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::Token;
 use super::source::{Piece, Source};
+use super::{Token, names};
 
 /// Whether the line only opens or closes a block or a bracket, as `} else {` and `try:` do.
 pub(crate) fn is_structure(tokens: &[Piece<'_>]) -> bool {
@@ -28,6 +28,52 @@ pub(crate) fn is_label(tokens: &[Piece<'_>]) -> bool {
         [(Token::Name, _), (_, ":")] => true,
         _ => false,
     }
+}
+
+/// The word that says what kind of statement this is.
+fn first_word<'a>(tokens: &[Piece<'a>]) -> &'a str {
+    let mut texts = tokens.iter().map(|&(_, text)| text);
+    texts.find(|text| !["}", "else"].contains(text)).unwrap_or_default()
+}
+
+/// Whether the statement decides if a block is entered.
+pub(crate) fn is_condition(tokens: &[Piece<'_>]) -> bool {
+    ["if", "elif", "while", "switch", "match", "case"].contains(&first_word(tokens))
+}
+
+/// Whether the statement raises or returns an error.
+pub(crate) fn gives_up(tokens: &[Piece<'_>]) -> bool {
+    let is_error = |&(token, text): &Piece<'_>| {
+        let ends = ["error", "Error", "errorf", "Errorf", "errors"];
+        token != Token::Text
+            && (["err", "Err"].contains(&text) || ends.iter().any(|end| text.ends_with(end)))
+    };
+    match first_word(tokens) {
+        "return" => tokens.iter().any(is_error),
+        word => names::raises(word) || word.starts_with("throw"),
+    }
+}
+
+/// How many arithmetic, logical and comparing operators the statement has.
+pub(crate) fn operators(tokens: &[Piece<'_>]) -> usize {
+    let texts = Vec::from_iter(tokens.iter().map(|&(_, text)| text));
+    let is_operator = |pair: &&[&str]| {
+        matches!(pair, ["&", "&"] | ["|", "|"] | ["=" | "!", "="])
+            || matches!(pair[1], "and" | "or" | "+" | "-" | "*" | "/" | "%" | "<" | ">")
+    };
+    texts.windows(2).filter(is_operator).count()
+}
+
+/// Whether the statement has a regular expression, or matches, replaces, splits or trims text.
+pub(crate) fn matches_text(tokens: &[Piece<'_>]) -> bool {
+    let starts = |text: &str, starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
+    tokens.iter().zip(1..).any(|(&(token, text), next)| {
+        match (token, text, tokens.get(next).map_or("", |piece| piece.1)) {
+            (Token::Text, ..) => starts(text, &["/", "r\"", "r'"]),
+            (_, "re", ".") | (_, "match" | "split", "(") => true,
+            _ => starts(text, &["regexp", "Pattern", "replace", "trim", "strip"]),
+        }
+    })
 }
 
 /// The lines of the header of the function of this [own name](super::names::own_name), if that
@@ -89,6 +135,22 @@ mod tests {
         }
         for code in ["", "break", "} else if a {", "case a > 1:", "case 1: f()", "loop", "f()"] {
             assert!(!idle(code), "{code}");
+        }
+    }
+
+    #[test]
+    fn what_a_statement_does() {
+        for (path, code, wanted) in [
+            ("a.go", "} else if a == 1 && b+2 > c {", (true, false, 4, false)),
+            ("a.go", "return nil, fmt.Errorf(\"no %s\", a)", (false, true, 0, false)),
+            ("a.rs", "return Err(Token);", (false, true, 0, false)),
+            ("a.py", "return re.sub(a, 'error', b) or c", (false, false, 1, true)),
+            ("a.js", "throwError(state, /a+/.source)", (false, true, 0, true)),
+        ] {
+            let source = Source::new(path, code);
+            let it = source.tokens(1);
+            let found = (is_condition(it), gives_up(it), operators(it), matches_text(it));
+            assert_eq!(found, wanted, "{code}");
         }
     }
 

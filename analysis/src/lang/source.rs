@@ -96,7 +96,12 @@ impl<'a> Source<'a> {
         let is_comment =
             |&line: &u32| self.tokens(line).is_empty() && !self.text(line).trim().is_empty();
         let first = (1..first).rev().take_while(is_comment).last().unwrap_or(first);
-        (first..=last).map(|line| self.text(line)).filter(|text| text.len() <= LONGEST_LINE)
+        self.texts_in(first..=last)
+    }
+
+    /// The lines as they are written, but for minified ones.
+    pub(crate) fn texts_in(&self, lines: RangeInclusive<u32>) -> impl Iterator<Item = &'a str> {
+        lines.map(|line| self.text(line)).filter(|text| text.len() <= LONGEST_LINE)
     }
 
     pub(crate) fn indentation(&self, line: u32) -> usize {

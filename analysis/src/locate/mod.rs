@@ -256,6 +256,11 @@ impl Located {
             .collect())
     }
 
+    pub(crate) fn warns_of(&self, code: Code) -> bool {
+        let mut warnings = self.warnings.iter().chain(&self.selection.data.warnings);
+        warnings.any(|warning| warning.code == Some(code))
+    }
+
     /// Whether a failing test ran the unit, or depends on it.
     pub(crate) fn is_suspect(&self, unit: usize) -> bool {
         self.selection.counts[unit].ef > 0 || self.ranking.share(unit) > Some(0.0)

@@ -2,7 +2,7 @@
 
 use crosstab_core::evidence::{self as weigh, Clues};
 use crosstab_core::study::nearest_neighbour;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::ranking::{Basis, Weighed};
 use super::{Entry, How, Ranking, several_faults};
@@ -79,6 +79,12 @@ fn tables(selection: &Selection, gatherer: &mut Gatherer<'_>) -> Result<Vec<(Tab
     Ok(sampled_failures(selection)?.into_iter().map(table).collect())
 }
 
+/// Failing tests that ran the same lines tell no more than one of them.
+fn different_failures(selection: &Selection) -> Result<usize> {
+    let failing = selection.failing_rows()?;
+    Ok(HashSet::from_iter((0..selection.failing.len()).map(|row| failing.words(row))).len())
+}
+
 fn gatherer<'a>(
     selection: &'a Selection,
     scores: &'a [f64],
@@ -96,8 +102,11 @@ pub(crate) fn clues(selection: &Selection) -> Result<Vec<Sampled<usize>>> {
     let scores = several_faults::adaptive(selection, NAME)?.scores.unwrap_or_default();
     let mutants = selection.mutants();
     let tables = tables(selection, &mut gatherer(selection, &scores, &mutants))?.into_iter();
+    let failures = different_failures(selection)?;
     Ok(tables
-        .map(|(table, part)| (part, table.units.into_iter().zip(table.clues).collect()))
+        .map(|(table, part)| {
+            (part, table.units.iter().copied().zip(table.among(failures)).collect())
+        })
         .collect())
 }
 
@@ -117,8 +126,9 @@ fn rank(selection: &Selection) -> Result<Ranking> {
     let mut shares: Vec<f64> = scores.iter().map(|score| RESERVE * score / total).collect();
     // For each unit, the most that one test gives it, and that test's table and row.
     let mut loudest: HashMap<usize, (f64, &Table, usize)> = HashMap::default();
+    let failures = different_failures(selection)?;
     for (table, suspicion) in &tables {
-        weigh::divide((1.0 - RESERVE) * suspicion, &table.clues, |row, share| {
+        weigh::divide((1.0 - RESERVE) * suspicion, &table.among(failures), |row, share| {
             shares[table.units[row]] += share;
             let most = loudest.entry(table.units[row]).or_insert((share, table, row));
             if share > most.0 {

@@ -60,6 +60,12 @@ pub(super) fn of(located: &Located) -> Vec<Lead> {
     worth.enumerate().map(|(at, function)| lead(located, function, STEPS[at.min(1)])).collect()
 }
 
+/// The most suspect unit of the first function, unless no other function has a suspect.
+pub(super) fn first_of_several(located: &Located) -> Option<usize> {
+    let [first, _, ..] = &functions(located)[..] else { return None };
+    Some(first.units[0])
+}
+
 /// So many of the most suspect functions, each with the elements that a report would mark in it.
 pub(super) fn suspects(located: &Located, most: usize) -> Vec<(Id, Vec<Id>)> {
     let (selection, all) = (&located.selection, functions(located));

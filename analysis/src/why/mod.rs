@@ -2,6 +2,7 @@
 //! functions to read. Its JSON is promised, and its Rust types are not.
 
 mod call;
+mod confidence;
 mod findings;
 mod inspect;
 mod leads;
@@ -11,7 +12,6 @@ mod rerun;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crosstab_core::evidence::Certainty;
 #[doc(hidden)]
 pub use findings::passing_mutants;
 pub use inspect::Inspected;
@@ -22,14 +22,13 @@ pub use report::{
 pub use request::{Request, Trim};
 pub use rerun::{Allowance, Rerun};
 
-use crate::base::codes::Code;
 use crate::base::problem::Result;
 use crate::evidence::TestFiles;
 pub use crate::lang::message::Comparison;
 use crate::lang::message::Message;
 use crate::locate::{Located, Report};
-use crate::method::{Basis, Method};
-use crate::model::{Dataset, Test, Verdict};
+use crate::method::Method;
+use crate::model::{Test, Verdict};
 use crate::select::Selection;
 
 /// The failing tests of one cause whose own code is searched for the line that failed.
@@ -136,14 +135,8 @@ fn groups(located: &Located) -> Result<Vec<Group>> {
 /// All the failing tests of a ranking, as one cause.
 fn cause(located: &Located) -> Cause {
     let functions = leads::of(located);
-    let share = functions.first().and_then(|lead| lead.share);
-    Cause {
-        tests: failures(&located.selection),
-        confidence: share
-            .zip(located.ranking.weighed.as_ref())
-            .map(|(share, weighed)| confidence(share, weighed.basis, &located.selection.data)),
-        functions,
-    }
+    let confidence = functions.first().and_then(|first| confidence::of(located, first));
+    Cause { tests: failures(&located.selection), confidence, functions }
 }
 
 /// Each failing test once, with those of its cases that are among the failing rows.
@@ -168,33 +161,6 @@ fn failure_of(own: &Test) -> Failure {
         place: None,
         rerun: None,
     }
-}
-
-fn confidence(share: f64, basis: Basis, data: &Dataset) -> Confidence {
-    let Certainty { level, bugs, first, first_three, .. } = Certainty::of(share);
-    let mut codes = data.warnings.iter().filter_map(|warning| warning.code);
-    let weakness = if codes.any(|code| matches!(code, Code::IncompleteLog | Code::UnrankedHits)) {
-        Some("Weak evidence: some of what the tests ran is missing, as a warning says.")
-    } else {
-        (basis == Basis::CoverageAlone).then_some(
-            "Weak evidence: there is only coverage. With the sources and the failure messages \
-             more can be told.",
-        )
-    };
-    if let Some(text) = weakness {
-        return Confidence {
-            level: "weak".into(),
-            text: text.into(),
-            bugs: 0,
-            first: 0,
-            first_three: 0,
-        };
-    }
-    let text = format!(
-        "The evidence is {level}. Of {bugs} real bugs with such evidence, {first} were in the first \
-         function and {first_three} in the first three."
-    );
-    Confidence { level: level.into(), text, bugs, first, first_three }
 }
 
 fn changed(located: &Located) -> Vec<ChangedFile> {
