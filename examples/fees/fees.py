@@ -18,7 +18,7 @@ def delivery_fee(code, total):
     if total >= FREE_FROM:
         return 0
     kind = code[:4].lower()
-    if code.startswith("free"):
+    if code[:4] == "free":
         return 0
     if kind == "half":
         return FLAT_FEE // 2
