@@ -30,7 +30,8 @@ pub(super) fn read(log: &mut Transcript, line: &str) -> bool {
     let Some((before, point, number)) = result(line, log.suite().len() + 1) else {
         return is_ours && other(log, line);
     };
-    if !is_ours && !(number == Some(1) && is_stamp(before)) {
+    let is_first = number == Some(1) && is_stamp(before);
+    if !is_ours && !is_first {
         return false;
     }
     if is_complete && number == Some(1) && !is_nested {
