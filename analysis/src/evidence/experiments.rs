@@ -113,7 +113,8 @@ pub(super) fn add_clues(
             let cleanness = weigh::cleanness(tried.failing, tried.passing);
             clues[Clue::MutantPasses] = clues[Clue::MutantPasses].max(cleanness);
             if tried.is_clean_pass() && tried.passing.tried > 0 && tried.is_slight() {
-                clues[Clue::SmallMutantPasses] = 1.0;
+                // A condition that came out wrong is no less suspect for the block that it skipped.
+                (clues[Clue::SmallMutantPasses], clues[Clue::SkipsBlock]) = (1.0, 0.0);
             }
             functions.extend(Some(element.function).filter(|&function| function != NONE));
         }
