@@ -143,8 +143,9 @@ fn verdicts_are_those_of_the_whole_run(project: &Project, words: &str, report: &
 
 fn ctrl_c_ranks_the_case_that_hangs(project: &Project, words: &str) {
     for (command, name) in [(&*format!("./shared {words}"), "S.hangs"), ("ctest", "all")] {
-        let ran =
-            project.interrupted(&format!("why --format json -- env GREEN=1 HANG=1 {command}"));
+        // It hangs in the file of the tests.
+        let why = "why --keep-test-code --format json";
+        let ran = project.interrupted(&format!("{why} -- env GREEN=1 HANG=1 {command}"));
         let failures = ran.exits(130).failures();
         assert!(failures.len() == 1 && failures[name].contains("was hanging"), "{command}");
         assert!(ran.stdout.contains("hang()") && !ran.stdout.contains("secret"));

@@ -52,7 +52,7 @@ fn googletest_has_values_in_a_shared_library() {
 #[test]
 fn a_million_calls_are_cut_short_and_the_test_ends_as_before() {
     let project = built("-DCMAKE_BUILD_TYPE=Debug", "plain");
-    let ran = project.crosstab("why -- ctest --test-dir build -R many");
+    let ran = project.crosstab("why -- ctest --test-dir build -R twice_often");
     ran.exits(1).prints("twice(n=").prints(" of at least ");
     assert!(!ran.stderr.contains("values are left out"));
 }

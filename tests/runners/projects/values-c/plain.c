@@ -27,7 +27,7 @@ int main(int count, char **words)
 {
     struct point point = {0, 9};
     long sum = 0;
-    if (count > 1 && strcmp(words[1], "many") == 0)
+    if (count > 1 && strcmp(words[1], "twice_often") == 0)
         for (long i = 0; i < 1000000; i++)
             sum += twice(i);
     return parse("2", strcmp(words[1], "crashes") ? &point : NULL) != 5 || sum;
