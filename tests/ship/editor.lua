@@ -66,7 +66,7 @@ local function steps()
   eventually('the hover', function() return #vim.api.nvim_list_wins() == 2 end)
   local float = vim.api.nvim_list_wins()[2]
   local hover = table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(float), 0, -1, false), '\n')
-  for _, part in ipairs({ 'apply_coupon', 'passed       1        9', 'shares "off"', 'test_fixed_coupon' }) do
+  for _, part in ipairs({ 'apply_coupon', 'passed       1        9', 'share "off"', 'test_fixed_coupon' }) do
     has(hover, part)
   end
   vim.api.nvim_win_close(float, true)

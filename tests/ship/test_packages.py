@@ -50,7 +50,8 @@ def test_the_npm_package_ranks_a_javascript_project(machine, tmp_path, manager):
         yarn, (package,) = os.environ["CROSSTAB_YARN"], machine.home.glob("dist/*.tgz")
         machine.run(f"{yarn} add --dev crosstab@file:{package}", tmp_path)
         line = f"{yarn} crosstab why"
-    assert "1. abs.js:3" in machine.run(line, tmp_path, status=1).stdout
+    report = machine.run(line, tmp_path, status=1).stdout
+    assert "1. abs.js:" in report and "abs(n=-1)" in report
 
 
 def test_the_npm_launcher_passes_signals_on_and_names_a_system_that_it_lacks(machine):
