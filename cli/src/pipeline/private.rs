@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use crosstab_analysis::{Dataset, Snippets};
 use crosstab_runner::{is_generated, walk};
 
@@ -43,7 +43,10 @@ fn private_snippets(data: &Dataset, folder: &Path) -> BTreeSet<String> {
     if files.is_empty() {
         return BTreeSet::new();
     }
-    let Ok(finder) = AhoCorasick::builder().ascii_case_insensitive(true).build(&all) else {
+    // The default kind takes quadratic time to build for a long snippet that repeats itself.
+    let kind = Some(AhoCorasickKind::ContiguousNFA);
+    let Ok(finder) = AhoCorasick::builder().kind(kind).ascii_case_insensitive(true).build(&all)
+    else {
         return of_values;
     };
     let found_in = |text: &[u8]| -> BTreeSet<&String> {
