@@ -19,8 +19,10 @@ const COMPARED: usize = 2000;
 pub struct Allowance<'a> {
     /// How long a test takes, by its name. It is infinite for one that must not run again.
     pub cost: &'a dyn Fn(&str) -> f64,
-    /// The time for all the tests.
-    pub seconds: f64,
+    /// The seconds for the test that gives the first function's values.
+    pub first: f64,
+    /// The seconds for the other tests together.
+    pub others: f64,
     /// Whether values are wanted.
     pub has_values: bool,
     /// Whether the rerun also gives the order of lines, which may change the ranking.
@@ -61,12 +63,11 @@ impl Choice<'_> {
             return true;
         }
         let spent = self.spent + (self.allowance.cost)(&test.name);
-        // Only the first test, for the values of the first function, may take all the time.
         let is_first = self.rerun.tests.is_empty() && self.allowance.has_values;
-        let fits = spent <= self.allowance.seconds / if is_first { 1.0 } else { 4.0 };
+        let fits = spent <= if is_first { self.allowance.first } else { self.allowance.others };
         if fits {
             // A slow first test leaves time for quick ones.
-            self.spent = if is_first { spent.min(self.allowance.seconds / 8.0) } else { spent };
+            self.spent = if is_first { spent.min(self.allowance.others / 2.0) } else { spent };
             self.rerun.tests.push(test.name.clone());
         }
         fits

@@ -13,9 +13,11 @@ use super::format::is_under_ci;
 use super::options::Options;
 use crate::terminal;
 
-/// A test that runs again may have taken this part of the whole run, or `LEAST_SECONDS`.
-const PART: f64 = 0.5;
-const LEAST_SECONDS: f64 = 1.0;
+/// The first test that runs again may have taken so many seconds, or this part of the whole run.
+/// Traced, it takes about twice as long.
+const FIRST: (f64, f64) = (0.5, 0.5);
+/// The same for the other tests together.
+const OTHERS: (f64, f64) = (0.25, 0.125);
 /// A rerun is interrupted if it takes this much longer than twice the whole run.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -50,15 +52,16 @@ pub(super) fn add(data: Dataset, suite: &Built, costs: &Costs, options: &Options
     if !(has_values || has_order) || data.tests().all(|test| test.verdict != Verdict::Failed) {
         return data;
     }
-    let seconds = match options.values {
+    let [first, others] = [FIRST, OTHERS].map(|(least, part)| match options.values {
         Some(true) => f64::MAX,
-        _ => LEAST_SECONDS.max(PART * costs.whole.as_secs_f64()),
-    };
+        _ => least.max(part * costs.whole.as_secs_f64()),
+    });
     let cost = |name: &str| costs.tests.get(name).copied().unwrap_or(0.0);
     let data = Arc::new(data);
     // What keeps the run from being ranked is reported with the answer.
-    let rerun =
-        options.request().rerun(&data, &Allowance { cost: &cost, seconds, has_values, has_order });
+    let rerun = options
+        .request()
+        .rerun(&data, &Allowance { cost: &cost, first, others, has_values, has_order });
     let (Rerun { targets, tests, is_too_slow }, mut data) =
         (rerun.unwrap_or_default(), Arc::unwrap_or_clone(data));
     if has_values && is_too_slow {
