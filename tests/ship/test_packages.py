@@ -38,7 +38,8 @@ def test_the_npm_package_ranks_a_javascript_project(machine, tmp_path, manager):
     )
     (tmp_path / "abs.test.js").write_text(
         "const test = require('node:test'), assert = require('node:assert');\n"
-        "for (const n of [1, -1]) test(`of ${n}`, () => assert.equal(require('./abs').abs(n), 1));\n"
+        "const { abs } = require('./abs');\n"
+        "for (const n of [1, 2, 3, -1]) test(`of ${n}`, () => assert.equal(abs(n), Math.abs(n)));\n"
     )
     line = f"npx --yes --package {machine.home}/dist/*.tgz crosstab why"
     if manager == "yarn":
@@ -51,7 +52,7 @@ def test_the_npm_package_ranks_a_javascript_project(machine, tmp_path, manager):
         machine.run(f"{yarn} add --dev crosstab@file:{package}", tmp_path)
         line = f"{yarn} crosstab why"
     report = machine.run(line, tmp_path, status=1).stdout
-    assert "1. abs.js:" in report and "abs(n=-1)" in report
+    assert "1. abs.js:3" in report and "abs(n=-1)" in report
 
 
 def test_the_npm_launcher_passes_signals_on_and_names_a_system_that_it_lacks(machine):
