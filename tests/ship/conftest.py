@@ -38,6 +38,8 @@ class Machine:
             (self.bin / name).symlink_to(shutil.which(name))
         dropped = ("CROSSTAB_", "CARGO", "RUST", "GITHUB_", "XDG_", "PYTEST_", "VIRTUAL_ENV")
         self.env = {key: to for key, to in os.environ.items() if not key.startswith(dropped)}
+        # Under CI, `why` records no values.
+        self.env.pop("CI", None)
         # The last folder has Python with pytest, pipx and uv.
         folders = [home / "installed", self.bin, Path(sys.executable).parent]
         self.env["PATH"] = os.pathsep.join(map(str, folders))
