@@ -3,6 +3,7 @@
 //!
 //! Output goes to files, not pipes: a child that outlives the command cannot hold us up.
 
+mod pacer;
 pub(crate) mod system;
 mod watchdog;
 pub(crate) mod words;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::pacer::Pacer;
 pub(crate) use self::watchdog::Watchdog;
 
 /// How long a process has to write its coverage once it is asked to end.
@@ -128,7 +130,7 @@ pub(crate) struct Running {
     child: Child,
     /// Standard output and standard error.
     streams: [File; 2],
-    started: Instant,
+    pacer: Pacer,
     ended: bool,
 }
 
@@ -140,7 +142,7 @@ impl Running {
         let [out, err] = paths.map(File::open);
         let streams = [out?, err?];
         let child = group::spawn(command)?;
-        Ok(Self { child, streams, started: Instant::now(), ended: false })
+        Ok(Self { pacer: Pacer::of(&child), child, streams, ended: false })
     }
 
     /// The id of its process group.
@@ -157,22 +159,18 @@ impl Running {
         let stored = stored(&self.streams[0])?.max(stored(&self.streams[1])?);
         let over = match limit {
             _ if stored > FLOOD => Some(Ending::Flooded),
-            Limit::Total(limit) if self.started.elapsed() > limit => Some(Ending::TimedOut(limit)),
+            Limit::Total(limit) if self.elapsed() > limit => Some(Ending::TimedOut(limit)),
             _ => None,
         };
         Ok(over.inspect(|_| self.stop()))
     }
 
-    /// Sleeps for a small part of the time that it has run, so short tests are noticed at once.
     pub(crate) fn pause(&self) {
-        sleep(
-            (self.started.elapsed() / 16)
-                .clamp(Duration::from_micros(100), Duration::from_millis(20)),
-        );
+        self.pacer.pause();
     }
 
     pub(crate) fn elapsed(&self) -> Duration {
-        self.started.elapsed()
+        self.pacer.elapsed()
     }
 
     /// Sends the group what Ctrl-C in a terminal would, and waits a while for the command to end,

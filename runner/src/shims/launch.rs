@@ -6,17 +6,17 @@
 //! drop variables with names like `CARGO_BIN_EXE_my-tool`.
 
 use std::collections::HashMap;
+use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
-use std::time::{Duration, Instant, SystemTime};
-use std::{env, thread};
+use std::time::{Duration, SystemTime};
 
 use crate::driver::Driver;
 use crate::model::{At, Result};
-use crate::process::{EDGE, Ending, ending, free_middle};
+use crate::process::{EDGE, Ending, Pacer, ending, free_middle};
 use crate::protocol::{Event, Launch, Orders, PLAN, Reader, ShimAction, append};
 use crate::shims::{self, pass_on};
 
@@ -76,7 +76,7 @@ fn watch(launch: &Launch, command: &mut Command, joined: bool) -> io::Result<End
     let mut child = command.stdout(create(&paths[0])?).stderr(create(errors)?).spawn()?;
     let open = |path| File::options().read(true).write(true).open(path);
     let (mut stdout, mut stderr) = (open(&paths[0])?, open(&paths[1]).ok());
-    let started = Instant::now();
+    let pacer = Pacer::of(&child);
     loop {
         let status = child.try_wait()?;
         forward(&mut stdout, &mut io::stdout())?;
@@ -86,8 +86,7 @@ fn watch(launch: &Launch, command: &mut Command, joined: bool) -> io::Result<End
             _ if launch.record.join("stop").exists() => break,
             _ => {}
         }
-        let (least, most) = (Duration::from_micros(200), Duration::from_millis(10));
-        thread::sleep((started.elapsed() / 16).clamp(least, most));
+        pacer.pause();
     }
     child.kill()?;
     child.wait()?;
