@@ -21,7 +21,11 @@ pub(crate) fn hand_over(driver: &Driver, folder: &Path, test: &Command) {
     let files = walkdir::WalkDir::new(folder).into_iter();
     let files = files.filter_entry(|entry| entry.file_name() != DYING).flatten();
     let mut files: Vec<_> = files.filter(|entry| entry.file_type().is_file()).collect();
-    files.sort_by_cached_key(|entry| entry.metadata().ok().and_then(|it| it.modified().ok()));
+    // gcov's counters add up in any order.
+    files.sort_by_cached_key(|entry| {
+        entry.path().extension().filter(|&ending| ending != "gcda")?;
+        entry.metadata().ok()?.modified().ok()
+    });
     // The program and the libraries of one process follow each other in a profile that is not merged.
     let mut last_process = String::new();
     for path in files.iter().map(walkdir::DirEntry::path) {
@@ -103,7 +107,7 @@ fn add(from: &Path, to: &Path, merge: Merge) -> io::Result<()> {
     if new.is_empty() {
         return Ok(());
     }
-    to.parent().map_or(Ok(()), fs::create_dir_all)?;
+    to.parent().filter(|folder| !folder.exists()).map_or(Ok(()), fs::create_dir_all)?;
     let mut file = File::options().read(true).write(true).create(true).truncate(false).open(to)?;
     if !file.metadata()?.is_file() {
         return Ok(());
@@ -114,7 +118,7 @@ fn add(from: &Path, to: &Path, merge: Merge) -> io::Result<()> {
     let sum = merge(&old, &new).unwrap_or(new);
     file.rewind()?;
     file.write_all(&sum)?;
-    file.set_len(sum.len() as u64)
+    if sum.len() < old.len() { file.set_len(sum.len() as u64) } else { Ok(()) }
 }
 
 #[cfg(test)]
