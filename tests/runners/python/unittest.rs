@@ -88,3 +88,15 @@ fn django_is_detected_and_its_parallel_workers_are_measured() {
         assert_eq!((ran.totals(), counts), ((1, 2), [(1, 0), (1, 1)]));
     }
 }
+
+#[test]
+fn a_module_that_cannot_be_imported_is_shown_with_the_cause_and_no_frame_of_ours() {
+    // Only a long source goes through our cache of bytecode.
+    let lib = format!("{}def broken(:\n", "x = 1\n".repeat(400));
+    let project = Project::of(&[("lib.py", &lib), ("test_lib.py", "import lib\n")]);
+    let project = project.with("PYTHONDONTWRITEBYTECODE", "1");
+    let ran = project.crosstab("why -- python -m unittest");
+    ran.exits(1).prints("Failed to import test module: test_lib: SyntaxError: invalid syntax");
+    ran.says("    import lib\n  File \"").says("lib.py\", line 401");
+    assert!(!ran.stderr.contains("importlib") && !ran.stderr.contains("crosstab_bytecode"));
+}

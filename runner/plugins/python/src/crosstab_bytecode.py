@@ -20,6 +20,8 @@ SHORTEST = 2000
 
 def cache_in(folder: str) -> None:
     compile_source = SourceFileLoader.source_to_code
+    if compile_source.__module__ == __name__:
+        return
     # Tests may replace these while they run.
     rename, getpid = os.rename, os.getpid
     compiled: dict[bytes, Any] = {}
@@ -44,4 +46,6 @@ def cache_in(folder: str) -> None:
                 rename(draft, entry)
         return code
 
+    # Python drops the frames of that file from the traceback of a syntax error.
+    cached.__code__ = cached.__code__.replace(co_filename="<frozen importlib._bootstrap_external>")
     SourceFileLoader.source_to_code = cached  # type: ignore[assignment]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 import tempfile
 import time
 from collections.abc import Generator
@@ -13,7 +12,6 @@ from typing import Any
 import pytest
 from _pytest.fixtures import FixtureDef
 
-from crosstab_bytecode import cache_in
 from crosstab_calls import note_call
 from crosstab_difference import first_difference
 from crosstab_formatting import formatting, set_formatting
@@ -284,8 +282,6 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
 
 def pytest_configure(config: pytest.Config) -> None:
     """Start recording."""
-    if sys.dont_write_bytecode and (ORDERS.measures or ORDERS.inspection):
-        cache_in(ORDERS.scratch)
     recorder = Recorder(config)
     recorder.follow_fixtures()
     config.pluginmanager.register(recorder)

@@ -45,17 +45,21 @@ def _load(name: str) -> Any:
         sys.dont_write_bytecode = theirs
 
 
-def _watch_caches() -> None:
+def _before_the_project() -> None:
     # The orders are gone if Crosstab has ended.
-    has_orders = os.path.exists(os.environ.get("CROSSTAB_PLAN", ""))
-    if has_orders and _load("crosstab_journal").Orders().measures:
+    if not os.path.exists(os.environ.get("CROSSTAB_PLAN", "")):
+        return
+    orders = _load("crosstab_journal").Orders()
+    if orders.measures:
         _load("crosstab_caches").watch()
+    if sys.dont_write_bytecode and (orders.measures or orders.inspection):
+        _load("crosstab_bytecode").cache_in(orders.scratch)
 
 
 def _watch() -> None:
     """Follow what the project sets up as it is imported."""
     _load("crosstab_threads").watch()
-    _watch_caches()
+    _before_the_project()
 
 
 def _hook_pytest(config: Any) -> None:
@@ -157,7 +161,7 @@ elif _is_outside_tests():
         "_pytest.config": _hook_pytest,
         "unittest.suite": _hook_unittest,
         # It imports the project before unittest.
-        "django": lambda _: _watch_caches(),
+        "django": lambda _: _before_the_project(),
         "subprocess": _hook_subprocess,
     }
     sys.meta_path.insert(0, _AfterImport(_hooks))

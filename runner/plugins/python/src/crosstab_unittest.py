@@ -54,6 +54,10 @@ def describe(error: Any) -> str:
     headline = next(
         (text for text in summary if not text.startswith(" ")), summary[0]
     ).splitlines()[0]
+    if headline.startswith("ImportError: Failed to import test module"):
+        # The loader puts the real error's traceback below. Its frames are indented.
+        below = str(value).splitlines()[2:]
+        headline += ": " + next((line for line in below if line[:1].strip()), "")
     stack = traceback.StackSummary.extract(iter(frames)).format()
     return "".join([headline, "\nTraceback (most recent call last):\n", *stack, *summary])
 
