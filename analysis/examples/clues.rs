@@ -21,11 +21,16 @@ fn locate(data: &Dataset, method: &str) -> Result<Located> {
     Ok(Located::new(data.clone().into(), &query)?)
 }
 
-/// Each suspect's name, its function, its score, and whether some passing test did not run it.
+/// Each suspect's name, its function, its score, whether some passing test did not run it, and
+/// whether just the failing tests did.
 fn suspects(located: &Located) -> Value {
     let all = located.suspects(0..usize::MAX).into_iter();
     let suspects = all.filter(|it| it.score.is_some_and(|score| score.0 > 0.0));
-    suspects.map(|it| json!([it.element, it.function, it.score, it.np > 0])).collect()
+    suspects
+        .map(|it| {
+            json!([it.element, it.function, it.score, it.np > 0, it.np > 0 && it.nf + it.ep == 0])
+        })
+        .collect()
 }
 
 fn ranking(located: &Located) -> Result<Value> {
@@ -34,8 +39,9 @@ fn ranking(located: &Located) -> Result<Value> {
             suspects.into_iter().map(|(name, clues)| (name, clues.0.to_vec())).unzip();
         json!({ "part": part, "names": names, "clues": clues })
     };
-    let tests = Vec::from_iter(located.clues()?.into_iter().map(test));
-    Ok(json!({ "tests": tests, "suspects": suspects(located) }))
+    let (tests, failures) = located.clues()?;
+    let tests = Vec::from_iter(tests.into_iter().map(test));
+    Ok(json!({ "tests": tests, "failures": failures, "suspects": suspects(located) }))
 }
 
 fn main() -> Result<()> {

@@ -27,75 +27,78 @@ macro_rules! clues {
             }
         }
 
-        /// `bench/fit` gives all but the last six, which the corpus cannot show.
+        /// `bench/fit` gives all but the last seven, which the corpus cannot show.
         pub const WEIGHTS: Clues = Clues([$($weight,)+]);
     };
 }
 
 clues! {
     /// The log of its `adaptive` score, against the best.
-    Adaptive "coverage" 0.45,
+    Adaptive "coverage" 0.57,
     /// The same for the best line of its function that does not just raise or return an error.
-    FunctionAdaptive "coverage" 0.44,
+    FunctionAdaptive "coverage" 0.38,
     /// By how much that log is higher for a line that calls its function, if it is.
     SuspectCaller "coverage" 0.44,
     /// The passing test that is most like this one did not run it.
-    NearestPass "coverage" 0.76,
+    NearestPass "coverage" 0.67,
     /// Words of the test's name in its function's name.
-    NameInFunctionName "words" 0.92,
+    NameInFunctionName "words" 0.88,
     /// Words of the test's name in its function's text, comments included.
-    NameInFunction "words" 0.57,
+    NameInFunction "words" 0.51,
     /// Words of the test's name in the few lines around it, comments included.
     NameNearLine "words" 0.81,
     /// Words of the test's code in its function's text.
-    CodeInFunction "words" 1.13,
+    CodeInFunction "words" 1.12,
     /// Words of the test's code in its statement.
-    CodeInLine "words" 0.43,
+    CodeInLine "words" 0.42,
     /// Words of the failure message in its statement.
-    MessageInLine "words" 0.41,
+    MessageInLine "words" 0.45,
     /// It is the innermost frame of the stack trace, or if that raises on purpose, the condition
     /// that led there.
-    Crashed "stack" 0.27,
+    Crashed "stack" 0.28,
     /// It is in the stack trace.
-    InStack "stack" 0.64,
+    InStack "stack" 0.62,
     /// Its function is the innermost of the stack trace.
-    CrashedFunction "stack" 0.51,
+    CrashedFunction "stack" 0.49,
     /// The log of its function's length.
-    FunctionLength "shape" -0.28,
+    FunctionLength "shape" -0.27,
     /// How far down its function's suspect lines it is, from 0 to 1.
-    Position "shape" 0.37,
+    Position "shape" 0.30,
     /// It is an assignment.
-    Assignment "shape" 0.26,
+    Assignment "shape" 0.29,
     /// The log of its statement's tokens.
-    Tokens "shape" 0.41,
+    Tokens "shape" 0.43,
     /// The log of 1 + its statement's arithmetic, logical and comparing operators.
-    Operators "shape" 0.50,
+    Operators "shape" 0.51,
     /// Its statement has a number or a string.
-    Literal "shape" 0.50,
+    Literal "shape" 0.47,
     /// Its statement has a regular expression, or matches, replaces, splits or trims text.
-    MatchesText "shape" 0.85,
+    MatchesText "shape" 0.82,
     /// How late the test last ran it, from 0 to 1.
-    LastRun "execution" 0.49,
+    LastRun "execution" 0.47,
     /// It is a condition whose block the test did not enter.
-    SkipsBlock "execution" -0.61,
+    SkipsBlock "execution" -0.56,
     /// It is the last line of a block that the test ran, and the function went on.
-    EndsBlock "execution" 0.48,
+    EndsBlock "execution" 0.42,
     /// No suspect line names its function, so the test itself may call it.
     Outermost "execution" -0.40,
     /// It defines a name, and has the other clues of the most suspect line that depends on it.
-    Definition "definition" -0.59,
+    Definition "definition" -0.61,
     /// A mutant of it makes the test pass: the [`cleanness`] of the best.
-    MutantPasses "experiment" 0.71,
+    MutantPasses "experiment" 0.70,
     /// A mutant in its function makes the test pass.
-    FunctionMutantPasses "experiment" 0.54,
+    FunctionMutantPasses "experiment" 0.36,
     /// A mutant of it changes the wrong values, but not how or where the test fails.
-    Differs "experiment" 0.89,
+    Differs "experiment" 0.88,
     /// For a changed line, [`change_odds`].
     Changed "change" 1.0,
     /// It is in a hunk that was shown to make the test fail.
     Proved "experiment" 8.0,
     /// Another operator or constant in it makes the test pass, and breaks none of those that passed.
     SmallMutantPasses "experiment" 1.2,
+    /// It is `pass` or returns null, so it may stand where code is missing. The weight makes up for
+    /// its shortness, against the average faulty statement.
+    Placeholder "shape" 1.2,
     /// It only continues a statement whose first line the same tests ran.
     Continuation "shape" -5.0,
     /// Its function turns a value into text, as a test framework does to word a failure.
@@ -134,23 +137,27 @@ impl Clues {
         self.0.iter().zip(&WEIGHTS.0).map(|(value, weight)| value * weight).sum()
     }
 
-    /// The clues as they count when the failing tests have this many different rows of coverage.
-    ///
-    /// With one failure, coverage says little. With many it says more than words and shapes can, so
-    /// those fade, to half at seven. What the stack, the change and experiments show stays true.
-    pub fn among(mut self, failures: usize) -> Self {
-        let beyond = failures.saturating_sub(1) as f64 / 6.0;
-        let kept = 1.0 / (1.0 + beyond * beyond);
-        for &clue in Clue::ALL {
-            self[clue] *= match (clue, clue.kind()) {
-                (Clue::Adaptive, _) => 4.0 - 3.0 * kept,
-                (Clue::Continuation, _) => 1.0,
-                (_, "coverage" | "words" | "shape" | "execution") => kept,
-                _ => 1.0,
-            };
-        }
-        self
+    /// The like for what stays true however many tests fail: the square of the `adaptive` score, and
+    /// what the stack, the change and experiments show.
+    pub fn lasting(&self) -> f64 {
+        let weight = |clue: Clue| match (clue, clue.kind()) {
+            (Clue::Adaptive, _) => 2.0,
+            (_, "coverage" | "words" | "shape" | "execution") => 0.0,
+            _ => WEIGHTS[clue],
+        };
+        Clue::ALL.iter().map(|&clue| self[clue] * weight(clue)).sum()
     }
+}
+
+/// A line's odds, from its share and its [lasting](Clues::lasting) clues, when the failing tests
+/// have this many different rows of coverage.
+///
+/// With one failure, coverage says little. With many it says more than words and shapes can, and
+/// the shares favour any line that many tests ran. So they fade, to half at seven.
+pub fn among(failures: usize, share: f64, lasting: f64) -> f64 {
+    let beyond = failures.saturating_sub(1) as f64 / 6.0;
+    let kept = 1.0 / (1.0 + beyond * beyond);
+    pow(share, kept) * exp(lasting * (1.0 - kept))
 }
 
 /// Divides `suspicion` among the lines, and gives each one's part to `add` with its index.
@@ -226,10 +233,15 @@ mod tests {
 
     #[test]
     fn among_many_failures_words_fade_and_a_change_does_not() {
-        let ones = Clues([1.0; Clue::ALL.len()]);
-        assert_eq!(ones.among(1), ones);
-        let shown = [Clue::Adaptive, Clue::CodeInLine, Clue::Crashed, Clue::Changed];
-        assert_eq!(shown.map(|clue| ones.among(7)[clue]), [2.5, 0.5, 1.0, 1.0]);
+        let with = |clue: Clue| {
+            let mut clues = Clues::default();
+            clues[clue] = 1.0;
+            clues.lasting()
+        };
+        assert_eq!([Clue::Adaptive, Clue::CodeInLine, Clue::Changed].map(with), [2.0, 0.0, 1.0]);
+        assert_eq!(among(1, 0.25, 9.0), 0.25);
+        assert!((among(7, 0.25, log(9.0)) - 0.5 * 3.0).abs() < 1e-12);
+        assert_eq!(among(1000, 0.0, 9.0), 0.0);
     }
 
     #[test]

@@ -161,7 +161,7 @@ fn confidence_is_that_of_the_language_and_needs_a_choice() {
         answer(&scratch, &[])["causes"][0]["confidence"].clone()
     };
     let says = |it: Value, words: &str| assert!(it["text"].to_string().contains(words), "{it}");
-    says(confidence(ALL, &[3, 4, 9, 10], "shop.py"), "strong. Of 24 real bugs in Python");
+    says(confidence(ALL, &[3, 4, 9, 10], "shop.py"), "strong. Of 21 real bugs in Python");
     says(confidence(ALL, &[3, 4, 9, 10], "shop.go"), "fair. Of 22 real bugs in Go");
     says(confidence(ALL, ALL, "shop.py"), "fair.");
     assert_eq!(confidence(ALL, &[3, 4, 9, 10], "shop.rb"), Value::Null);

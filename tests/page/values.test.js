@@ -29,16 +29,16 @@ test("a call can be chosen, a selected line lists its rounds, and a saved page k
   let saved;
   await visit(browser, FILE_URL, async (tab) => {
     await tab.drop([fixture("xtab/loop-v1.xtab")]);
-    await tab.click("stats.py:5", ".leads button");
+    await tab.click("stats.py:2", ".leads button");
+    assert.equal((await notes(tab)).at(-1), "returned 0");
+    await tab.choose("Call", "1");
     assert.deepEqual((await notes(tab)).slice(-2), ["last of 5: best = 9", "returned 9"]);
     await tab.click("last of 5: best = 9", ".values");
     assert.deepEqual(await tab.texts(".call li"), [2, 4, 6, 8, 9].map((best) => `best = ${best}`));
     await tab.checkAccessibility();
-    await tab.choose("Call", "2");
-    assert.equal((await notes(tab)).at(-1), "returned 0");
     saved = await tab.export("Page with data");
   });
   await visit(browser, pathToFileURL(saved).href, async (tab) => {
-    assert.equal((await notes(tab)).at(-1), "returned 0");
+    assert.equal((await notes(tab)).at(-1), "returned 9");
   });
 });

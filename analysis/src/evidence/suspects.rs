@@ -196,9 +196,10 @@ impl<'a> Suspects<'a> {
     }
 }
 
-/// Sets the clues that come from the literals of a statement.
+/// Sets the clues that come from what a statement says.
 pub(super) fn set_content(clues: &mut Clues, tokens: &[Piece<'_>]) {
     let is_literal = |(token, _): &Piece<'_>| matches!(token, Token::Text | Token::Number);
     clues[Clue::Literal] = tokens.iter().any(is_literal).into();
     clues[Clue::MatchesText] = shape::matches_text(tokens).into();
+    clues[Clue::Placeholder] = shape::is_placeholder(tokens).into();
 }

@@ -54,6 +54,14 @@ pub(crate) fn gives_up(tokens: &[Piece<'_>]) -> bool {
     }
 }
 
+/// Whether the statement is `pass`, or returns null.
+pub(crate) fn is_placeholder(tokens: &[Piece<'_>]) -> bool {
+    matches!(
+        tokens.strip_suffix(&[(Token::Mark, ";")]).unwrap_or(tokens),
+        [(_, "pass")] | [(_, "return"), (_, "None" | "null" | "nil" | "undefined")]
+    )
+}
+
 /// How many arithmetic, logical and comparing operators the statement has.
 pub(crate) fn operators(tokens: &[Piece<'_>]) -> usize {
     let texts = Vec::from_iter(tokens.iter().map(|&(_, text)| text));
@@ -152,6 +160,15 @@ mod tests {
             let found = (is_condition(it), gives_up(it), operators(it), matches_text(it));
             assert_eq!(found, wanted, "{code}");
         }
+    }
+
+    #[test]
+    fn a_placeholder_does_and_returns_nothing() {
+        let is = |path, code| is_placeholder(Source::new(path, code).tokens(1));
+        assert!(is("a.py", "pass  # later") && is("a.py", "return None"));
+        assert!(is("a.java", "return null;") && is("a.go", "return nil"));
+        assert!(!is("a.go", "return nil, err") && !is("a.py", "return 'None'"));
+        assert!(!is("a.js", "pass();") && !is("a.js", "return;"));
     }
 
     #[test]

@@ -243,17 +243,18 @@ impl Located {
         (0..self.selection.len()).filter(fits).collect()
     }
 
-    /// What the weights of `evidence` are fitted to, with the suspects by name.
+    /// What the weights of `evidence` are fitted to, with the suspects by name, and the number of
+    /// different failures.
     ///
     /// # Errors
     /// If the inputs hold only a tally.
     #[doc(hidden)]
-    pub fn clues(&self) -> Result<Vec<method::Sampled<String>>> {
+    pub fn clues(&self) -> Result<(Vec<method::Sampled<String>>, usize)> {
         let named = |(unit, clues)| (self.selection.name(unit), clues);
-        let sampled = method::clues(&self.selection)?.into_iter();
-        Ok(sampled
-            .map(|(part, suspects)| (part, suspects.into_iter().map(named).collect()))
-            .collect())
+        let (sampled, failures) = method::clues(&self.selection)?;
+        let sampled = sampled.into_iter();
+        let sampled = sampled.map(|(part, all)| (part, all.into_iter().map(named).collect()));
+        Ok((sampled.collect(), failures))
     }
 
     pub(crate) fn warns_of(&self, code: Code) -> bool {

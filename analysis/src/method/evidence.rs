@@ -1,6 +1,6 @@
 //! The method `evidence`: each failing test divides its suspicion by the clues of the lines it ran.
 
-use crosstab_core::evidence::{self as weigh, Clues};
+use crosstab_core::evidence::{self as weigh, Clue, Clues};
 use crosstab_core::study::nearest_neighbour;
 use foldhash::{HashMap, HashSet};
 
@@ -97,17 +97,14 @@ fn gatherer<'a>(
 /// A failing test's part of the suspicion, and its suspects with their clues.
 pub(crate) type Sampled<T> = (f64, Vec<(T, Clues)>);
 
-/// What the weights are fitted to.
-pub(crate) fn clues(selection: &Selection) -> Result<Vec<Sampled<usize>>> {
+/// What the weights are fitted to, and the number of different failures.
+pub(crate) fn clues(selection: &Selection) -> Result<(Vec<Sampled<usize>>, usize)> {
     let scores = several_faults::adaptive(selection, NAME)?.scores.unwrap_or_default();
     let mutants = selection.mutants();
     let tables = tables(selection, &mut gatherer(selection, &scores, &mutants))?.into_iter();
-    let failures = different_failures(selection)?;
-    Ok(tables
-        .map(|(table, part)| {
-            (part, table.units.iter().copied().zip(table.among(failures)).collect())
-        })
-        .collect())
+    let sampled =
+        tables.map(|(table, part)| (part, table.units.into_iter().zip(table.clues).collect()));
+    Ok((sampled.collect(), different_failures(selection)?))
 }
 
 fn rank(selection: &Selection) -> Result<Ranking> {
@@ -126,9 +123,8 @@ fn rank(selection: &Selection) -> Result<Ranking> {
     let mut shares: Vec<f64> = scores.iter().map(|score| RESERVE * score / total).collect();
     // For each unit, the most that one test gives it, and that test's table and row.
     let mut loudest: HashMap<usize, (f64, &Table, usize)> = HashMap::default();
-    let failures = different_failures(selection)?;
     for (table, suspicion) in &tables {
-        weigh::divide((1.0 - RESERVE) * suspicion, &table.among(failures), |row, share| {
+        weigh::divide((1.0 - RESERVE) * suspicion, &table.clues, |row, share| {
             shares[table.units[row]] += share;
             let most = loudest.entry(table.units[row]).or_insert((share, table, row));
             if share > most.0 {
@@ -136,6 +132,16 @@ fn rank(selection: &Selection) -> Result<Ranking> {
             }
         });
     }
+    let failures = different_failures(selection)?;
+    let best = scores.iter().copied().fold(0.0, f64::max);
+    for (unit, share) in shares.iter_mut().enumerate().filter(|(_, share)| **share > 0.0) {
+        let mut unsampled = Clues::default();
+        unsampled[Clue::Adaptive] = weigh::against_best(scores[unit], best);
+        let clues = loudest.get(&unit).map_or(&unsampled, |&(_, table, row)| &table.clues[row]);
+        *share = weigh::among(failures, *share, clues.lasting());
+    }
+    let total = shares.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    shares.iter_mut().for_each(|share| *share /= total);
     // No share is negative, so their bits are in their order.
     let ranking = Ranking::by_key(shares.len(), |unit| shares[unit].to_bits())?;
     loudest.retain(|&unit, _| {

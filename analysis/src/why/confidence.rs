@@ -20,13 +20,13 @@ type Record = [u32; 3];
 fn records(language: Language) -> Option<(&'static str, [Option<Record>; 3])> {
     Some(match language {
         Language::Python => {
-            ("Python", [Some([24, 23, 23]), Some([58, 44, 53]), Some([34, 15, 23])])
+            ("Python", [Some([21, 19, 20]), Some([63, 49, 57]), Some([32, 14, 23])])
         }
         Language::JavaScript | Language::TypeScript | Language::Tsx => {
-            ("JavaScript and TypeScript", [None, Some([16, 12, 12]), Some([27, 9, 14])])
+            ("JavaScript and TypeScript", [None, Some([17, 12, 12]), Some([26, 10, 14])])
         }
-        Language::Go => ("Go", [None, Some([22, 15, 17]), Some([26, 8, 12])]),
-        Language::Rust => ("Rust", [None, Some([13, 10, 11]), Some([8, 0, 4])]),
+        Language::Go => ("Go", [None, Some([22, 15, 18]), Some([26, 8, 10])]),
+        Language::Rust => ("Rust", [None, Some([14, 10, 11]), Some([7, 0, 4])]),
         Language::C | Language::Cpp => ("C and C++", [None, None, Some([11, 6, 7])]),
         Language::Java => ("Java", [None, Some([11, 6, 6]), Some([11, 5, 6])]),
         Language::Kotlin | Language::Other => return None,
@@ -52,9 +52,8 @@ pub(super) fn of(located: &Located, first: &Lead) -> Option<Confidence> {
         return Some(Confidence { level: "weak".into(), text, bugs: 0, first: 0, first_three: 0 });
     }
     // That the only function is first says nothing.
-    let top = leads::first_of_several(located)?;
+    let is_told_apart = leads::is_first_told_apart(located)?;
     let (language, [strong, fair, weak]) = records(Language::of(first.file.as_ref()?)?)?;
-    let is_told_apart = located.selection.counts[top].ep < located.selection.passed;
     let (level, [bugs, first, first_three]) = match strong {
         Some(record) if share >= STRONG && is_told_apart => ("strong", record),
         _ if share >= FAIR => ("fair", fair?),

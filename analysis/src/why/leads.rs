@@ -53,17 +53,29 @@ fn functions(located: &Located) -> Vec<Gathered> {
     functions
 }
 
+/// Whether it has a line that every failing test ran, and none of those that pass. Words and shapes
+/// can put such a function second, but cannot clear it.
+fn fits_the_verdicts(located: &Located, function: &Gathered) -> bool {
+    let selection = &located.selection;
+    let mut counts = function.units.iter().map(|&unit| selection.counts[unit]);
+    selection.passed > 0 && counts.any(|it| it.ef == selection.failed && it.ep == 0)
+}
+
 pub(super) fn of(located: &Located) -> Vec<Lead> {
     let functions = functions(located);
     let least = functions.first().and_then(|first| first.share).map(|share| WORTH * share);
-    let worth = functions.iter().take(FUNCTIONS).filter(|function| function.share >= least);
+    let is_worth = |it: &&Gathered| it.share >= least || fits_the_verdicts(located, it);
+    let worth = functions.iter().take(FUNCTIONS).filter(is_worth);
     worth.enumerate().map(|(at, function)| lead(located, function, STEPS[at.min(1)])).collect()
 }
 
-/// The most suspect unit of the first function, unless no other function has a suspect.
-pub(super) fn first_of_several(located: &Located) -> Option<usize> {
-    let [first, _, ..] = &functions(located)[..] else { return None };
-    Some(first.units[0])
+/// Whether coverage tells the first function apart: some passing test did not run its first line, and
+/// no other function fits the verdicts. There is no answer if no other function has a suspect.
+pub(super) fn is_first_told_apart(located: &Located) -> Option<bool> {
+    let [first, others @ ..] = &functions(located)[..] else { return None };
+    let is_missed = located.selection.counts[first.units[0]].ep < located.selection.passed;
+    let has_rival = others.iter().any(|other| fits_the_verdicts(located, other));
+    (!others.is_empty()).then_some(is_missed && !has_rival)
 }
 
 /// So many of the most suspect functions, each with the elements that a report would mark in it.

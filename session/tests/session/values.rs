@@ -15,9 +15,8 @@ fn values(function: &str, line: u32, test: &str, number: Option<u64>) -> Option<
 
 #[test]
 fn the_call_that_why_shows_comes_first_and_a_loop_shows_its_last_round() {
-    let first = values("largest", 4, "", None).unwrap();
-    assert_eq!((&*first.test, first.number, first.line), (FAILING, 1, 1));
-    let shown = values("largest", 4, FAILING, Some(2)).unwrap();
+    let shown = values("largest", 4, "", None).unwrap();
+    assert_eq!((&*shown.test, shown.number, shown.line), (FAILING, 2, 1));
     assert_eq!(shown.signature, "largest(numbers=[-2, -4, -6, -8, -9])");
     assert_eq!(shown.notes[&3].brief, "last of 5: number = -9");
     assert_eq!(shown.notes[&3].all[0], "number = -2");
@@ -29,9 +28,9 @@ fn the_call_that_why_shows_comes_first_and_a_loop_shows_its_last_round() {
 fn another_test_or_call_can_be_chosen_and_a_choice_that_is_gone_gives_way() {
     let returned =
         |test, number| values("largest", 4, test, number).unwrap().notes[&6].brief.clone();
-    assert_eq!(returned(FAILING, Some(2)), "returned 0");
+    assert_eq!(returned(FAILING, Some(1)), "returned 9");
     assert_eq!(returned("test_stats.py::test_around_zero", Some(1)), "returned 3");
-    assert_eq!(returned(FAILING, Some(7)), "returned 9");
-    assert_eq!(returned("gone", Some(2)), "returned 9");
+    assert_eq!(returned(FAILING, Some(7)), "returned 0");
+    assert_eq!(returned("gone", Some(1)), "returned 0");
     assert!(values("smallest", 4, "", None).is_none() && values("spread", 4, "", None).is_none());
 }

@@ -245,3 +245,16 @@ fn a_rerun_that_ends_otherwise_changes_nothing() {
         assert!(!project.read(".crosstab/last.xtab").contains("ordr"), "{otherwise}");
     }
 }
+
+#[test]
+fn a_helper_that_only_the_failing_test_ran_is_shown_and_its_caller_is_not_strong() {
+    let lib = "def trim(word):\n    return word[1:]\ndef labels(pairs):\n    found = {}\n    \
+        for pair in pairs:\n        found[pair[0]] = trim(pair[1])\n    return found\n";
+    let tests = "from lib import labels\ndef test_none(): assert labels([]) == {}\n\
+        def test_labels(): assert labels([('a', '<b>')]) == {'a': 'b'}\n";
+    let cause = why(&project(lib, tests), "-- pytest -q").0["causes"][0].take();
+    let [first, second] = [0, 1].map(|at| &cause["functions"][at]);
+    assert!(first["share"].as_f64() > Some(0.91), "{first}");
+    assert_eq!([&first["function"], &second["function"]], ["labels", "trim"]);
+    assert_eq!(cause["confidence"]["level"], "fair");
+}

@@ -18,7 +18,7 @@ use crate::model::{Dataset, Element, Id, Kind, Verdict};
 pub(crate) struct Table {
     /// Those that it ran in rising order, and then the definitions that those read.
     pub units: Vec<usize>,
-    clues: Vec<Clues>,
+    pub clues: Vec<Clues>,
     failure: Failure,
     nearest_pass: Option<usize>,
     /// For each row of a definition, the name that it defines and the unit that reads it.
@@ -180,11 +180,6 @@ impl<'a> Gatherer<'a> {
 }
 
 impl Table {
-    /// The clues of each of the units, as they count [among](Clues::among) so many failures.
-    pub(crate) fn among(&self, failures: usize) -> Vec<Clues> {
-        self.clues.iter().map(|clues| clues.among(failures)).collect()
-    }
-
     /// Sets a clue of a unit, if the test ran it.
     fn set(&mut self, unit: usize, clue: Clue, value: f64) {
         if let Ok(row) = self.units.binary_search(&unit) {
