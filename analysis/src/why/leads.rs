@@ -11,8 +11,11 @@ use crate::model::{Id, Kind, NONE};
 pub(super) const FUNCTIONS: usize = 3;
 /// The suspect lines that are marked in one function.
 const MARKED: usize = 3;
-/// A function or a line with less than this part of the first one's share is not worth reading.
-const WORTH: f64 = 0.1;
+/// A function with less than this part of the first one's share is not worth reading. On the real
+/// bugs, 1 of 106 such second or third functions was the first with the fault, and just above, 7 of 71.
+const WORTH: f64 = 0.05;
+/// The like for a line, against the first of its function.
+const WORTH_MARKING: f64 = 0.3;
 /// The lines shown on each side of a function's first suspect.
 const AROUND: u32 = 2;
 const REASONS: usize = 5;
@@ -92,7 +95,7 @@ pub(super) fn suspects(located: &Located, most: usize) -> Vec<(Id, Vec<Id>)> {
 fn marked(located: &Located, function: &Gathered) -> Vec<usize> {
     let (ranking, top) = (&located.ranking, function.units[0]);
     let is_worth = |&&unit: &&usize| match ranking.share(top) {
-        Some(best) => ranking.share(unit) >= Some(3.0 * WORTH * best),
+        Some(best) => ranking.share(unit) >= Some(WORTH_MARKING * best),
         None => ranking.ranks[unit] == ranking.ranks[top],
     };
     function.units.iter().filter(is_worth).take(MARKED).copied().collect()

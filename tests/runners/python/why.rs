@@ -254,7 +254,7 @@ fn a_helper_that_only_the_failing_test_ran_is_shown_and_its_caller_is_not_strong
         def test_labels(): assert labels([('a', '<b>')]) == {'a': 'b'}\n";
     let cause = why(&project(lib, tests), "-- pytest -q").0["causes"][0].take();
     let [first, second] = [0, 1].map(|at| &cause["functions"][at]);
-    assert!(first["share"].as_f64() > Some(0.91), "{first}");
+    assert!(first["share"].as_f64() > Some(0.96), "{first}");
     assert_eq!([&first["function"], &second["function"]], ["labels", "trim"]);
     assert_eq!(cause["confidence"]["level"], "fair");
 }
