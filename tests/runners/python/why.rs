@@ -179,8 +179,10 @@ fn the_status_is_the_runner_s_even_if_nothing_can_be_ranked() {
 
 #[test]
 fn a_crash_that_a_plug_in_retries_is_no_failure() {
-    let tests = "import os, lib\ndef test_a():\n    if not os.path.exists('tried'):\n        \
-        open('tried', 'w').close()\n        os._exit(1)\ndef test_b(): lib.sign(1)\n";
+    // The plug-in's worker does not wait until the controller has heard how often to retry.
+    let tests = "import os, time, lib\ndef test_a():\n    if not os.path.exists('tried'):\n        \
+        open('tried', 'w').close()\n        time.sleep(1)\n        os._exit(1)\n\
+        def test_b(): lib.sign(1)\n";
     let project = project(LIB, tests);
     project.crosstab("why -- pytest -n1 --reruns 1").exits(0).prints("All 2 tests passed.");
     let ran = project.sh("rm tried; crosstab why -f json -- pytest -n1");
