@@ -137,8 +137,8 @@ impl Clues {
         self.0.iter().zip(&WEIGHTS.0).map(|(value, weight)| value * weight).sum()
     }
 
-    /// The like for what stays true however many tests fail: the square of the `adaptive` score, and
-    /// what the stack, the change and experiments show.
+    /// The weighted sum of the clues that stay true however many tests fail, such as the stack, the
+    /// change and experiments. The `adaptive` score counts squared.
     pub fn lasting(&self) -> f64 {
         let weight = |clue: Clue| match (clue, clue.kind()) {
             (Clue::Adaptive, _) => 2.0,

@@ -14,7 +14,7 @@ const MARKED: usize = 3;
 /// A function with less than this part of the first one's share is not worth reading. On the real
 /// bugs, 1 of 106 such second or third functions was the first with the fault, and just above, 7 of 71.
 const WORTH: f64 = 0.05;
-/// The like for a line, against the first of its function.
+/// A line with less than this part of the share of its function's first line is not marked.
 const WORTH_MARKING: f64 = 0.3;
 /// The lines shown on each side of a function's first suspect.
 const AROUND: u32 = 2;
@@ -72,7 +72,7 @@ pub(super) fn of(located: &Located) -> Vec<Lead> {
     worth.enumerate().map(|(at, function)| lead(located, function, STEPS[at.min(1)])).collect()
 }
 
-/// Whether coverage tells the first function apart: some passing test did not run its first line, and
+/// Whether coverage tells the first function apart: some passing test did not run its top suspect, and
 /// no other function fits the verdicts. There is no answer if no other function has a suspect.
 pub(super) fn is_first_told_apart(located: &Located) -> Option<bool> {
     let [first, others @ ..] = &functions(located)[..] else { return None };
