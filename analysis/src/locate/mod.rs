@@ -51,13 +51,18 @@ impl Located {
     /// # Errors
     /// If no test failed, the query is unsound, or the dataset lacks what it needs.
     pub fn new(data: Arc<Dataset>, query: &Query) -> Result<Self> {
-        let method = Method::of(query)?;
+        Self::by(Method::of(query)?, data, query)
+    }
+
+    /// What the query selects for its own method, ranked by this one.
+    pub(crate) fn by(method: Method, data: Arc<Dataset>, query: &Query) -> Result<Self> {
         if !(query.significance > 0.0 && query.significance < 1.0) {
             let cause = format!("{} is no level of significance", query.significance);
             return Err(Problem::new(cause, "Give a number between 0 and 1, such as 0.05."));
         }
         let mut warnings = data.warnings.clone();
-        let selection = Selection::new(data, query, method.reads_source(), &mut warnings)?;
+        let reads_source = Method::of(query)?.reads_source();
+        let selection = Selection::new(data, query, reads_source, &mut warnings)?;
         if query.partition && !selection.has_failing_rows() {
             return Err(Problem::coded(Code::PartitionOfTally, tally_only("partitioning")));
         }

@@ -43,7 +43,8 @@ impl Answer {
     /// # Errors
     /// If the method cannot rank a group of the failures alone.
     pub fn new(located: &Located, ranking: Report) -> Result<Self> {
-        let mut causes = Vec::from_iter(groups(located)?.into_iter().map(|(_, cause)| cause));
+        let groups = groups(located, &located.method)?;
+        let mut causes = Vec::from_iter(groups.into_iter().map(|(_, cause)| cause));
         let selection = &located.selection;
         let told = selection.failing.iter().filter(|&&test| selection.ran(test).next().is_some());
         let told = BTreeSet::from_iter(told.map(|&row| selection.test_of(row)));
@@ -78,10 +79,11 @@ impl Answer {
     }
 }
 
-/// A likely fault with its ranking, unless that is the ranking of all the failures.
+/// A likely fault with its ranking, unless that is the one that was given.
 type Group = (Option<Located>, Cause);
 
-fn groups(located: &Located) -> Result<Vec<Group>> {
+/// The failures of `located` by likely fault, each ranked by `method`.
+fn groups(located: &Located, method: &Method) -> Result<Vec<Group>> {
     let selection = &located.selection;
     if !selection.has_failing_rows() {
         return Ok(vec![(None, cause(located))]);
@@ -96,9 +98,10 @@ fn groups(located: &Located) -> Result<Vec<Group>> {
         let cause = cause(&alone);
         (Some(alone), cause)
     };
-    let alone = |rows: &[usize]| match rows.len() == selection.failing.len() {
+    let is_by_method = located.method.name() == method.name();
+    let alone = |rows: &[usize]| match is_by_method && rows.len() == selection.failing.len() {
         true => Ok((None, cause(located))),
-        false => located.of_rows(rows, &located.method).map(with_cause),
+        false => located.of_rows(rows, method).map(with_cause),
     };
     // Groups that point at one function are one cause after all.
     let mut merged: Vec<(Vec<usize>, Group)> = Vec::new();
@@ -189,4 +192,44 @@ fn changed(located: &Located) -> Vec<ChangedFile> {
     let mut files = Vec::from_iter(files.into_values());
     files.sort_by_key(|(best, _)| *best);
     files.into_iter().map(|(_, file)| file).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::base::input::Input;
+    use crate::model::Dataset;
+    use crate::read::{Keep, ReadOptions};
+    use crate::select::Query;
+
+    #[test]
+    fn the_causes_do_not_depend_on_what_ranked_all_the_failures() {
+        for faults in [1, 3, 20] {
+            let lines = String::from_iter((1..=2 * faults).map(|line| format!("a.c:{line},")));
+            let row = |name: &str, ran: &[usize], result: &str| {
+                let bits = (0..2 * faults).map(|at| if ran.contains(&at) { "1," } else { "0," });
+                format!("{name}{},{}{result}\n", ran[0], String::from_iter(bits))
+            };
+            let rows = (0..faults).map(|at| {
+                row("bad", &[2 * at, 2 * at + 1], "fail") + &row("good", &[2 * at], "pass")
+            });
+            let table = format!("test,{lines}result\n{}", String::from_iter(rows));
+            let options = ReadOptions { keep: Keep::Rows, ..ReadOptions::default() };
+            let data = Dataset::read(vec![Input::from_bytes("runs.csv", table)], &options);
+            let query = Query { method: "evidence".into(), ..Query::default() };
+            let (data, method) = (Arc::new(data.unwrap()), Method::of(&query).unwrap());
+            let [quick, whole] = ["ochiai", "evidence"].map(|first| {
+                let located = Located::by(Method::parse(first).unwrap(), data.clone(), &query);
+                let located = located.unwrap();
+                let scored = |(own, cause): Group| {
+                    (own.as_ref().unwrap_or(&located).ranking.scores.clone(), cause)
+                };
+                Vec::from_iter(groups(&located, &method).unwrap().into_iter().map(scored))
+            });
+            assert_eq!(whole.len(), faults.min(MOST_GROUPS));
+            assert_eq!(quick, whole);
+        }
+    }
 }

@@ -9,6 +9,7 @@ use crate::base::front_end::FrontEnd;
 use crate::base::problem::{Problem, ProblemKind, Result};
 use crate::evidence::TestFiles;
 use crate::locate::{Located, Report, Suspect, Totals};
+use crate::method::Method;
 use crate::model::{Dataset, Kind, Verdict};
 use crate::select::Query;
 
@@ -78,8 +79,12 @@ impl Request {
         if !allowance.has_values {
             return Ok(rerun::choose(&[], &failing, allowance));
         }
-        let located = Located::new(data.clone(), &self.query)?;
-        let groups = super::groups(&located)?;
+        // Only the groups' rankings are read, and an algorithm is slow on many faults at once.
+        let method = Method::of(&self.query)?;
+        let quick =
+            if method.formula().is_some() { method.clone() } else { Method::parse("ochiai")? };
+        let located = Located::by(quick, data.clone(), &self.query)?;
+        let groups = super::groups(&located, &method)?;
         let shown = groups.iter().take(leads::FUNCTIONS);
         let causes = Vec::from_iter(shown.map(|(own, _)| own.as_ref().unwrap_or(&located)));
         // Among so many faults, the order of a few more tests' lines would tell next to nothing.
