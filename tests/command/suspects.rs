@@ -73,6 +73,14 @@ fn a_local_name_or_a_bare_one_is_no_field() {
 }
 
 #[test]
+fn a_function_reads_the_constants_of_those_around_it_and_of_no_other() {
+    let code = "def other():\n    RATE = 1\n    STEP = 2\ndef outer():\n    RATE = 3\n    \
+        def inner(x):\n        return x * RATE + STEP + LAST\nLAST = 4\n";
+    let scratch = project(&[("lib.py", code)], &[("test_a", "lib.py:7", "no")]);
+    assert_eq!(suspects(&scratch), "lib.py:5 lib.py:7 lib.py:8");
+}
+
+#[test]
 fn a_pattern_is_found_through_the_table_that_holds_it() {
     let rules = "const fence = /^~~~/;\nconst unused = /x/;\nexport const block = {\n  fence,\n  unused,\n  \
         rule: /^---/,\n  text: /.*/,\n};\n";

@@ -1,6 +1,7 @@
 //! Finds the constants, tables and patterns that a line reads. They are made at import or at compile
 //! time, so no test's coverage has them.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
@@ -31,12 +32,13 @@ pub(super) struct Sources<'a> {
     data: &'a Dataset,
     files: HashMap<Id, &'a Source<'a>>,
     definitions: HashMap<&'a str, Vec<Definition<'a>>>,
-    /// The names in each file's imports.
-    imports: HashMap<Id, BTreeSet<&'a str>>,
+    /// The names in each file's imports, once they have been needed.
+    imports: HashMap<Id, OnceCell<BTreeSet<&'a str>>>,
 }
 
 impl<'a> Sources<'a> {
-    /// `ran` are the elements that failing tests ran, which need no other way to be found.
+    /// `ran` are the elements that failing tests ran, which need no other way to be found. Only they
+    /// may be asked what they [read](Self::read_by).
     pub(super) fn new(data: &'a Dataset, ran: &HashSet<Id>) -> Self {
         let test_code = TestCode::of(data);
         let is_test_code =
@@ -45,7 +47,7 @@ impl<'a> Sources<'a> {
         for function in data.elements.iter().filter(|element| element.kind == Kind::Function) {
             functions.entry(function.file).or_default().push(function.line..=function.last_line());
         }
-        let ran: HashSet<(Id, u32)> =
+        let ran: BTreeSet<(Id, u32)> =
             ran.iter().map(|&id| (data.element(id).file, data.element(id).line)).collect();
 
         let (files, definitions, imports) = Default::default();
@@ -60,7 +62,17 @@ impl<'a> Sources<'a> {
             let (mut ahead, mut open) = (functions.remove(&id).unwrap_or_default(), Vec::new());
             ahead.sort_by_key(|span| *span.start());
             ahead.reverse();
-            for line in (1..=source.last_line()).filter(|&line| !ran.contains(&(id, line))) {
+            for line in 1..=source.last_line() {
+                while let Some(span) = ahead.pop_if(|span| *span.start() <= line) {
+                    let mut inside = ran.range((id, *span.start())..);
+                    let is_entered = inside.next().is_some_and(|&it| it <= (id, *span.end()));
+                    open.push((span, is_entered));
+                }
+                while open.pop_if(|(span, _)| *span.end() < line).is_some() {}
+                // Only a function's own lines can read what it defines.
+                if matches!(open.last(), Some((_, false))) || ran.contains(&(id, line)) {
+                    continue;
+                }
                 let found =
                     (line > done && source.may_define(line)).then(|| source.definition(line));
                 let found =
@@ -73,16 +85,12 @@ impl<'a> Sources<'a> {
                 let Some((name, owner, last)) = found.filter(|_| !is_test_code(id, line)) else {
                     continue;
                 };
-                while let Some(span) = ahead.pop_if(|span| *span.start() <= line) {
-                    open.push(span);
-                }
-                while open.pop_if(|span| *span.end() < line).is_some() {}
-                let scope = open.last().cloned();
+                let scope = open.last().map(|(span, _)| span.clone());
                 let definition = Definition { name, file: id, lines: line..=last, scope, owner };
                 sources.definitions.entry(name).or_default().push(definition);
             }
             sources.files.insert(id, source);
-            sources.imports.insert(id, imports::names(file.text.as_deref().unwrap_or_default()));
+            sources.imports.insert(id, OnceCell::new());
         }
         sources
     }
@@ -153,7 +161,9 @@ impl<'a> Sources<'a> {
     /// Whether the definition's name can mean it in `file`, after the names of these `holders`.
     fn may_mean(&self, file: Id, holders: &[&str], definition: &Definition<'_>) -> bool {
         let [ours, theirs] = [file, definition.file].map(|id| &*self.data.files[id as usize].path);
-        let (imports, module) = (&self.imports[&file], imports::name_of(theirs));
+        let text = self.data.files[file as usize].text.as_deref().unwrap_or_default();
+        let imports = self.imports[&file].get_or_init(|| imports::names(text));
+        let module = imports::name_of(theirs);
         match (holders, definition.owner) {
             ([], Some(_)) => false,
             ([], None) if file == definition.file => true,

@@ -1,6 +1,6 @@
 //! A source file as tokens and statements, by line. Lines count from 1.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::{Lexer, Token, code};
@@ -13,7 +13,9 @@ pub type Piece<'a> = (Token, &'a str);
 pub struct Source<'a> {
     texts: Vec<&'a str>,
     /// Without white space and comments.
-    tokens: Vec<Vec<Piece<'a>>>,
+    tokens: Vec<Piece<'a>>,
+    /// Where each line's tokens are among them.
+    lines: Vec<Range<usize>>,
     statements: Vec<code::Line>,
 }
 
@@ -35,17 +37,20 @@ const LONGEST_STATEMENT: usize = 40;
 impl<'a> Source<'a> {
     /// A language that is not known is read as C, which finds most of its names and literals.
     pub fn new(path: &str, text: &'a str) -> Self {
-        let mut tokens = Vec::new();
-        let mut keep_code = |line: &str, mut pieces: Vec<Piece<'a>>| {
+        let (mut tokens, mut lines) = (Vec::new(), Vec::new());
+        let mut keep_code = |line: &str, pieces: Vec<Piece<'a>>| {
             let is_code = |&(token, _): &Piece<'_>| !matches!(token, Token::Space | Token::Comment);
-            pieces.retain(|piece| is_code(piece) && line.len() <= LONGEST_LINE);
-            tokens.push(pieces);
+            let start = tokens.len();
+            if line.len() <= LONGEST_LINE {
+                tokens.extend(pieces.into_iter().filter(is_code));
+            }
+            lines.push(start..tokens.len());
         };
         let statements = code::lines_and_tokens(path, text, &mut keep_code);
         if let Some(mut lexer) = Lexer::of(".c").filter(|_| !super::is_source(path)) {
             text.lines().for_each(|line| keep_code(line, lexer.line(line)));
         }
-        Self { texts: text.lines().collect(), tokens, statements }
+        Self { texts: text.lines().collect(), tokens, lines, statements }
     }
 
     pub(crate) fn last_line(&self) -> u32 {
@@ -59,7 +64,8 @@ impl<'a> Source<'a> {
 
     /// The tokens of a line, without white space and comments.
     pub fn tokens(&self, line: u32) -> &[Piece<'a>] {
-        self.tokens.get((line as usize).wrapping_sub(1)).map_or(&[], Vec::as_slice)
+        let span = self.lines.get((line as usize).wrapping_sub(1));
+        span.map_or(&[], |span| &self.tokens[span.clone()])
     }
 
     pub(crate) fn tokens_in(&self, lines: RangeInclusive<u32>) -> impl Iterator<Item = Piece<'a>> {
