@@ -64,3 +64,16 @@ def test_big(link): assert same(9) == 8
         .crosstab("why .coverage results.xml")
         .prints("at test_lib.py:8\n       assert 9 == 8\n");
 }
+
+#[test]
+fn a_very_long_message_keeps_its_ends_and_pytest_prints_it_whole() {
+    let tests = "\
+from lib import same
+def test_rows(): assert same(1) == 2, '\\n'.join(f'row {n}.' for n in range(20_000))
+";
+    let project = project(LIB, tests);
+    let ran = project.crosstab("why --once --format json -- pytest");
+    let failure = ran.exits(1).says("row 10000.").json()["causes"][0]["tests"][0].take();
+    assert!(failure["message"].as_str().unwrap().contains("row 0.\nrow 1."), "{failure}");
+    assert_eq!(failure["place"], "test_lib.py:2");
+}

@@ -15,7 +15,7 @@ from _pytest.fixtures import FixtureDef
 from crosstab_calls import note_call
 from crosstab_difference import first_difference
 from crosstab_formatting import formatting, set_formatting
-from crosstab_journal import PLAN, Orders
+from crosstab_journal import KEPT_MESSAGE, PLAN, Orders
 from crosstab_measure import Tests
 from crosstab_meters import TheirCoverage
 from crosstab_private import require
@@ -25,6 +25,8 @@ from crosstab_settings import Settings
 Wrapper = Generator[None, Any, None]
 NO_TESTS = 5
 OLDEST = (6, 2)
+# So many lines, each with pytest's margin of four characters, fill either end of a kept message.
+KEPT_LINES = KEPT_MESSAGE // 8
 
 ORDERS = Orders()
 if tuple(int(part) for part in pytest.__version__.split(".")[:2] if part.isdigit()) < OLDEST:
@@ -221,7 +223,21 @@ def failure(report: pytest.TestReport, differences: dict[str, list[str]]) -> str
     headline = message[:1000].splitlines()[:1]
     added = next((lines for key, lines in differences.items() if f"assert {key}" in message), [])
     case = subtest(getattr(report, "context", None))
-    return "\n".join([*headline, *added, *case, report.longreprtext])
+    return "\n".join([*headline, *added, *case, traceback(report)])
+
+
+def traceback(report: pytest.TestReport) -> str:
+    """Return pytest's text of a failure, without laying out lines that the journal would drop."""
+    entries = getattr(getattr(report.longrepr, "reprtraceback", None), "reprentries", ())
+    fields = [getattr(entry, "__dict__", {}) for entry in entries]
+    long = [(it, it["lines"]) for it in fields if len(it.get("lines", ())) > 2 * KEPT_LINES]
+    for entry, lines in long:
+        entry["lines"] = [*lines[:KEPT_LINES], "[...]", *lines[-KEPT_LINES:]]
+    try:
+        return report.longreprtext
+    finally:
+        for entry, lines in long:
+            entry["lines"] = lines
 
 
 def subtest(context: Any) -> list[str]:
