@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::why::project;
+use crate::support::calls::story;
 use crate::support::project::Project;
 
 const FEE: &str = "\
@@ -263,5 +264,29 @@ def test_half():
         let ran = project.crosstab("why -- pytest -q");
         ran.exits(1).says("did not fail in the same way again");
         assert!(!ran.stdout.contains("half(n="));
+    }
+}
+
+#[test]
+fn calls_are_recorded_after_and_around_a_message_that_is_long_to_format() {
+    let lib = "def twice(n, check):\n    check(n)\n    return 2 * n\n";
+    let tests = "\
+import pytest, lib
+def long(): assert False, ','.join(str(n) for n in range(9000))
+def broken(_): assert False, sum(1 // n for n in range(9000, -1, -1))
+def test_after():
+    with pytest.raises(AssertionError): long()
+    assert lib.twice(1, abs) == 3
+def test_around(): lib.twice(1, broken)
+def test_last(): assert lib.twice(1, abs) == 3, sum(1 // n for n in range(9000, -1, -1))
+";
+    // Tracing pauses only where there is one thread, and pytest-rerunfailures starts another.
+    let project = project(lib, tests).with("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
+    project.crosstab("why --once -- pytest -q").exits(1);
+    for (test, end) in [("after", "returned 2"), ("around", "raised Zero"), ("last", "returned 2")]
+    {
+        let recording = project.inspect("twice", &format!("test_{test}"));
+        assert!(story(&recording["calls"][0]).contains(end), "{test}: {recording}");
+        assert_ne!(recording["cut_short"], true, "{test}");
     }
 }

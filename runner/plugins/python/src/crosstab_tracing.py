@@ -52,11 +52,25 @@ class Tracing:
         }
         self.order: Order | None = None
         self.values = Values(self.limits, self.sources, "", 0)
-        self.is_formatting = self.is_cut_short = False
+        self.is_formatting = self.is_paused = self.is_cut_short = False
         self.on_call: Trace | None = None
 
     def on_formatting(self, begins: bool) -> None:
         self.is_formatting = begins
+        if self.is_paused and not begins:
+            self.resume()
+
+    def pause(self) -> None:
+        """Let a long message be formatted at full speed, if no event can be missed meanwhile."""
+        depth = self.order.depth if self.order else 0
+        is_in_call = depth > 0 or any(function.open for function in self.values.functions)
+        if not is_in_call and threading.active_count() == 1:
+            self.is_paused = True
+            sys.settrace(None)
+
+    def resume(self) -> None:
+        self.is_paused = False
+        sys.settrace(sys.gettrace() or self.on_call)
 
     def function_of(self, code: CodeType) -> Function | None:
         """Return the target that this is the code of. Its first line may be a decorator's."""
@@ -106,6 +120,8 @@ class Tracing:
                 if values is not self.values or (not order and process_time() > deadline):
                     self.is_cut_short |= values is self.values
                     sys.settrace(None)
+                elif self.is_formatting:
+                    self.pause()
             if self.is_formatting:
                 return None
             if is_test_code and frame.f_back is not values.caller:
@@ -122,6 +138,8 @@ class Tracing:
         sys.settrace(on_call)
 
     def stop(self) -> None:
+        if self.is_paused:
+            self.resume()
         # The test may have set a tracer of its own, and an overflow of the stack removes ours.
         self.is_cut_short |= self.on_call is not None and sys.gettrace() is not self.on_call
         self.on_call = None
